@@ -1,0 +1,186 @@
+#pragma once
+
+#include <numeric>
+
+#include "rows.h"
+
+namespace fastmarkov {
+
+// Breadth-first search. Returns the nodes in order of visit and sets their `depth`, which is -1 on
+// entry where unvisited. Nodes for which `expand` is false are visited but not left.
+template <class Expand>
+Buffer<int> search(const Rows& graph, const std::vector<int>& sources, Buffer<int>& depth,
+                   const Expand& expand, Runtime& runtime) {
+  Buffer<int> queue(graph.count + 1);
+  // Marks as bits stay in cache when depths would not.
+  std::vector<std::uint64_t> seen(graph.count / 64 + 1, 0);
+  Index size = 0;
+  const auto visit = [&](int node) {
+    const std::uint64_t bit = std::uint64_t{1} << (node & 63);
+    queue[size] = node;
+    size += (seen[node >> 6] & bit) == 0 ? 1 : 0;
+    seen[node >> 6] |= bit;
+  };
+  for (const int source : sources) visit(source);
+  for (Index head = 0, level = 0, level_end = size; head < size; ++head) {
+    if (head == level_end) {
+      ++level;
+      level_end = size;
+      // In a wide level, reading rows in storage order is far faster.
+      if (size - head > graph.count / 32 && size - head > 4096) {
+        for (Index i = head; i < size; ++i) depth[queue[i]] = static_cast<int>(level);
+        for (Index node = 0, i = head; i < size; ++node) {
+          queue[i] = static_cast<int>(node);
+          i += depth[node] == level ? 1 : 0;
+        }
+      }
+    }
+    const int node = queue[head];
+    depth[node] = static_cast<int>(level);
+    if (head + 8 < size) __builtin_prefetch(graph.to + graph.start[queue[head + 8]]);
+    if (size == graph.count || !expand(node)) continue;
+    for (int e = graph.start[node], end = graph.start[node + 1]; e < end; ++e) visit(graph.to[e]);
+    if (head % kGrain == 0) runtime.checkpoint();
+  }
+  queue.resize(size);
+  return queue;
+}
+
+// The communicating classes, numbered from 0 in the order of their first nodes.
+class Classes {
+ public:
+  Buffer<int> of;
+  std::vector<int> first;
+  std::vector<char> closed;  // An unknown row is not closed.
+
+  Classes(const Rows& graph, Runtime& runtime) : of(graph.count, -1), graph_(graph), runtime_(runtime) {
+    if (graph.entries() > kGrain) take_giant_class();
+    for (int node = 0; node < graph.count; ++node) {
+      if (of[node] < 0) take_classes_from(node);
+    }
+    std::vector<int> number(count_, -1);
+    for (int node = 0; node < graph.count; ++node) {
+      if (number[of[node]] < 0) {
+        number[of[node]] = static_cast<int>(first.size());
+        first.push_back(node);
+        closed.push_back(open_[of[node]] == 0 && graph.degree(node) > 0 ? 1 : 0);
+      }
+      of[node] = number[of[node]];
+    }
+  }
+
+  // Each class's period, or 0 if it has no cycle. Leaving `hub` takes no time.
+  std::vector<int> periods(int hub) const {
+    std::vector<int> period(first.size(), 0);
+    Buffer<int> time(graph_.count, -1);
+    std::vector<int> queue;
+    for (int c = 0; c < length(first); ++c) {
+      queue.assign(1, first[c]);
+      time[first[c]] = 0;
+      for (std::size_t head = 0; head < queue.size() && period[c] != 1; ++head) {
+        const int node = queue[head];
+        const int arrival = time[node] + (node == hub ? 0 : 1);
+        for (int e = graph_.start[node]; e < graph_.start[node + 1]; ++e) {
+          const int next = graph_.to[e];
+          if (of[next] != c) continue;
+          if (time[next] < 0) {
+            time[next] = arrival;
+            queue.push_back(next);
+          } else if (arrival != time[next]) {
+            period[c] = std::gcd(period[c], arrival - time[next]);
+          }
+        }
+        if (head % kGrain == 0) runtime_.checkpoint();
+      }
+    }
+    return period;
+  }
+
+ private:
+  struct Frame {
+    int node;
+    int edge;
+    int low;
+    bool open;
+  };
+
+  // Large real graphs are mostly one class. What a node in it reaches, and is reached by, is found
+  // by passes in storage order, several times faster than a depth-first search. The passes are
+  // capped, so the time stays linear.
+  void take_giant_class() {
+    const int pivot = graph_.to[graph_.entries() / 2];
+    Buffer<int> depth(graph_.count, -1);
+    const Buffer<int> reached = search(graph_, {pivot}, depth, [](int) { return true; }, runtime_);
+    if (depth[reached.back()] > 64) return;
+    std::vector<char> returns(graph_.count, 0);
+    returns[pivot] = 1;
+    Buffer<int> pending;
+    for (int node = 0; node < graph_.count; ++node) {
+      if (depth[node] >= 0 && node != pivot) pending.push_back(node);
+    }
+    for (std::size_t passes = 0, before = 0; before != pending.size(); ++passes) {
+      if (passes == 24) return;
+      before = pending.size();
+      std::size_t kept = 0;
+      for (const int node : pending) {
+        char found = 0;
+        for (int e = graph_.start[node]; e < graph_.start[node + 1]; ++e) {
+          found = static_cast<char>(found | returns[graph_.to[e]]);
+        }
+        returns[node] = found;
+        pending[kept] = node;
+        kept += found == 0 ? 1 : 0;
+      }
+      pending.resize(kept);
+      runtime_.checkpoint();
+    }
+    for (int node = 0; node < graph_.count; ++node) of[node] = returns[node] != 0 ? 0 : -1;
+    open_.push_back(pending.empty() ? 0 : 1);
+    count_ = 1;
+  }
+
+  // Tarjan's algorithm on an explicit stack. A node on the path has `of` set to -2 - its place.
+  void take_classes_from(int root) {
+    const auto enter = [&](int node) {
+      const auto place = static_cast<int>(path_.size());
+      of[node] = -2 - place;
+      path_.push_back(node);
+      frames_.push_back({node, graph_.start[node], place, false});
+      if (++entered_ % kGrain == 0) runtime_.checkpoint();
+    };
+    enter(root);
+    while (!frames_.empty()) {
+      Frame& frame = frames_.back();
+      const int end = graph_.start[frame.node + 1];
+      for (; frame.edge < end && of[graph_.to[frame.edge]] != -1; ++frame.edge) {
+        const int mark = of[graph_.to[frame.edge]];
+        frame.open = frame.open || mark >= 0;
+        if (mark < 0) frame.low = std::min(frame.low, -2 - mark);
+      }
+      if (frame.edge < end) {
+        enter(graph_.to[frame.edge]);
+        continue;
+      }
+      const Frame done = frame;
+      frames_.pop_back();
+      if (done.low < -2 - of[done.node]) {
+        frames_.back().low = std::min(frames_.back().low, done.low);
+        frames_.back().open = frames_.back().open || done.open;
+        continue;
+      }
+      for (; length(path_) > done.low; path_.pop_back()) of[path_.back()] = count_;
+      open_.push_back(done.open ? 1 : 0);
+      ++count_;
+    }
+  }
+
+  Rows graph_;
+  Runtime& runtime_;
+  int count_ = 0;
+  Index entered_ = 0;
+  std::vector<char> open_;
+  std::vector<int> path_;
+  std::vector<Frame> frames_;
+};
+
+}  // namespace fastmarkov

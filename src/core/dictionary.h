@@ -1,0 +1,153 @@
+#pragma once
+
+#include <climits>
+#include <cmath>
+#include <cstring>
+
+#include "runtime.h"
+
+namespace fastmarkov {
+
+constexpr int kMissingInt = INT_MIN;
+
+// A symbol is a digit of a packed key: one of these two marks, or a state from kFirstState on.
+using Symbol = std::uint32_t;
+constexpr Symbol kNone = 0;      // A missing value, or no memory that far back.
+constexpr Symbol kBoundary = 1;  // The start or end of a sequence.
+constexpr Symbol kFirstState = 2;
+
+// How observations are stored. Codes run from 1 to `levels`; text is known by its address.
+struct Storage {
+  enum Kind { kCodes, kIntegers, kDoubles, kAddresses, kBytes } kind = kCodes;
+  int levels = 0;
+  std::array<std::uint64_t, 2> missing_addresses{};
+  bool allow_fractions = false;
+};
+
+// Gives each distinct value a symbol, in order of first sight. Each thread has its own.
+class Dictionary {
+ public:
+  explicit Dictionary(const Storage& storage) : storage_(storage) { rehash(8); }
+
+  // The bit patterns of the values met so far, by symbol.
+  const std::vector<std::uint64_t>& values() const { return values_; }
+  Index size() const { return storage_.kind == Storage::kCodes ? storage_.levels : length(values_); }
+
+  void encode(const void* data, Index begin, Index end, Symbol* out) {
+    switch (storage_.kind) {
+      case Storage::kCodes:
+        return copy_codes(static_cast<const int*>(data) + begin, end - begin, out);
+      case Storage::kIntegers:
+        return look_up<std::uint32_t>(data, begin, end, out);
+      case Storage::kDoubles:
+        return look_up<std::uint64_t>(data, begin, end, out);
+      case Storage::kAddresses:
+        return look_up<std::uintptr_t>(data, begin, end, out);
+      case Storage::kBytes:
+        return look_up<std::uint8_t>(data, begin, end, out);
+    }
+  }
+
+ private:
+  static constexpr Symbol kVacant = UINT32_MAX;
+  struct Slot {
+    std::uint64_t value;
+    Symbol symbol;
+  };
+
+  static std::uint64_t hash(std::uint64_t value) {
+    return (value ^ (value >> 32)) * 0x9E3779B97F4A7C15ULL;
+  }
+
+  void copy_codes(const int* codes, Index n, Symbol* out) const {
+    const auto levels = static_cast<Symbol>(storage_.levels);
+    for (Index i = 0; i < n; ++i) {
+      const Symbol code = static_cast<Symbol>(codes[i]) - 1;
+      out[i] = code + kFirstState;
+      if (code >= levels) {
+        require_intact(codes[i] == kMissingInt);
+        out[i] = kNone;
+      }
+    }
+  }
+
+  template <class Bits>
+  void look_up(const void* data, Index begin, Index end, Symbol* out) {
+    const char* bytes = static_cast<const char*>(data);
+    const Slot* slots = slots_.data();
+    int shift = shift_;
+    for (Index i = begin; i < end; ++i) {
+      Bits value = 0;
+      std::memcpy(&value, bytes + i * sizeof value, sizeof value);
+      const Slot& slot = slots[hash(value) >> shift];
+      Symbol symbol = slot.symbol;
+      if (__builtin_expect(slot.value != value, 0)) {
+        symbol = find_or_add(value);
+        slots = slots_.data();
+        shift = shift_;
+      }
+      *out++ = symbol;
+    }
+  }
+
+  Slot& probe(std::uint64_t value) {
+    std::size_t i = hash(value) >> shift_;
+    while (slots_[i].symbol != kVacant && slots_[i].value != value) i = (i + 1) & (slots_.size() - 1);
+    return slots_[i];
+  }
+
+  __attribute__((noinline)) Symbol find_or_add(std::uint64_t value) {
+    Slot& slot = probe(value);
+    if (slot.symbol != kVacant) return slot.symbol;
+    Symbol symbol = kNone;
+    if (!is_missing(value)) {
+      if (length(values_) >= INT_MAX / 2) throw fastmarkov_error("There are over 2^30 states.");
+      symbol = static_cast<Symbol>(values_.size()) + kFirstState;
+      values_.push_back(value);
+    }
+    slot = {value, symbol};
+    // A collision is a mispredicted branch, so a table that fits in cache is kept nearly empty.
+    const Index spare = length(slots_) < (1 << 16) ? 32 : 2;
+    if (++used_ * spare > length(slots_)) rehash(65 - shift_);
+    return symbol;
+  }
+
+  bool is_missing(std::uint64_t value) const {
+    if (storage_.kind == Storage::kIntegers) return value == static_cast<std::uint32_t>(kMissingInt);
+    if (storage_.kind == Storage::kAddresses) {
+      return value == storage_.missing_addresses[0] || value == storage_.missing_addresses[1];
+    }
+    if (storage_.kind != Storage::kDoubles) return false;
+    double number = 0;
+    std::memcpy(&number, &value, sizeof number);
+    if (std::isnan(number)) return true;
+    if (!storage_.allow_fractions && (number != std::floor(number) || std::isinf(number))) {
+      throw fastmarkov_error(
+          "States must be labels or whole numbers, but `x` holds " + number_text(number) +
+          ". Turn measurements into states first, with `wet_days()`, `cut()` or `factor()`.");
+    }
+    return false;
+  }
+
+  void rehash(int bits) {
+    // A vacant slot holds a value that hashes elsewhere, so one comparison confirms a hit.
+    Buffer<Slot> old(std::size_t{1} << bits, Slot{0, kVacant});
+    old[0].value = 1;
+    old.swap(slots_);
+    shift_ = 64 - bits;
+    for (const Slot& slot : old) {
+      if (slot.symbol != kVacant) probe(slot.value) = slot;
+    }
+  }
+
+  Storage storage_;
+  Buffer<Slot> slots_;
+  std::vector<std::uint64_t> values_;
+  Index used_ = 0;
+  int shift_ = 0;
+};
+
+// Where one worker's symbols go in the final order of states.
+using SymbolMap = std::vector<Symbol>;
+
+}  // namespace fastmarkov

@@ -1,0 +1,181 @@
+#pragma once
+
+#include "model.h"
+#include "random.h"
+
+namespace fastmarkov {
+
+// Missing states given everything observed, by the forward-backward algorithm. It keeps only the
+// nodes that are possible at each position, and starts afresh whenever there is just one.
+class GapFiller {
+ public:
+  enum class Outcome { kFilled, kImpossible, kUnknownRow };
+
+  // With `chances`, each missing position gets a row of probabilities there (by rows, in order).
+  // Without, `codes` gets one joint draw.
+  GapFiller(const Schedule& schedule, Span<double> initial, int* codes, double* chances,
+            RandomStream stream, Runtime& runtime)
+      : schedule_(schedule),
+        model_(schedule.models[0]),
+        initial_(initial),
+        codes_(codes),
+        chances_(chances),
+        stream_(stream),
+        runtime_(runtime),
+        slot_(model_.nodes(), -1) {}
+
+  // The position, and the node with the unknown row, at which `fill` failed.
+  Index failed_at = 0;
+  int unknown_node = -1;
+
+  Outcome fill(Index begin, Index end) {
+    restart(begin);
+    for (Index i = begin; i < end; ++i) {
+      failed_at = i;
+      const bool in_gap = layers_.size() > 2 || (layers_.size() == 2 && entries_.size() > 1);
+      if (!add_layer(i) && (in_gap || codes_[i] == kMissingInt)) return Outcome::kUnknownRow;
+      if (length(entries_) == layers_.back()) {
+        if (in_gap || codes_[i] == kMissingInt) return Outcome::kImpossible;
+        restart(i);  // An impossible move between known states has no bearing on any gap.
+        add_layer(i);
+      }
+      close_layer();
+      if (i + 1 == end || (codes_[i] != kMissingInt && layer_size(length(layers_) - 2) == 1)) {
+        const Entry last = entries_.back();
+        resolve();
+        restart(i);
+        entries_.push_back(last);
+        layers_.push_back(1);
+      }
+      if (i % 256 == 0) runtime_.checkpoint();
+    }
+    return Outcome::kFilled;
+  }
+
+ private:
+  struct Entry {
+    int node;
+    double forward;
+    double backward;
+  };
+
+  Index layer_size(Index layer) const { return layers_[layer + 1] - layers_[layer]; }
+
+  void restart(Index position) {
+    origin_ = position;
+    entries_.clear();
+    layers_.assign(1, 0);
+  }
+
+  // Calls visit(next node, probability) for each move from `node` that agrees with `position`.
+  template <class Visit>
+  void for_each_move(int node, Index position, const Visit& visit) const {
+    const Model& model = schedule_.models[schedule_.phase_at(position)];
+    const auto move = [&](int state, double p) {
+      if (p > 0) visit(model.advance(node, state), p);
+    };
+    if (codes_[position] == kMissingInt) return model.for_each_next(node, move);
+    move(codes_[position] - 1, model.probability(node, codes_[position] - 1));
+  }
+
+  bool add_layer(Index position) {
+    const auto add = [&](int node, double p) {
+      if (slot_[node] < 0) {
+        slot_[node] = length(entries_);
+        entries_.push_back({node, 0, 1});
+      }
+      entries_[slot_[node]].forward += p;
+    };
+    if (layers_.size() == 1) {
+      if (codes_[position] != kMissingInt) add(codes_[position] - 1, 1);
+      for (int s = 0; codes_[position] == kMissingInt && s < model_.states; ++s) {
+        if (initial_[s] > 0) add(s, initial_[s]);
+      }
+      return true;
+    }
+    for (Index e = layers_[layers_.size() - 2]; e < layers_.back(); ++e) {
+      const Entry from = entries_[e];
+      if (schedule_.models[schedule_.phase_at(position)].rows.degree(from.node) == 0) {
+        unknown_node = from.node;
+        return false;
+      }
+      for_each_move(from.node, position, [&](int node, double p) { add(node, from.forward * p); });
+    }
+    runtime_.require_memory(48.0 * static_cast<double>(entries_.size()), kWhat);
+    return true;
+  }
+
+  void close_layer() {
+    double total = 0;
+    for (Index e = layers_.back(); e < length(entries_); ++e) total += entries_[e].forward;
+    for (Index e = layers_.back(); e < length(entries_); ++e) {
+      entries_[e].forward /= total;
+      slot_[entries_[e].node] = -1;
+    }
+    layers_.push_back(length(entries_));
+  }
+
+  // Goes back through the layers. A draw is the same pass with all weight put on one node a layer.
+  void resolve() {
+    const Index layers = length(layers_) - 1;
+    rows_done_ += std::count(codes_ + origin_, codes_ + origin_ + layers, kMissingInt);
+    Index row = rows_done_;
+    std::vector<std::pair<Index, int>> draws;
+    for (Index layer = layers - 1; layer >= 0; --layer) {
+      if (layer + 1 < layers) pull_back(layer);
+      Entry* first = &entries_[layers_[layer]];
+      Entry* last = first + layer_size(layer);
+      double total = 0;
+      for (Entry* e = first; e != last; ++e) total += e->forward * e->backward;
+      for (Entry* e = first; e != last; ++e) e->backward /= total;
+      const bool missing = codes_[origin_ + layer] == kMissingInt;
+      if (chances_ == nullptr) {
+        const int node = last - first == 1 ? first->node : keep_one(first, last);
+        if (missing) draws.emplace_back(origin_ + layer, model_.state_of(node) + 1);
+      } else if (missing) {
+        double* chances = chances_ + --row * model_.states;
+        for (Entry* e = first; e != last; ++e) chances[model_.state_of(e->node)] += e->forward * e->backward;
+      }
+    }
+    for (const auto& [position, code] : draws) codes_[position] = code;
+  }
+
+  void pull_back(Index layer) {
+    for (Index e = layers_[layer + 1]; e < layers_[layer + 2]; ++e) slot_[entries_[e].node] = e;
+    for (Index e = layers_[layer]; e < layers_[layer + 1]; ++e) {
+      double total = 0;
+      for_each_move(entries_[e].node, origin_ + layer + 1,
+                    [&](int node, double p) { total += p * entries_[slot_[node]].backward; });
+      entries_[e].backward = total;
+    }
+    for (Index e = layers_[layer + 1]; e < layers_[layer + 2]; ++e) slot_[entries_[e].node] = -1;
+  }
+
+  int keep_one(Entry* first, Entry* last) {
+    double point = stream_.uniform();
+    Entry* chosen = first;
+    for (Entry* e = first; e != last; ++e) {
+      const double chance = e->forward * std::exchange(e->backward, 0);
+      if (chance > 0 && point > 0) chosen = e;
+      point -= chance;
+    }
+    chosen->backward = 1;
+    return chosen->node;
+  }
+
+  const std::string kWhat = "Filling a gap this long";
+  const Schedule& schedule_;
+  const Model& model_;
+  Span<double> initial_;
+  int* codes_;
+  double* chances_;
+  RandomStream stream_;
+  Runtime& runtime_;
+  std::vector<Index> slot_;
+  std::vector<Entry> entries_;
+  std::vector<Index> layers_;  // Where each position's entries start, from `origin_` on.
+  Index origin_ = 0;
+  Index rows_done_ = 0;
+};
+
+}  // namespace fastmarkov

@@ -1,0 +1,188 @@
+#pragma once
+
+#include <cfloat>
+#include <optional>
+
+#include "classes.h"
+#include "random.h"
+#include "system.h"
+
+namespace fastmarkov {
+
+// The largest error that an iterative answer may have.
+constexpr double kErrorLimit = 1e-8;
+
+// Solves A x = b, with A = D - Q and b >= 0, by iteration, and proves a relative error for every
+// entry. A^-1 has no negative entry, so |b - A x| <= e w and A y >= w / 2 give |error| <= 2 e y.
+// Here w is each node's own flow, which makes the bound hold for tiny entries too.
+class IterativeSolver {
+ public:
+  IterativeSolver(const System& system, Runtime& runtime) : n_(system.size()), runtime_(runtime) {
+    std::vector<double> exits;
+    moves_ = system.moves(exits, runtime);
+    reverse_ = transposed(moves_.view(), n_, runtime);
+    leave_.resize(n_);
+    inverse_.resize(n_);
+    for (int i = 0; i < n_; ++i) {
+      leave_[i] = std::accumulate(moves_.value.data() + moves_.start[i],
+                                  moves_.value.data() + moves_.start[i + 1], Precise{exits[i]});
+      inverse_[i] = static_cast<double>(1 / leave_[i]);
+    }
+  }
+
+  // Replaces b by x and returns the bound, or nothing if `products` were not enough to prove one.
+  std::optional<double> solve(Side side, std::vector<double>& b, Index products) {
+    feeds_ = side == Side::kRight ? moves_.view() : reverse_.view();
+    budget_ = products;
+    std::vector<int> sources;
+    for (int i = 0; i < n_; ++i) {
+      if (b[i] > 0) sources.push_back(i);
+    }
+    if (sources.empty()) return 0.0;
+    Buffer<int> depth(n_, -1);
+    search(side == Side::kRight ? reverse_.view() : moves_.view(), sources, depth,
+           [](int) { return true; }, runtime_);
+    Vector x(n_, 0.0);
+    Vector flow(n_);
+    const double floor = kNegligible * *std::max_element(b.begin(), b.end());
+    const auto own_flow = [&](Index i) { return depth[i] < 0 ? 0 : x[i] / inverse_[i] + floor; };
+    const double residual = refine(b.data(), x, own_flow, 4 * DBL_EPSILON, 1e-9);
+    if (!(residual < kErrorLimit)) return std::nullopt;
+    for (int i = 0; i < n_; ++i) flow[i] = own_flow(i);
+    Vector y(n_, 0.0);
+    const double slack = refine(flow.data(), y, [&](Index i) { return flow[i]; }, 0.25, 1e-4);
+    if (!(slack <= 0.5)) return std::nullopt;
+    double spread = 0;
+    for (int i = 0; i < n_; ++i) {
+      if (depth[i] >= 0) spread = std::max(spread, y[i] / std::max(x[i], 1e20 * floor * inverse_[i]));
+    }
+    std::copy(x.begin(), x.end(), b.begin());
+    return residual * spread / (1 - slack);
+  }
+
+ private:
+  using Vector = Buffer<double>;
+  using Precise = long double;
+  // Entries below about 1e-250 of the largest are bounded absolutely.
+  static constexpr double kNegligible = 1e-270;
+
+  // Sums two terms over ranges of nodes, in an order that no thread count changes.
+  template <class Terms>
+  std::array<double, 2> reduce(const Terms& terms) {
+    const Index grain = feeds_.grain();
+    std::vector<std::array<double, 2>> parts((n_ + grain - 1) / grain);
+    runtime_.parallel_ranges(
+        n_, grain,
+        [&](Index first, Index last, int) {
+          std::array<double, 2> part{};
+          for (Index i = first; i < last; ++i) terms(i, part);
+          parts[first / grain] = part;
+        },
+        n_ > 2 * kGrain || feeds_.entries() > 16 * kGrain);
+    std::array<double, 2> total{};
+    for (const auto& part : parts) total = {total[0] + part[0], total[1] + part[1]};
+    return total;
+  }
+
+  double inflow(Index i, const double* x) const {
+    double total = 0;
+    for (int e = feeds_.start[i], end = feeds_.start[i + 1]; e < end; ++e) {
+      total += feeds_.value[e] * x[feeds_.to[e]];
+    }
+    return total;
+  }
+
+  // Corrects x until each residual is within `goal` of its `scale`, and returns the worst ratio,
+  // rounding included. Residuals already there are left out of a correction, so that each round
+  // reaches entries `gain` times smaller than the last.
+  template <class Scale>
+  double refine(const double* b, Vector& x, const Scale& scale, double goal, double gain) {
+    Vector residual(n_);
+    Vector ratio(n_);
+    for (int round = 0;; ++round) {
+      reduce([&](Index i, std::array<double, 2>&) {
+        Precise total = b[i];
+        for (int e = feeds_.start[i]; e < feeds_.start[i + 1]; ++e) {
+          total += Precise{feeds_.value[e]} * x[feeds_.to[e]];
+        }
+        const auto gap = static_cast<double>(total - leave_[i] * x[i]);
+        const int terms = feeds_.degree(static_cast<int>(i)) + moves_.start[i + 1] - moves_.start[i];
+        const auto rounding = static_cast<double>((terms + 2) * LDBL_EPSILON * total);
+        ratio[i] = scale(i) > 0 ? (std::abs(gap) + rounding) / scale(i) : 0;
+        if (std::isnan(gap)) ratio[i] = INFINITY;
+        residual[i] = std::abs(gap) > goal * scale(i) + rounding ? gap * inverse_[i] : 0;
+      });
+      double size = 0;
+      for (const double r : residual) size = std::max(size, std::abs(r));
+      const double worst = *std::max_element(ratio.begin(), ratio.end());
+      if (size == 0 || budget_ <= 0 || round == 80) return worst;
+      if (round > 1 && worst < 8 * goal && worst < 1e-12) return worst;
+      for (double& r : residual) r /= size;
+      const Vector correction = solve_roughly(residual, std::clamp(goal / worst / 64, gain, 1e-2));
+      for (int i = 0; i < n_; ++i) x[i] = std::max(0.0, x[i] + size * correction[i]);
+    }
+  }
+
+  // BiCGSTAB (van der Vorst 1992) on (I - D^-1 Q) x = r, to a relative residual of `tolerance`.
+  Vector solve_roughly(const Vector& start, double tolerance) {
+    Vector r = start;
+    Vector x(n_, 0.0);
+    Vector p = r;
+    Vector v(n_);
+    Vector t(n_);
+    Vector shadow(n_);
+    RandomStream stream(static_cast<std::uint64_t>(budget_));
+    for (double& value : shadow) value = stream.uniform();
+    const auto measure = [&](Index i, std::array<double, 2>& sums) {
+      sums = {sums[0] + shadow[i] * r[i], sums[1] + r[i] * r[i]};
+    };
+    std::array<double, 2> state = reduce(measure);
+    const double initial = state[1];
+    for (; state[1] > tolerance * tolerance * initial && budget_ > 0; budget_ -= 2) {
+      runtime_.checkpoint();
+      const double rho = state[0];
+      const double alpha = rho / reduce([&](Index i, std::array<double, 2>& sums) {
+        v[i] = p[i] - inverse_[i] * inflow(i, p.data());
+        sums[0] += shadow[i] * v[i];
+      })[0];
+      if (!std::isfinite(alpha)) break;
+      for (int i = 0; i < n_; ++i) r[i] -= alpha * v[i];
+      const std::array<double, 2> fit = reduce([&](Index i, std::array<double, 2>& sums) {
+        t[i] = r[i] - inverse_[i] * inflow(i, r.data());
+        sums = {sums[0] + t[i] * r[i], sums[1] + t[i] * t[i]};
+      });
+      const double omega = fit[1] > 0 ? fit[0] / fit[1] : 0;
+      state = reduce([&](Index i, std::array<double, 2>& sums) {
+        x[i] += alpha * p[i] + omega * r[i];
+        r[i] -= omega * t[i];
+        measure(i, sums);
+      });
+      const double beta = state[0] / rho * alpha / omega;
+      if (!std::isfinite(beta) || state[1] > 1e20 * initial) break;
+      for (int i = 0; i < n_; ++i) p[i] = r[i] + beta * (p[i] - omega * v[i]);
+    }
+    return state[1] < initial ? x : sweep(start);
+  }
+
+  // Gauss-Seidel always converges. It takes over where BiCGSTAB breaks down, as on one-way paths.
+  Vector sweep(const Vector& r) {
+    Vector x(n_, 0.0);
+    for (int pass = 0; pass < 16; ++pass, budget_ -= 2) {
+      runtime_.checkpoint();
+      for (int i = 0; i < n_; ++i) x[i] = r[i] + inverse_[i] * inflow(i, x.data());
+      for (int i = n_ - 1; i >= 0; --i) x[i] = r[i] + inverse_[i] * inflow(i, x.data());
+    }
+    return x;
+  }
+
+  int n_;
+  Runtime& runtime_;
+  OwnedRows moves_;
+  OwnedRows reverse_;
+  std::vector<Precise> leave_;
+  Vector inverse_;
+  Rows feeds_;
+  Index budget_ = 0;
+};
+
+}  // namespace fastmarkov

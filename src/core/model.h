@@ -1,0 +1,97 @@
+#pragma once
+
+#include "keys.h"
+#include "rows.h"
+
+namespace fastmarkov {
+
+// A chain of any order as an automaton. Its nodes are the states, then any longer contexts; each
+// has a row of next-state probabilities. Column `states`, if used, is a jump to the hub: one extra
+// row shared by all, which takes no time. It keeps priors and restarts sparse.
+struct Model {
+  Rows rows;
+  int states = 0;
+  KeyLayout layout;
+  Span<double> contexts;  // Each node's key, ascending. Empty up to order 1.
+
+  int nodes() const { return contexts.empty() ? states : static_cast<int>(contexts.size()); }
+  bool has_hub() const { return rows.count > nodes(); }
+  int columns() const { return states + (has_hub() ? 1 : 0); }
+
+  int state_of(int node) const {
+    if (contexts.empty()) return node;
+    const Symbol state = layout.last(static_cast<std::uint64_t>(contexts[node])) - kFirstState;
+    require_intact(state < static_cast<Symbol>(states));
+    return static_cast<int>(state);
+  }
+
+  // The longest known context that the history ends in, once `state` follows `node`.
+  int advance(int node, int state) const {
+    if (contexts.empty()) return state;
+    const std::uint64_t history =
+        (static_cast<std::uint64_t>(contexts[node]) << layout.bits) | (state + kFirstState);
+    for (int depth = layout.depth; depth > 1; --depth) {
+      const auto key = static_cast<double>(history & layout.mask(depth));
+      const double* place = std::lower_bound(contexts.begin(), contexts.end(), key);
+      if (place != contexts.end() && *place == key) return static_cast<int>(place - contexts.data);
+    }
+    return state;
+  }
+
+  double probability(int node, int state) const {
+    const double direct = rows.at(node, state);
+    return has_hub() ? direct + rows.at(node, states) * rows.at(nodes(), state) : direct;
+  }
+
+  // Calls visit(state, probability) for each possible next state, in order, jumps included.
+  template <class Visit>
+  void for_each_next(int node, const Visit& visit) const {
+    int e = rows.start[node];
+    int end = rows.start[node + 1];
+    if (end > e && rows.to[end - 1] == states) {
+      const double jump = rows.value[--end];
+      for (int h = rows.start[nodes()]; h < rows.entries(); ++h) {
+        for (; e < end && rows.to[e] < rows.to[h]; ++e) visit(rows.to[e], rows.value[e]);
+        const double direct = e < end && rows.to[e] == rows.to[h] ? rows.value[e++] : 0;
+        const double total = direct + jump * rows.value[h];
+        if (total > 0) visit(rows.to[h], total);
+      }
+    }
+    for (; e < end; ++e) visit(rows.to[e], rows.value[e]);
+  }
+};
+
+// The model that drives each step: `phase[t]` (from 1) for the move into position t.
+// With no phases there is one model. All have the same nodes.
+struct Schedule {
+  std::vector<Model> models;
+  Span<int> phase;
+  int phase_at(Index position) const { return phase.empty() ? 0 : phase[position] - 1; }
+};
+
+// The rows with jumps written out and, if `by_node`, each next state replaced by the next node.
+inline OwnedRows explicit_rows(const Model& model, bool by_node, Runtime& runtime) {
+  double entries = static_cast<double>(model.rows.entries());
+  for (int i = 0; model.has_hub() && i < model.nodes(); ++i) {
+    if (model.rows.at(i, model.states) > 0) entries += model.rows.degree(model.nodes());
+  }
+  runtime.require_memory(24 * entries, "Writing out every transition of this chain");
+  require_few_entries(entries);
+  OwnedRows result;
+  result.to.reserve(static_cast<std::size_t>(entries));
+  result.value.reserve(static_cast<std::size_t>(entries));
+  std::vector<std::pair<int, double>> row;
+  for (int i = 0; i < model.nodes(); ++i) {
+    row.clear();
+    model.for_each_next(i, [&](int state, double p) {
+      row.emplace_back(by_node ? model.advance(i, state) : state, p);
+    });
+    if (!std::is_sorted(row.begin(), row.end())) std::sort(row.begin(), row.end());
+    for (const auto& [column, p] : row) result.add(column, p);
+    result.end_row();
+    if (i % 256 == 0) runtime.checkpoint();
+  }
+  return result;
+}
+
+}  // namespace fastmarkov

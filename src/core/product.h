@@ -1,0 +1,134 @@
+#pragma once
+
+#include <Eigen/Core>
+
+#include "runtime.h"
+#include "wide.h"
+
+namespace fastmarkov {
+
+// Part of a row-major matrix.
+template <class T>
+struct Block {
+  T* data;
+  Index rows;
+  Index columns;
+  Index stride;
+
+  T* operator[](Index row) const { return data + row * stride; }
+  Block part(Index row, Index row_end, Index column, Index column_end) const {
+    return {data + row * stride + column, row_end - row, column_end - column, stride};
+  }
+  Block band(Index row, Index row_end) const { return part(row, row_end, 0, columns); }
+};
+
+template <class T>
+Block<T> as_block(Buffer<T>& data, Index rows, Index columns) {
+  return {data.data(), rows, columns, columns};
+}
+
+// y += scale * x
+inline void add_scaled(double* y, double scale, const double* x, Index n) {
+  if (scale == 0) return;
+  if (n < 8) {
+    for (Index j = 0; j < n; ++j) y[j] += scale * x[j];
+  } else {
+    Eigen::Map<Eigen::ArrayXd>(y, n) += scale * Eigen::Map<const Eigen::ArrayXd>(x, n);
+  }
+}
+inline void add_scaled(Wide* y, Wide scale, const Wide* x, Index n) {
+  if (scale.is_zero()) return;
+  for (Index j = 0; j < n; ++j) y[j] += scale * x[j];
+}
+
+inline double sum(const double* x, Index n) { return Eigen::Map<const Eigen::ArrayXd>(x, n).sum(); }
+inline Wide sum(const Wide* x, Index n) {
+  Wide total;
+  for (Index j = 0; j < n; ++j) total += x[j];
+  return total;
+}
+
+inline void divide(double* x, double divisor, Index n) { Eigen::Map<Eigen::ArrayXd>(x, n) /= divisor; }
+inline void divide(Wide* x, Wide divisor, Index n) {
+  for (Index j = 0; j < n; ++j) x[j] /= divisor;
+}
+
+// c += a * b
+using ProductKernel = void (*)(Block<double> c, Block<double> a, Block<double> b);
+
+void eigen_product(Block<double> c, Block<double> a, Block<double> b);
+
+// The one matrix product, with the means to run it.
+class Engine {
+ public:
+  // `fast_blas` gives the BLAS's product if that beats Eigen's here, else null.
+  Engine(Runtime& calls, ProductKernel (*fast_blas)()) : runtime(calls), fast_blas_(fast_blas) {}
+
+  Runtime& runtime;
+
+  // c += a * b. Tiles depend on the shape alone, so the thread count changes no rounding.
+  template <class T>
+  void multiply_add(Block<T> c, Block<T> a, Block<T> b) {
+    const Index work = c.rows * c.columns * a.columns;
+    if (work <= 512 || c.columns == 1) return by_rows(c, a, b);
+    if constexpr (std::is_same_v<T, double>) {
+      const ProductKernel blas = work > 8192 && !in_threads_ ? fast_blas_() : nullptr;
+      // A BLAS has threads of its own. Its tiles only leave room for interrupts.
+      if (blas != nullptr) return in_tiles(c, a, b, Index{1} << 32, blas, false);
+      if (work < kThreadedWork) return eigen_product(c, a, b);
+      in_tiles(c, a, b, std::min<Index>(work / 2, 1 << 27), eigen_product, true);
+    } else {
+      in_tiles(c, a, b, kThreadedWork, by_rows<T>, work > kThreadedWork);
+    }
+  }
+
+  // Runs tasks that multiply. R's BLAS need not be re-entrant, so they use Eigen.
+  template <class Task>
+  void parallel_for(Index tasks, const Task& task, bool worth_threads) {
+    in_threads_ = true;
+    runtime.parallel_for(tasks, task, worth_threads);
+    in_threads_ = false;
+  }
+
+ private:
+  static constexpr Index kThreadedWork = 1 << 20;
+
+  template <class T>
+  static void by_rows(Block<T> c, Block<T> a, Block<T> b) {
+    for (Index i = 0; i < c.rows; ++i) {
+      if (c.columns == 1) {
+        T total = c[i][0];
+        for (Index k = 0; k < a.columns; ++k) total += a[i][k] * b[k][0];
+        c[i][0] = total;
+      } else {
+        for (Index k = 0; k < a.columns; ++k) add_scaled(c[i], a[i][k], b[k], c.columns);
+      }
+    }
+  }
+
+  template <class T, class Kernel>
+  void in_tiles(Block<T> c, Block<T> a, Block<T> b, Index tile_work, Kernel kernel, bool threaded) {
+    Index down = 1;
+    Index across = 1;
+    while (c.rows * c.columns * a.columns / (down * across) > tile_work) {
+      (c.rows / down >= c.columns / across ? down : across) *= 2;
+    }
+    runtime.checkpoint();
+    runtime.parallel_for(
+        down * across,
+        [&](Index tile, int) {
+          const Index top = c.rows * (tile / across) / down;
+          const Index bottom = c.rows * (tile / across + 1) / down;
+          const Index left = c.columns * (tile % across) / across;
+          const Index right = c.columns * (tile % across + 1) / across;
+          if (top == bottom || left == right) return;
+          kernel(c.part(top, bottom, left, right), a.band(top, bottom), b.part(0, b.rows, left, right));
+        },
+        threaded);
+  }
+
+  ProductKernel (*fast_blas_)();
+  bool in_threads_ = false;
+};
+
+}  // namespace fastmarkov

@@ -1,0 +1,132 @@
+#pragma once
+
+#include "model.h"
+
+namespace fastmarkov {
+
+// One step of a chain whose last node may be a hub, which passes on at once what it gets.
+class Stepper {
+ public:
+  Stepper(const Rows& graph, bool has_hub, Runtime& runtime)
+      : graph_(graph), nodes_(graph.count - (has_hub ? 1 : 0)), runtime_(runtime) {}
+
+  // y = x P. Rows are split in two whatever the thread count, which keeps the rounding fixed.
+  void forward(const double* x, double* y) {
+    const bool split = graph_.entries() > 4 * kGrain;
+    const int middle = split ? static_cast<int>(std::lower_bound(graph_.start, graph_.start + nodes_,
+                                                                 graph_.start[nodes_] / 2) -
+                                                graph_.start)
+                             : nodes_;
+    if (split) other_.resize(graph_.count);
+    double* other = other_.data();
+    runtime_.parallel_for(split ? 2 : 1, [&](Index half, int) {
+      double* sums = half == 0 ? y : other;
+      std::fill_n(sums, graph_.count, 0);
+      for (int i = half == 0 ? 0 : middle, end = half == 0 ? middle : nodes_; i < end; ++i) {
+        if (x[i] != 0) spread(i, x[i], sums);
+      }
+    });
+    for (int j = 0; split && j < graph_.count; ++j) y[j] += other[j];
+    if (nodes_ < graph_.count) spread(nodes_, std::exchange(y[nodes_], 0), y);
+  }
+
+  // y = P x. The hub's entry of x is set first.
+  void backward(double* x, double* y) {
+    if (nodes_ < graph_.count) x[nodes_] = gather(nodes_, x);
+    runtime_.parallel_ranges(
+        nodes_, graph_.grain(),
+        [&](Index first, Index last, int) {
+          for (Index i = first; i < last; ++i) y[i] = gather(static_cast<int>(i), x);
+        },
+        graph_.entries() > 4 * kGrain);
+  }
+
+ private:
+  void spread(int i, double mass, double* y) const {
+    const int* to = graph_.to;
+    const double* value = graph_.value;
+    for (int e = graph_.start[i], end = graph_.start[i + 1]; e < end; ++e) y[to[e]] += mass * value[e];
+  }
+
+  double gather(int i, const double* x) const {
+    double total = 0;
+    for (int e = graph_.start[i], end = graph_.start[i + 1]; e < end; ++e) {
+      total += graph_.value[e] * x[graph_.to[e]];
+    }
+    return total;
+  }
+
+  Rows graph_;
+  int nodes_;
+  Runtime& runtime_;
+  Buffer<double> other_;
+};
+
+// A distribution over nodes, moved on step by step. Mass on an unknown row stops it.
+class Propagation {
+ public:
+  Propagation(const Schedule& graphs, Span<double> start, Runtime& runtime)
+      : graphs_(graphs), runtime_(runtime), x_(start.begin(), start.end()), y_(start.size() + 1) {
+    x_.push_back(0);
+    for (const Model& graph : graphs.models) {
+      steppers_.emplace_back(graph.rows, graph.has_hub(), runtime);
+      std::vector<int>& unknown = unknown_.emplace_back();
+      for (int i = 0; i < graph.nodes(); ++i) {
+        if (graph.rows.degree(i) == 0) unknown.push_back(i);
+      }
+    }
+  }
+
+  const Buffer<double>& mass() const { return x_; }
+  Index time() const { return time_; }
+
+  // Moves to `time`, dropping what lies on `removed` before each step.
+  // Returns the unknown row that is in the way, or -1.
+  int advance_to(Index time, Span<int> removed) {
+    while (time_ < time) {
+      const int phase = graphs_.phase_at(++time_);
+      for (const int node : removed) x_[node - 1] = 0;
+      for (const int node : unknown_[phase]) {
+        if (x_[node] > 0) return node;
+      }
+      steppers_[phase].forward(x_.data(), y_.data());
+      x_.swap(y_);
+      const bool look = time_ % 64 == 0;
+      if (look || graphs_.models[phase].rows.entries() > 4096) runtime_.advance(time_ - std::exchange(told_, time_));
+      if (look && graphs_.phase.empty() && std::equal(x_.begin(), x_.end() - 1, y_.begin())) time_ = time;
+    }
+    return -1;
+  }
+
+ private:
+  const Schedule& graphs_;
+  Runtime& runtime_;
+  Buffer<double> x_;
+  Buffer<double> y_;
+  std::vector<Stepper> steppers_;
+  std::vector<std::vector<int>> unknown_;
+  Index time_ = 0;
+  Index told_ = 0;
+};
+
+// The expected total of `reward` at times 0 to `steps`, discounted, from each node.
+inline Buffer<double> finite_reward(const Model& graph, Span<double> reward, Index steps,
+                                    double discount, Runtime& runtime) {
+  Stepper stepper(graph.rows, graph.has_hub(), runtime);
+  Buffer<double> total(reward.begin(), reward.end());
+  total.push_back(0);
+  Buffer<double> next(total.size());
+  runtime.expect(static_cast<double>(steps));
+  for (bool changed = true; changed && steps-- > 0; runtime.advance(1)) {
+    stepper.backward(total.data(), next.data());
+    changed = false;
+    for (Index i = 0; i < reward.size(); ++i) {
+      const double value = reward[i] + discount * next[i];
+      changed = std::exchange(total[i], value) != value || changed;
+    }
+  }
+  total.pop_back();
+  return total;
+}
+
+}  // namespace fastmarkov

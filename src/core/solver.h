@@ -1,0 +1,148 @@
+#pragma once
+
+#include "aggregate.h"
+
+namespace fastmarkov {
+
+// Whether elimination on this many nodes and entries should simply be dense.
+inline bool is_dense(Index nodes, Index entries) {
+  return nodes <= 64 || (entries >= nodes * nodes / 8 && nodes <= 20000);
+}
+
+// Whether fill is likely to be huge. A level of a search separates the graph, and elimination
+// must make some separator dense: lines and grids have narrow levels, web graphs wide ones.
+inline bool looks_tangled(const Rows& graph, int source, Index entries, Runtime& runtime) {
+  if (entries < 60000 || entries < 2 * Index{graph.count} + graph.count / 8) return false;
+  Buffer<int> depth(graph.count, -1);
+  Index expanded = 0;
+  const Index limit = std::max<Index>(2000, 8 * static_cast<Index>(std::sqrt(graph.count)));
+  const Buffer<int> order = search(
+      graph, {source}, depth, [&](int) { return ++expanded < 4 * limit; }, runtime);
+  return length(order) - std::min(expanded, 4 * limit) > limit ||
+         length(order) > limit / 4 * (depth[order.back()] + 1);
+}
+
+// The one solver: x = b + Qx or x = b + xQ for b >= 0, by whichever method suits the system.
+class Solver {
+ public:
+  // `solves` is about how many columns will be solved for.
+  Solver(const System& system, Index solves, Engine& engine) : system_(system), engine_(engine) {
+    const Index n = system.size();
+    const double iteration_work = 1500 * static_cast<double>(solves * system.entries());
+    if (is_dense(n, system.entries())) {
+      direct_.emplace(system, dense_plan(system.size()), engine);
+    } else if (!is_tangled() || iteration_work > std::pow(n, 3) / 12) {
+      eliminate_within(std::max(iteration_work, 6e9 + 300 * std::pow(n, 1.5) / 4));
+    }
+  }
+
+  // A proved bound on the relative error of every entry, or 0 if nothing was iterated.
+  double error_bound() const { return error_bound_; }
+
+  void solve(Side side, Block<Wide> x, bool small_matter = true) {
+    for (Index c = 0; c < x.columns; ++c) {
+      while (!direct_ && !iterate(side, x.part(0, x.rows, c, c + 1))) change_method();
+      if (direct_) return direct_->solve(side, x.part(0, x.rows, c, x.columns), small_matter);
+    }
+  }
+
+ private:
+  bool is_tangled() const {
+    const Rows& graph = system_.graph();
+    int busiest = system_.node(0);
+    for (int i = 0; i < system_.size(); ++i) {
+      if (graph.degree(system_.node(i)) > graph.degree(busiest)) busiest = system_.node(i);
+    }
+    return looks_tangled(graph, busiest, system_.entries(), engine_.runtime);
+  }
+
+  void eliminate_within(double work) {
+    if (planned_work_ > work) return;
+    FrontPlan plan;
+    {
+      FrontPlanner planner(system_, plan, engine_.runtime);
+      planned_work_ = engine_.runtime.fits(8 * plan.numbers()) ? plan.work : INFINITY;
+      planned_bytes_ = 8 * plan.numbers();
+      if (planned_work_ > work) return;
+      planner.list_borders();
+    }
+    iteration_.reset();
+    direct_.emplace(system_, std::move(plan), engine_);
+  }
+
+  bool iterate(Side side, Block<Wide> column) {
+    const std::optional<double> bound = iteration_ ? iteration_->solve(side, column) : std::nullopt;
+    if (bound) error_bound_ = std::max({error_bound_, *bound, DBL_EPSILON});
+    return bound.has_value();
+  }
+
+  void try_anchors(double weak, Index products) {
+    std::vector<int> anchors = find_anchors(system_, weak, engine_.runtime);
+    iteration_.reset();
+    if (length(anchors) > kMostAnchors || (attempt_ > 1 && products == tried_.second &&
+                                           anchors == tried_.first)) {
+      return;
+    }
+    tried_ = {anchors, products};
+    iteration_.emplace(system_, std::move(anchors), products, engine_);
+  }
+
+  // From the cheapest method to the dearest.
+  void change_method() {
+    const Index patient = std::clamp<Index>(40'000'000'000 / system_.entries(), 2000, 200000);
+    // Ordering a huge tangled graph takes minutes, and only shows that it cannot be eliminated.
+    const bool orderable = system_.entries() < 3'000'000 || !is_tangled();
+    switch (attempt_++) {
+      case 0:
+        return try_anchors(1e-3, 1000);
+      case 1:
+        return orderable ? eliminate_within(1e11) : void();
+      case 2:
+        return try_anchors(1e-7, 1000);
+      case 3:
+        return try_anchors(0.05, 1000);
+      case 4:
+        return try_anchors(0.4, 1000);
+      case 5:
+        return try_anchors(1e-3, patient);
+      case 6:
+        return orderable ? eliminate_within(1e14) : void();
+      default:
+        throw fastmarkov_error(
+            "No answer for these " + number_text(system_.size()) +
+            " states could be proved. They mix too slowly for iteration, and elimination needs " +
+            (orderable ? number_text(planned_bytes_ / 1e9, 3) + " GB (see `fastmarkov.max_gb`)."
+                       : "more memory than a machine has."));
+    }
+  }
+
+  static constexpr Index kMostAnchors = 1000;
+  const System& system_;
+  Engine& engine_;
+  std::optional<DirectSolver> direct_;
+  std::optional<AggregatedSolver> iteration_;
+  std::pair<std::vector<int>, Index> tried_;
+  int attempt_ = 0;
+  double planned_work_ = 0;
+  double planned_bytes_ = 0;
+  double error_bound_ = 0;
+};
+
+// The expected visits to each of `places` from itself, the diagonal of (I - Q)^-1.
+inline Buffer<Wide> own_visits(Solver& solver, Index n, Span<int> places, Runtime& runtime) {
+  const Index width = std::clamp<Index>((Index{1} << 21) / n, 1, 512);
+  Buffer<Wide> visits(places.size());
+  Buffer<Wide> columns;
+  for (Index first = 0; first < places.size(); first += width) {
+    const Index count = std::min(width, places.size() - first);
+    columns.assign(n * count, Wide());
+    const Block<Wide> x = as_block(columns, n, count);
+    for (Index c = 0; c < count; ++c) x[places[first + c]][c] = 1;
+    solver.solve(Side::kRight, x, false);
+    for (Index c = 0; c < count; ++c) visits[first + c] = x[places[first + c]][c];
+    runtime.checkpoint();
+  }
+  return visits;
+}
+
+}  // namespace fastmarkov

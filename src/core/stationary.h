@@ -1,0 +1,86 @@
+#pragma once
+
+#include "power_method.h"
+#include "solver.h"
+
+namespace fastmarkov {
+
+// Every closed class's stationary law in one vector, each summing to one without the hub.
+struct StationaryLaws {
+  Buffer<Wide> mass;
+  double error_bound = 0;
+};
+
+// A law is proportional to the visits between two returns to one node of its class, the root.
+inline void count_visits_between_returns(const Model& graph, const Classes& classes,
+                                         StationaryLaws& laws, Engine& engine) {
+  const Rows& rows = graph.rows;
+  std::vector<int> root(classes.first.size());
+  for (int node = 0; node < rows.count; ++node) root[classes.of[node]] = node;
+  std::vector<int> others;
+  for (int node = 0; node < rows.count; ++node) {
+    const int c = classes.of[node];
+    if (classes.closed[c] != 0 && node != root[c]) others.push_back(node);
+  }
+  const System system(rows, std::move(others));
+  Buffer<Wide> visits(system.size());
+  for (std::size_t c = 0; c < root.size(); ++c) {
+    if (classes.closed[c] == 0) continue;
+    laws.mass[root[c]] = 1;
+    for (int e = rows.start[root[c]]; e < rows.start[root[c] + 1]; ++e) {
+      if (rows.to[e] != root[c]) visits[system.place(rows.to[e])] = rows.value[e];
+    }
+  }
+  if (visits.empty()) return;
+  Solver solver(system, 1, engine);
+  solver.solve(Side::kLeft, as_block(visits, system.size(), 1));
+  for (int i = 0; i < system.size(); ++i) laws.mass[system.node(i)] = visits[i];
+  laws.error_bound = solver.error_bound();
+}
+
+inline bool try_power_method(const Model& graph, const Classes& classes, StationaryLaws& laws,
+                             Runtime& runtime) {
+  if (std::count(classes.closed.begin(), classes.closed.end(), 1) != 1) return false;
+  std::vector<int> members;
+  Index entries = 0;
+  for (int node = 0; node < graph.rows.count; ++node) {
+    if (classes.closed[classes.of[node]] == 0) continue;
+    members.push_back(node);
+    entries += graph.rows.degree(node);
+  }
+  if (length(members) <= 3000 || is_dense(length(members), entries) ||
+      !looks_tangled(graph.rows, members.back(), entries, runtime)) {
+    return false;
+  }
+  PowerMethod method(graph, members, runtime);
+  const std::optional<double> bound = method.run();
+  if (!bound) return false;
+  std::copy(method.law().begin(), method.law().end(), laws.mass.begin());
+  laws.error_bound = *bound;
+  return true;
+}
+
+// `relative` asks that small entries be right too, which the power method does not prove.
+inline StationaryLaws stationary_laws(const Model& graph, const Classes& classes, bool relative,
+                                      Engine& engine) {
+  StationaryLaws laws{Buffer<Wide>(graph.rows.count)};
+  if (relative || !try_power_method(graph, classes, laws, engine.runtime)) {
+    count_visits_between_returns(graph, classes, laws, engine);
+  }
+  // Summed in runs, or a million equal terms would drift by 1e-11.
+  std::vector<Wide> total(classes.first.size());
+  std::vector<Wide> run(classes.first.size());
+  std::vector<int> terms(classes.first.size(), 0);
+  for (int node = 0; node < graph.nodes(); ++node) {
+    const int c = classes.of[node];
+    run[c] += laws.mass[node];
+    if (++terms[c] % 1024 == 0) total[c] += std::exchange(run[c], Wide());
+  }
+  for (int node = 0; node < graph.rows.count; ++node) {
+    const int c = classes.of[node];
+    if (classes.closed[c] != 0) laws.mass[node] /= total[c] + run[c];
+  }
+  return laws;
+}
+
+}  // namespace fastmarkov

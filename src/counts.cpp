@@ -1,0 +1,157 @@
+#include "core/permute.h"
+#include "core/tally.h"
+#include "glue.h"
+
+using namespace fastmarkov;
+using namespace glue;
+
+namespace {
+
+// Sorted cells as rows keyed by group and context. The first pass only counts them.
+class KeyedRows {
+ public:
+  explicit KeyedRows(const KeyLayout& layout) : layout_(layout) {}
+
+  void count(std::uint64_t key) {
+    rows_ += starts_row(key) ? 1 : 0;
+    ++cells_;
+  }
+
+  Rcpp::List allocate_result() {
+    require_few_entries(static_cast<double>(cells_));
+    Rcpp::IntegerVector group = new_integers(layout_.group_bits > 0 ? rows_ : 0);
+    Rcpp::NumericVector context = new_doubles(rows_);
+    Rcpp::IntegerVector start = new_integers(rows_ + 1);
+    Rcpp::IntegerVector to = new_integers(cells_);
+    Rcpp::NumericVector value = new_doubles(cells_);
+    start[rows_] = static_cast<int>(cells_);
+    group_ = group.begin();
+    context_ = context.begin();
+    start_ = start.begin();
+    to_ = to.begin();
+    value_ = value.begin();
+    rows_ = cells_ = 0;
+    row_ = UINT64_MAX;
+    return Rcpp::List::create(Rcpp::Named("start") = start, Rcpp::Named("to") = to,
+                              Rcpp::Named("value") = value, Rcpp::Named("context") = context,
+                              Rcpp::Named("group") = group);
+  }
+
+  void write(std::uint64_t key, double weight) {
+    if (starts_row(key)) {
+      if (layout_.group_bits > 0) group_[rows_] = static_cast<int>(key >> layout_.group_shift()) + 1;
+      context_[rows_] = static_cast<double>(layout_.context(key));
+      start_[rows_++] = static_cast<int>(cells_);
+    }
+    to_[cells_] = static_cast<int>(layout_.last(key)) - static_cast<int>(kFirstState);
+    value_[cells_++] = weight;
+  }
+
+ private:
+  bool starts_row(std::uint64_t key) {
+    return std::exchange(row_, key >> layout_.bits) != key >> layout_.bits;
+  }
+
+  KeyLayout layout_;
+  std::uint64_t row_ = UINT64_MAX;
+  Index rows_ = 0;
+  Index cells_ = 0;
+  int* group_ = nullptr;
+  double* context_ = nullptr;
+  int* start_ = nullptr;
+  int* to_ = nullptr;
+  double* value_ = nullptr;
+};
+
+// The cells for which `is_main` holds, and the rest.
+template <class IsMain>
+Rcpp::List pack_cells(const CellTable& table, const IsMain& is_main) {
+  KeyedRows main(table.layout());
+  KeyedRows rest(table.layout());
+  const auto each_cell = [&](const auto& visit) {
+    table.for_each([&](std::uint64_t key, double weight) {
+      if (is_main(key)) {
+        visit(main, key, weight);
+      } else if (table.layout().last(key) != kNone) {
+        visit(rest, key, weight);
+      }
+    });
+  };
+  each_cell([](KeyedRows& rows, std::uint64_t key, double) { rows.count(key); });
+  const Rcpp::List cells = main.allocate_result();
+  const Rcpp::List margins = rest.allocate_result();
+  each_cell([](KeyedRows& rows, std::uint64_t key, double weight) { rows.write(key, weight); });
+  return Rcpp::List::create(Rcpp::Named("cells") = cells, Rcpp::Named("margins") = margins);
+}
+
+template <class T>
+Covariate<T> as_covariate(Span<T> values, const Sequences& sequences) {
+  require_intact(values.empty() || values.size() == sequences.total() ||
+                 values.size() == sequences.count());
+  return {values, values.size() != sequences.total()};
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_tally(SEXP x, int depth, double lag, SEXP weights, SEXP groups, int group_count,
+                        const Rcpp::Function& label) {
+  return run([&](Runtime& runtime) {
+    const Sequences sequences = as_sequences(x);
+    const TallyOptions options{depth, static_cast<Index>(lag),
+                               as_covariate(doubles(weights), sequences),
+                               as_covariate(integers(groups), sequences), group_count};
+    Tally tally(sequences, options, runtime);
+    const Labelling labelling = label_values(tally.dictionaries(), sequences.storage, label);
+    const CellTable table = tally.finish(labelling.maps, Rf_xlength(labelling.states));
+    const KeyLayout layout = table.layout();
+    const Rcpp::List parts =
+        pack_cells(table, [layout](std::uint64_t key) { return layout.is_complete(key); });
+    return Rcpp::List::create(Rcpp::Named("states") = labelling.states, Rcpp::Named("parts") = parts);
+  });
+}
+
+// Sums `value` by context and next state (from 1; 0 ends a sequence).
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_collect(SEXP context, SEXP to, SEXP value, int states, int depth) {
+  return run([&](Runtime& runtime) {
+    const KeyLayout layout(states, depth);
+    const Span<double> contexts = doubles(context);
+    const Span<int> next = integers(to);
+    const Span<double> weights = doubles(value);
+    require_intact(next.size() == contexts.size() && weights.size() == next.size());
+    std::vector<CellTable> tables;
+    CellTable& table = tables.emplace_back(layout, next.size());
+    const auto limit = static_cast<double>(layout.mask(depth));
+    for (Index i = 0; i < next.size(); ++i) {
+      require_intact(contexts[i] >= 0 && contexts[i] <= limit && next[i] >= 0 && next[i] <= states);
+      table.add((static_cast<std::uint64_t>(contexts[i]) << layout.bits) | (next[i] + 1), weights[i]);
+    }
+    const CellTable total = CellTable::combine(std::move(tables), runtime);
+    tables.clear();
+    return Rcpp::List(pack_cells(total, [](std::uint64_t) { return true; })[0]);
+  });
+}
+
+// Draws of a statistic summed over tables with the given lists of row and column totals.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_shuffle_tables(SEXP rows, SEXP columns, int draws, bool pearson) {
+  return run([&](Runtime& runtime) {
+    std::vector<ShuffledTable> tables;
+    for (R_xlen_t t = 0; t < Rf_xlength(rows); ++t) {
+      tables.emplace_back(doubles(VECTOR_ELT(rows, t)), doubles(VECTOR_ELT(columns, t)));
+    }
+    const RandomStream seed = random_stream();
+    std::vector<double> totals(draws, 0.0);
+    runtime.expect(draws);
+    runtime.parallel_ranges(draws, 128, [&](Index first, Index last, int) {
+      std::vector<ShuffledTable> own = tables;
+      for (Index d = first; d < last; ++d) {
+        RandomStream stream = seed.substream(d);
+        for (ShuffledTable& table : own) totals[d] += table.draw(pearson, stream);
+        runtime.advance(1);
+      }
+    });
+    return to_doubles(totals);
+  });
+}

@@ -1,0 +1,255 @@
+#include "glue.h"
+
+#include <numeric>
+
+namespace glue {
+
+using namespace fastmarkov;
+
+namespace {
+
+double option(const char* name, double fallback) {
+  SEXP value = Rf_GetOption1(Rf_install(name));
+  if (Rf_isNull(value)) return fallback;
+  if (Rf_isNumeric(value) && Rf_xlength(value) == 1 && Rf_asReal(value) > 0) return Rf_asReal(value);
+  throw fastmarkov_error(std::string("`options(") + name + ")` must be one positive number.");
+}
+
+int thread_count() {
+  static const double cores = std::clamp(std::thread::hardware_concurrency(), 1U, 2U);
+  return static_cast<int>(std::clamp(option("fastmarkov.threads", cores), 1.0, 256.0));
+}
+
+SEXP values_as_vector(const std::vector<std::uint64_t>& values, Storage::Kind kind) {
+  const Index n = length(values);
+  SEXP result = allocate(kind == Storage::kAddresses ? STRSXP : kind == Storage::kDoubles ? REALSXP : INTSXP, n);
+  for (Index i = 0; i < n; ++i) {
+    if (kind == Storage::kAddresses) {
+      SEXP text = nullptr;
+      const auto address = static_cast<std::uintptr_t>(values[i]);
+      std::memcpy(static_cast<void*>(&text), &address, sizeof address);
+      SET_STRING_ELT(result, i, text);
+    } else if (kind == Storage::kDoubles) {
+      std::memcpy(REAL(result) + i, &values[i], sizeof(double));
+    } else {
+      INTEGER(result)[i] = static_cast<int>(values[i]);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+Rcpp::Function package_function(const char* name) {
+  return Rcpp::Environment::namespace_env("fastmarkov")[name];
+}
+
+Session::Session()
+    : runtime(thread_count(), 1e9 * option("fastmarkov.max_gb", 8),
+              [this](double fraction) { report(fraction); }) {}
+
+Session::~Session() {
+  if (progress_bar_.isNULL()) return;
+  try {
+    package_function("close_progress")(progress_bar_);
+  } catch (...) {
+    return;  // The call's own result or error matters more than the bar.
+  }
+}
+
+void Session::report(double fraction) {
+  Rcpp::checkUserInterrupt();
+  if (std::chrono::steady_clock::now() - started_ < std::chrono::seconds(2)) return;
+  progress_bar_ = package_function("show_progress")(progress_bar_, fraction);
+}
+
+SEXP allocate(SEXPTYPE type, Index size) {
+  if (size < (1 << 18)) return Rf_allocVector(type, size);
+  std::pair<SEXPTYPE, Index> request{type, size};
+  SEXP result = R_tryCatchError(
+      [](void* data) {
+        const auto* wanted = static_cast<std::pair<SEXPTYPE, Index>*>(data);
+        return Rf_allocVector(wanted->first, wanted->second);
+      },
+      &request, [](SEXP, void*) { return R_NilValue; }, nullptr);
+  if (Rf_isNull(result)) throw std::bad_alloc();
+  if (type == INTSXP) prefer_huge_pages(INTEGER(result), size * sizeof(int));
+  if (type == REALSXP) prefer_huge_pages(REAL(result), size * sizeof(double));
+  return result;
+}
+
+Span<int> integers(SEXP x) {
+  if (Rf_isNull(x)) return {};
+  require_intact(TYPEOF(x) == INTSXP || TYPEOF(x) == LGLSXP);
+  return {INTEGER_RO(x), Rf_xlength(x)};
+}
+
+Span<double> doubles(SEXP x) {
+  if (Rf_isNull(x)) return {};
+  require_intact(TYPEOF(x) == REALSXP);
+  return {REAL_RO(x), Rf_xlength(x)};
+}
+
+Span<int> indices(SEXP x, Index limit) {
+  const Span<int> values = integers(x);
+  require_intact(std::all_of(values.begin(), values.end(), [=](int i) { return i >= 1 && i <= limit; }));
+  return values;
+}
+
+std::vector<int> from_zero(SEXP x, Index limit) {
+  const Span<int> values = indices(x, limit);
+  std::vector<int> result(values.size());
+  std::transform(values.begin(), values.end(), result.begin(), [](int i) { return i - 1; });
+  return result;
+}
+
+SEXP field(SEXP list, const char* name) {
+  require_intact(TYPEOF(list) == VECSXP);
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  for (R_xlen_t i = 0; i < Rf_xlength(names); ++i) {
+    if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return VECTOR_ELT(list, i);
+  }
+  return R_NilValue;
+}
+
+Rows as_rows(SEXP rows, int columns, Runtime* runtime) {
+  const Span<int> start = integers(field(rows, "start"));
+  const Span<int> to = integers(field(rows, "to"));
+  const Span<double> value = doubles(field(rows, "value"));
+  require_intact(!start.empty() && start[0] == 0 && start[start.size() - 1] == to.size() &&
+                 to.size() == value.size());
+  const Rows result{static_cast<int>(start.size() - 1), start.data, to.data, value.data};
+  if (runtime == nullptr) return result;
+  runtime->parallel_ranges(
+      result.count, result.grain(),
+      [&](Index first, Index last, int) {
+        for (Index i = first; i < last; ++i) result.check_row(static_cast<int>(i), columns);
+      },
+      result.entries() > 4 * kGrain);
+  return result;
+}
+
+Rcpp::List pack_rows(SEXP start, SEXP to, SEXP value) {
+  return Rcpp::List::create(Rcpp::Named("start") = start, Rcpp::Named("to") = to,
+                            Rcpp::Named("value") = value);
+}
+
+Rcpp::List pack_rows(const OwnedRows& rows) {
+  return pack_rows(to_integers(rows.start), to_integers(rows.to), to_doubles(rows.value));
+}
+
+// A chain, or a graph: a list of `rows` and their number of `nodes`, less any hub.
+Model as_model(SEXP chain, Runtime* runtime) {
+  SEXP nodes = field(chain, "nodes");
+  const Index states = Rf_isNull(nodes) ? Rf_xlength(field(chain, "states")) : Rf_asInteger(nodes);
+  const Span<double> contexts = doubles(field(chain, "contexts"));
+  const int depth = contexts.empty() ? 1 : Rf_asInteger(field(chain, "order"));
+  require_intact(states >= 1 && depth >= 1 && (contexts.empty() || contexts.size() >= states));
+  Model model{as_rows(field(chain, "rows"), 0, nullptr), static_cast<int>(states),
+              KeyLayout(states, depth), contexts};
+  require_intact(model.rows.count == model.nodes() || model.rows.count == model.nodes() + 1);
+  if (runtime == nullptr) return model;
+  as_rows(field(chain, "rows"), model.columns(), runtime);
+  if (model.has_hub()) model.rows.check_row(model.nodes(), model.states);
+  return model;
+}
+
+Schedule as_schedule(SEXP chains, SEXP phase, Index positions, Runtime* runtime) {
+  require_intact(TYPEOF(chains) == VECSXP && Rf_xlength(chains) > 0);
+  Schedule schedule{{}, indices(phase, Rf_xlength(chains))};
+  require_intact(schedule.phase.empty() || schedule.phase.size() >= positions);
+  for (R_xlen_t i = 0; i < Rf_xlength(chains); ++i) {
+    const Model& model = schedule.models.emplace_back(as_model(VECTOR_ELT(chains, i), runtime));
+    require_intact(model.nodes() == schedule.models[0].nodes() &&
+                   model.states == schedule.models[0].states);
+  }
+  return schedule;
+}
+
+// `levels` is the number of codes, or says that the values are not codes (-1) but text whose
+// bytes are the states (-2).
+Storage storage_of(SEXP values, int levels) {
+  Storage storage;
+  storage.levels = levels;
+  storage.missing_addresses = {reinterpret_cast<std::uintptr_t>(NA_STRING),
+                               reinterpret_cast<std::uintptr_t>(R_BlankString)};
+  if (levels >= 0) {
+    storage.kind = Storage::kCodes;
+  } else if (levels == -2) {
+    storage.kind = Storage::kBytes;
+  } else {
+    storage.kind = TYPEOF(values) == STRSXP    ? Storage::kAddresses
+                   : TYPEOF(values) == REALSXP ? Storage::kDoubles
+                                               : Storage::kIntegers;
+  }
+  return storage;
+}
+
+const void* data_of(SEXP values, const Storage& storage, Index& size) {
+  if (storage.kind == Storage::kBytes) {
+    SEXP text = TYPEOF(values) == STRSXP && Rf_xlength(values) == 1 ? STRING_ELT(values, 0) : values;
+    require_intact(TYPEOF(text) == CHARSXP);
+    size = text == NA_STRING ? 0 : Rf_xlength(text);
+    return CHAR(text);
+  }
+  size = Rf_xlength(values);
+  if (size == 0) return nullptr;
+  if (storage.kind == Storage::kDoubles) return doubles(values).data;
+  if (storage.kind != Storage::kAddresses) return integers(values).data;
+  require_intact(TYPEOF(values) == STRSXP);
+  return static_cast<const void*>(STRING_PTR_RO(values));
+}
+
+Sequences as_sequences(SEXP sequences) {
+  SEXP codes = field(sequences, "codes");
+  SEXP states = field(sequences, "states");
+  const int levels = !Rf_isNull(states)                       ? Rf_length(states)
+                     : Rf_isNull(field(sequences, "bytes")) ? -1
+                                                            : -2;
+  const Storage storage = storage_of(codes, levels);
+  Index size = 0;
+  const Sequences result{data_of(codes, storage, size), storage, doubles(field(sequences, "ends")),
+                         doubles(field(sequences, "breaks"))};
+  for (const Span<double>& offsets : {result.ends, result.breaks}) {
+    double previous = 0;
+    for (const double offset : offsets) {
+      require_intact(offset >= previous && offset <= static_cast<double>(size) &&
+                     offset == static_cast<double>(static_cast<Index>(offset)));
+      previous = offset;
+    }
+  }
+  require_intact(result.total() == size);
+  return result;
+}
+
+Labelling label_values(const std::vector<Dictionary>& dictionaries, const Storage& storage,
+                       const Rcpp::Function& label) {
+  std::vector<std::uint64_t> values(storage.kind == Storage::kCodes ? storage.levels : 0);
+  std::iota(values.begin(), values.end(), 1);
+  for (const Dictionary& dictionary : dictionaries) {
+    values.insert(values.end(), dictionary.values().begin(), dictionary.values().end());
+  }
+  const Rcpp::RObject found(values_as_vector(values, storage.kind));
+  const Rcpp::List answer = label(found);
+  Labelling labelling{field(answer, "states"), {}};
+  const Span<int> places = integers(field(answer, "place"));
+  require_intact(places.size() == length(values));
+  const int* place = places.data;
+  for (const Dictionary& dictionary : dictionaries) {
+    SymbolMap& map = labelling.maps.emplace_back(SymbolMap{kNone, kBoundary});
+    if (storage.kind == Storage::kCodes) place = places.data;
+    for (Index i = 0; i < dictionary.size(); ++i, ++place) {
+      map.push_back(*place == NA_INTEGER ? kNone : *place - 1 + kFirstState);
+    }
+  }
+  return labelling;
+}
+
+RandomStream random_stream() {
+  const Rcpp::RNGScope scope;
+  std::uint64_t seed = 0;
+  for (int i = 0; i < 4; ++i) seed = (seed << 16) | static_cast<std::uint64_t>(unif_rand() * 65536);
+  return RandomStream(RandomStream::mix(seed));
+}
+
+}  // namespace glue

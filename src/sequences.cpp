@@ -1,0 +1,141 @@
+#include "core/arrange.h"
+#include "core/encode.h"
+#include "core/spacing.h"
+#include "glue.h"
+
+using namespace fastmarkov;
+using namespace glue;
+
+namespace {
+
+template <class Work>
+auto with_times(SEXP time, const Work& work) {
+  return TYPEOF(time) == REALSXP ? work(doubles(time).data) : work(integers(time).data);
+}
+
+}  // namespace
+
+// The first element of a list that is not empty, and whether the others share its type and levels.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_survey_list(SEXP x) {
+  SEXP model = R_NilValue;
+  bool uniform = true;
+  for (R_xlen_t i = 0, n = Rf_xlength(x); i < n && uniform; ++i) {
+    SEXP item = VECTOR_ELT(x, i);
+    if (Rf_xlength(item) == 0) continue;
+    if (Rf_isNull(model)) model = item;
+    uniform = TYPEOF(item) == TYPEOF(model) && Rf_isObject(item) == Rf_isObject(model) &&
+              Rf_isNull(Rf_getAttrib(item, R_DimSymbol));
+    if (uniform && Rf_isObject(item) != 0) {
+      uniform = Rf_isFactor(item) && R_compute_identical(Rf_getAttrib(item, R_LevelsSymbol),
+                                                         Rf_getAttrib(model, R_LevelsSymbol), 16);
+    }
+  }
+  return Rcpp::List::create(Rcpp::Named("model") = model, Rcpp::Named("uniform") = uniform);
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_is_ascii(SEXP x) {
+  unsigned int seen = 0;
+  for (R_xlen_t i = 0, n = Rf_xlength(x); i < n; ++i) {
+    const char* text = CHAR(STRING_ELT(x, i));
+    const R_xlen_t size = Rf_xlength(STRING_ELT(x, i));
+    R_xlen_t j = 0;
+    for (std::uint64_t word = 0; j + 8 <= size; j += 8) {
+      std::memcpy(&word, text + j, sizeof word);
+      seen |= (word & 0x8080808080808080ULL) != 0 ? 128U : 0U;
+    }
+    for (; j < size; ++j) seen |= static_cast<unsigned char>(text[j]);
+  }
+  return seen < 128;
+}
+
+// Codes for a list of vectors of one type, or for the bytes of strings.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_encode(SEXP pieces, SEXP model, int levels, bool fractions,
+                         const Rcpp::Function& label) {
+  return run([&](Runtime& runtime) {
+    Storage storage = storage_of(model, levels);
+    storage.allow_fractions = fractions;
+    std::vector<const void*> data(Rf_xlength(pieces));
+    Rcpp::NumericVector ends = new_doubles(length(data));
+    double* end = ends.begin();
+    Index total = 0;
+    for (Index i = 0; i < length(data); ++i) {
+      Index size = 0;
+      data[i] = data_of(TYPEOF(pieces) == STRSXP ? STRING_ELT(pieces, i) : VECTOR_ELT(pieces, i),
+                        storage, size);
+      end[i] = static_cast<double>(total += size);
+    }
+    Rcpp::IntegerVector codes = new_integers(total);
+    Encoder encoder(storage, total, codes.begin(), runtime);
+    encoder.read(data, doubles(ends));
+    const Labelling labelling = label_values(encoder.dictionaries(), storage, label);
+    encoder.relabel(labelling.maps);
+    return Rcpp::List::create(Rcpp::Named("codes") = codes, Rcpp::Named("ends") = ends,
+                              Rcpp::Named("states") = labelling.states);
+  });
+}
+
+// The rows in order of id, and where each id's rows end. NULL if the ids are spread too thinly
+// to be counted directly, or one is missing.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_group_rows(SEXP id) {
+  return run([&](Runtime& runtime) -> Rcpp::RObject {
+    const Span<int> ids = integers(id);
+    int low = INT_MAX;
+    int high = INT_MIN;
+    for (const int value : ids) {
+      low = std::min(low, value);
+      high = std::max(high, value);
+    }
+    const Index range = Index{high} - low + 1;
+    if (ids.empty() || low == NA_INTEGER || range > ids.size() + 1024) return R_NilValue;
+    Rcpp::IntegerVector rows = new_integers(ids.size());
+    std::vector<int> ends = group_rows(ids, low, range, rows.begin(), runtime);
+    ends.erase(std::unique(ends.begin(), ends.end()), ends.end());
+    return Rcpp::List::create(Rcpp::Named("rows") = rows, Rcpp::Named("ends") = to_doubles(ends));
+  });
+}
+
+// Sorts `rows`, which the caller alone holds, in place. Returns the times in that order.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_sort_by_time(SEXP time, SEXP rows, SEXP ends) {
+  return run([&](Runtime& runtime) {
+    Rcpp::RObject sorted(allocate(TYPEOF(time), Rf_xlength(rows)));
+    if (TYPEOF(time) == REALSXP) {
+      sort_by_time(doubles(time).data, doubles(ends), INTEGER(rows), REAL(sorted), runtime);
+    } else {
+      sort_by_time(integers(time).data, doubles(ends), INTEGER(rows), INTEGER(sorted), runtime);
+    }
+    return sorted;
+  });
+}
+
+// codes[rows], on threads, since it is all cache misses.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_gather(SEXP codes, SEXP rows) {
+  return run([&](Runtime& runtime) {
+    const Span<int> from = integers(codes);
+    const Span<int> places = indices(rows, from.size());
+    Rcpp::IntegerVector result = new_integers(places.size());
+    int* out = result.begin();
+    runtime.parallel_ranges(places.size(), kGrain, [&](Index begin, Index end, int) {
+      for (Index i = begin; i < end; ++i) out[i] = from[places[i] - 1];
+    });
+    return result;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+double cpp_smallest_spacing(SEXP time, SEXP ends) {
+  return with_times(time, [&](const auto* times) { return smallest_spacing(times, doubles(ends)); });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_classify_spacing(SEXP time, SEXP ends, double step) {
+  const Spacing spacing = with_times(
+      time, [&](const auto* times) { return classify_spacing(times, doubles(ends), step); });
+  return Rcpp::List::create(Rcpp::Named("ties") = to_doubles(spacing.ties),
+                            Rcpp::Named("gaps") = to_doubles(spacing.gaps));
+}

@@ -1,0 +1,124 @@
+#include "core/passage.h"
+#include "core/stationary.h"
+#include "glue.h"
+#include "linear_algebra.h"
+
+using namespace fastmarkov;
+using namespace glue;
+
+namespace {
+
+// Doubles, with an `exponent` attribute (of 2^512) if `wide` asks to keep the whole range.
+Rcpp::NumericVector pack_wide(const Buffer<Wide>& values, bool wide) {
+  if (!wide) return to_doubles(values);
+  Rcpp::NumericVector mantissa = new_doubles(length(values));
+  Rcpp::NumericVector exponent = new_doubles(length(values));
+  for (Index i = 0; i < length(values); ++i) {
+    mantissa[i] = values[i].mantissa;
+    exponent[i] = values[i].is_zero() ? 0 : static_cast<double>(values[i].exponent);
+  }
+  mantissa.attr("exponent") = exponent;
+  return mantissa;
+}
+
+// Solves for the columns of `sources`, given by rows, in batches that bound the memory used.
+Rcpp::NumericVector solve_columns(Solver& solver, Index n, Side side, const Rows& sources, bool wide) {
+  const Index width = side == Side::kLeft ? 1 : std::clamp<Index>((Index{1} << 21) / n, 1, 512);
+  Rcpp::NumericVector result = new_doubles(wide ? 0 : n * sources.count);
+  Buffer<Wide> batch;
+  for (Index first = 0; first < sources.count; first += width) {
+    const Index count = std::min(width, sources.count - first);
+    batch.assign(n * count, Wide());
+    const Block<Wide> x = as_block(batch, n, count);
+    for (Index c = 0; c < count; ++c) {
+      for (int e = sources.start[first + c]; e < sources.start[first + c + 1]; ++e) {
+        x[sources.to[e]][c] = sources.value[e];
+      }
+    }
+    solver.solve(side, x);
+    if (wide) return pack_wide(batch, true);
+    double* out = result.begin() + first * n;
+    for (Index i = 0; i < n; ++i) {
+      for (Index c = 0; c < count; ++c) out[i + c * n] = static_cast<double>(x[i][c]);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_stationary(SEXP x, bool wide) {
+  return run([&](Runtime& runtime) {
+    Engine engine(runtime, fast_blas);
+    const Model graph = as_model(x, &runtime);
+    const Classes classes(graph.rows, runtime);
+    const StationaryLaws laws = stationary_laws(graph, classes, wide, engine);
+    return Rcpp::List::create(
+        Rcpp::Named("mass") = pack_wide(laws.mass, wide),
+        Rcpp::Named("class") = to_integers(classes.of, 1),
+        Rcpp::Named("closed") = Rcpp::LogicalVector(classes.closed.begin(), classes.closed.end()),
+        Rcpp::Named("error_bound") = laws.error_bound);
+  });
+}
+
+// Solves on `nodes` for each row of `right` and of `left`, and finds the diagonal of the
+// fundamental matrix at `diagonal`, all from one factorisation. Columns are places in `nodes`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_solve(SEXP x, SEXP nodes, SEXP leak, SEXP right, SEXP left, SEXP diagonal, bool wide) {
+  return run([&](Runtime& runtime) {
+    Engine engine(runtime, fast_blas);
+    const Model graph = as_model(x, &runtime);
+    const Span<double> leaks = doubles(leak);
+    const System system(graph.rows, from_zero(nodes, graph.rows.count), {leaks.begin(), leaks.end()});
+    const int n = system.size();
+    const Rows rights = Rf_isNull(right) ? Rows() : as_rows(right, n, &runtime);
+    const Rows lefts = Rf_isNull(left) ? Rows() : as_rows(left, n, &runtime);
+    const std::vector<int> places = from_zero(diagonal, n);
+    runtime.require_memory(16.0 * n * (rights.count + lefts.count), "The answer");
+    Solver solver(system, rights.count + lefts.count + length(places), engine);
+    const Rcpp::NumericVector values = solve_columns(solver, n, Side::kRight, rights, wide);
+    const Rcpp::NumericVector visits = solve_columns(solver, n, Side::kLeft, lefts, wide);
+    const Rcpp::NumericVector own = pack_wide(own_visits(solver, n, places, runtime), wide);
+    return Rcpp::List::create(Rcpp::Named("right") = values, Rcpp::Named("left") = visits,
+                              Rcpp::Named("diagonal") = own,
+                              Rcpp::Named("error_bound") = solver.error_bound());
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_passage_times(SEXP x, bool last_is_sink) {
+  return run([&](Runtime& runtime) {
+    Engine engine(runtime, fast_blas);
+    const Rows rows = as_model(x, &runtime).rows;
+    Rcpp::NumericVector times = new_doubles(Index{rows.count} * rows.count);
+    passage_times(rows, times.begin(), engine);
+    if (last_is_sink) mark_avoidable(rows, times.begin(), runtime);
+    times.attr("dim") = Rcpp::IntegerVector::create(rows.count, rows.count);
+    return times;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_product(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b) {
+  return run([&](Runtime& runtime) {
+    require_intact(a.ncol() == b.nrow());
+    Rcpp::NumericVector product = new_doubles(Index{a.nrow()} * b.ncol());
+    std::fill(product.begin(), product.end(), 0.0);
+    // R's column-major matrices are the row-major views of their transposes.
+    Engine(runtime, fast_blas)
+        .multiply_add<double>({product.begin(), b.ncol(), a.nrow(), a.nrow()},
+                              {REAL(b), b.ncol(), b.nrow(), b.nrow()},
+                              {REAL(a), a.ncol(), a.nrow(), a.nrow()});
+    product.attr("dim") = Rcpp::IntegerVector::create(a.nrow(), b.ncol());
+    return product;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_looks_tangled(SEXP x) {
+  return run([&](Runtime& runtime) {
+    const Rows rows = as_model(x, &runtime).rows;
+    return Rf_ScalarLogical(looks_tangled(rows, 0, rows.entries(), runtime) ? 1 : 0);
+  });
+}
