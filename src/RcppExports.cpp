@@ -54,6 +54,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_merge_cells
+Rcpp::RObject cpp_merge_cells(SEXP first, SEXP second);
+RcppExport SEXP _fastmarkov_cpp_merge_cells(SEXP firstSEXP, SEXP secondSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type second(secondSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_merge_cells(first, second));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_draw_indices
 Rcpp::RObject cpp_draw_indices(SEXP weights, double n);
 RcppExport SEXP _fastmarkov_cpp_draw_indices(SEXP weightsSEXP, SEXP nSEXP) {
@@ -452,6 +463,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_tally", (DL_FUNC) &_fastmarkov_cpp_tally, 7},
     {"_fastmarkov_cpp_collect", (DL_FUNC) &_fastmarkov_cpp_collect, 5},
     {"_fastmarkov_cpp_shuffle_tables", (DL_FUNC) &_fastmarkov_cpp_shuffle_tables, 4},
+    {"_fastmarkov_cpp_merge_cells", (DL_FUNC) &_fastmarkov_cpp_merge_cells, 2},
     {"_fastmarkov_cpp_draw_indices", (DL_FUNC) &_fastmarkov_cpp_draw_indices, 2},
     {"_fastmarkov_cpp_simulate", (DL_FUNC) &_fastmarkov_cpp_simulate, 6},
     {"_fastmarkov_cpp_score", (DL_FUNC) &_fastmarkov_cpp_score, 9},

@@ -1,3 +1,4 @@
+#include "core/merge.h"
 #include "core/permute.h"
 #include "core/tally.h"
 #include "glue.h"
@@ -39,7 +40,8 @@ class KeyedRows {
 
   void write(std::uint64_t key, double weight) {
     if (starts_row(key)) {
-      if (layout_.group_bits > 0) group_[rows_] = static_cast<int>(key >> layout_.group_shift()) + 1;
+      if (layout_.group_bits > 0)
+        group_[rows_] = static_cast<int>(key >> layout_.group_shift()) + 1;
       context_[rows_] = static_cast<double>(layout_.context(key));
       start_[rows_++] = static_cast<int>(cells_);
     }
@@ -107,7 +109,8 @@ Rcpp::RObject cpp_tally(SEXP x, int depth, double lag, SEXP weights, SEXP groups
     const KeyLayout layout = table.layout();
     const Rcpp::List parts =
         pack_cells(table, [layout](std::uint64_t key) { return layout.is_complete(key); });
-    return Rcpp::List::create(Rcpp::Named("states") = labelling.states, Rcpp::Named("parts") = parts);
+    return Rcpp::List::create(Rcpp::Named("states") = labelling.states,
+                              Rcpp::Named("parts") = parts);
   });
 }
 
@@ -121,11 +124,12 @@ Rcpp::RObject cpp_collect(SEXP context, SEXP to, SEXP value, int states, int dep
     const Span<double> weights = doubles(value);
     require_intact(next.size() == contexts.size() && weights.size() == next.size());
     std::vector<CellTable> tables;
-    CellTable& table = tables.emplace_back(layout, next.size());
+    CellTable& table = tables.emplace_back(layout, next.size(), true);
     const auto limit = static_cast<double>(layout.mask(depth));
     for (Index i = 0; i < next.size(); ++i) {
       require_intact(contexts[i] >= 0 && contexts[i] <= limit && next[i] >= 0 && next[i] <= states);
-      table.add((static_cast<std::uint64_t>(contexts[i]) << layout.bits) | (next[i] + 1), weights[i]);
+      table.add((static_cast<std::uint64_t>(contexts[i]) << layout.bits) | (next[i] + 1),
+                weights[i]);
     }
     const CellTable total = CellTable::combine(std::move(tables), runtime);
     tables.clear();
@@ -153,5 +157,22 @@ Rcpp::RObject cpp_shuffle_tables(SEXP rows, SEXP columns, int draws, bool pearso
       }
     });
     return to_doubles(totals);
+  });
+}
+
+// The sum of two sets of sorted cells.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_merge_cells(SEXP first, SEXP second) {
+  return run([&](Runtime&) {
+    const auto keyed = [](SEXP cells) {
+      const ContextRows result{as_rows(cells, 0, nullptr), doubles(field(cells, "context"))};
+      require_intact(result.contexts.size() == result.rows.count &&
+                     std::is_sorted(result.rows.start, result.rows.start + result.rows.count + 1));
+      return result;
+    };
+    std::vector<double> contexts;
+    Rcpp::List cells = pack_rows(merge_rows(keyed(first), keyed(second), contexts));
+    cells["context"] = to_doubles(contexts);
+    return cells;
   });
 }

@@ -11,7 +11,8 @@ namespace {
 double option(const char* name, double fallback) {
   SEXP value = Rf_GetOption1(Rf_install(name));
   if (Rf_isNull(value)) return fallback;
-  if (Rf_isNumeric(value) && Rf_xlength(value) == 1 && Rf_asReal(value) > 0) return Rf_asReal(value);
+  if (Rf_isNumeric(value) && Rf_xlength(value) == 1 && Rf_asReal(value) > 0)
+    return Rf_asReal(value);
   throw fastmarkov_error(std::string("`options(") + name + ")` must be one positive number.");
 }
 
@@ -22,7 +23,10 @@ int thread_count() {
 
 SEXP values_as_vector(const std::vector<std::uint64_t>& values, Storage::Kind kind) {
   const Index n = length(values);
-  SEXP result = allocate(kind == Storage::kAddresses ? STRSXP : kind == Storage::kDoubles ? REALSXP : INTSXP, n);
+  SEXP result = allocate(kind == Storage::kAddresses ? STRSXP
+                         : kind == Storage::kDoubles ? REALSXP
+                                                     : INTSXP,
+                         n);
   for (Index i = 0; i < n; ++i) {
     if (kind == Storage::kAddresses) {
       SEXP text = nullptr;
@@ -92,7 +96,8 @@ Span<double> doubles(SEXP x) {
 
 Span<int> indices(SEXP x, Index limit) {
   const Span<int> values = integers(x);
-  require_intact(std::all_of(values.begin(), values.end(), [=](int i) { return i >= 1 && i <= limit; }));
+  require_intact(
+      std::all_of(values.begin(), values.end(), [=](int i) { return i >= 1 && i <= limit; }));
   return values;
 }
 
@@ -187,7 +192,8 @@ Storage storage_of(SEXP values, int levels) {
 
 const void* data_of(SEXP values, const Storage& storage, Index& size) {
   if (storage.kind == Storage::kBytes) {
-    SEXP text = TYPEOF(values) == STRSXP && Rf_xlength(values) == 1 ? STRING_ELT(values, 0) : values;
+    SEXP text =
+        TYPEOF(values) == STRSXP && Rf_xlength(values) == 1 ? STRING_ELT(values, 0) : values;
     require_intact(TYPEOF(text) == CHARSXP);
     size = text == NA_STRING ? 0 : Rf_xlength(text);
     return CHAR(text);
@@ -203,7 +209,7 @@ const void* data_of(SEXP values, const Storage& storage, Index& size) {
 Sequences as_sequences(SEXP sequences) {
   SEXP codes = field(sequences, "codes");
   SEXP states = field(sequences, "states");
-  const int levels = !Rf_isNull(states)                       ? Rf_length(states)
+  const int levels = !Rf_isNull(states)                     ? Rf_length(states)
                      : Rf_isNull(field(sequences, "bytes")) ? -1
                                                             : -2;
   const Storage storage = storage_of(codes, levels);

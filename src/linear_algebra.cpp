@@ -14,7 +14,7 @@ void eigen_product(Block<double> c, Block<double> a, Block<double> b) {
   // A row-major block is the column-major view of its transpose.
   const auto view = [](Block<double> x) {
     return Eigen::Map<Eigen::MatrixXd, 0, Eigen::OuterStride<>>(x.data, x.columns, x.rows,
-                                                               Eigen::OuterStride<>(x.stride));
+                                                                Eigen::OuterStride<>(x.stride));
   };
   view(c).noalias() += view(b) * view(a);
 }
@@ -44,7 +44,9 @@ void blas_product(Block<double> c, Block<double> a, Block<double> b) {
   const std::array<int, 6> n{narrow(c.columns), narrow(c.rows),   narrow(a.columns),
                              narrow(b.stride),  narrow(a.stride), narrow(c.stride)};
   const double one = 1;
-  F77_CALL(dgemm)("N", "N", &n[0], &n[1], &n[2], &one, b.data, &n[3], a.data, &n[4], &one, c.data, &n[5] FCONE FCONE);
+  F77_CALL(dgemm)
+  ("N", "N", &n[0], &n[1], &n[2], &one, b.data, &n[3], a.data, &n[4], &one, c.data,
+   &n[5] FCONE FCONE);
 }
 
 double best_time(ProductKernel kernel) {
@@ -57,7 +59,8 @@ double best_time(ProductKernel kernel) {
   for (int trial = 0; trial < 8; ++trial) {
     const auto started = std::chrono::steady_clock::now();
     kernel(block(0), block(1), block(2));
-    best = std::min<std::chrono::duration<double>>(best, std::chrono::steady_clock::now() - started);
+    best =
+        std::min<std::chrono::duration<double>>(best, std::chrono::steady_clock::now() - started);
   }
   return best.count();
 }

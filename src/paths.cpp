@@ -19,7 +19,8 @@ Rcpp::RObject cpp_draw_indices(SEXP weights, double n) {
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_simulate(SEXP chains, SEXP phase, SEXP starts, double nsim, double steps, SEXP stop) {
+Rcpp::RObject cpp_simulate(SEXP chains, SEXP phase, SEXP starts, double nsim, double steps,
+                           SEXP stop) {
   return run([&](Runtime& runtime) {
     const auto paths = static_cast<Index>(nsim);
     const auto limit = static_cast<Index>(std::min(steps, 0x1p60));
@@ -47,8 +48,8 @@ Rcpp::RObject cpp_simulate(SEXP chains, SEXP phase, SEXP starts, double nsim, do
 
 // Each sequence's log-probability or, with `each`, each observation's.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_score(SEXP chains, SEXP phase, SEXP x, int order, SEXP initial, int start, int end,
-                        SEXP final, bool each) {
+Rcpp::RObject cpp_score(SEXP chains, SEXP phase, SEXP x, int order, SEXP initial, int start,
+                        int end, SEXP final, bool each) {
   return run([&](Runtime& runtime) {
     const Sequences sequences = as_sequences(x);
     const Schedule schedule = as_schedule(chains, phase, sequences.total(), &runtime);
@@ -58,17 +59,16 @@ Rcpp::RObject cpp_score(SEXP chains, SEXP phase, SEXP x, int order, SEXP initial
     Rcpp::NumericVector result = new_doubles(each ? sequences.total() : sequences.count());
     double* out = result.begin();
     if (each) std::fill_n(out, sequences.total(), NAN);
-    runtime.parallel_ranges(
-        sequences.count(), grain_for(sequences.count(), sequences.total()),
-        [&](Index first, Index last, int) {
-          for (Index s = first; s < last; ++s) {
-            const double total = scorer.score(s, [&](Index i, double term) {
-              if (each) out[i] = term;
-              if (i % kGrain == 0) runtime.checkpoint();
-            });
-            if (!each) out[s] = total;
-          }
-        });
+    runtime.parallel_ranges(sequences.count(), grain_for(sequences.count(), sequences.total()),
+                            [&](Index first, Index last, int) {
+                              for (Index s = first; s < last; ++s) {
+                                const double total = scorer.score(s, [&](Index i, double term) {
+                                  if (each) out[i] = term;
+                                  if (i % kGrain == 0 && i > 0) runtime.checkpoint();
+                                });
+                                if (!each) out[s] = total;
+                              }
+                            });
     return Rcpp::List::create(Rcpp::Named("score") = result,
                               Rcpp::Named("unknown") = scorer.unknown_node() + 1);
   });
@@ -79,7 +79,8 @@ Rcpp::RObject cpp_most_likely_path(SEXP graphs, SEXP phase, SEXP start, double s
   return run([&](Runtime& runtime) {
     const Schedule schedule = as_schedule(graphs, phase, static_cast<Index>(steps) + 1, &runtime);
     require_intact(doubles(start).size() == schedule.models[0].nodes());
-    const BestPath path = most_likely_path(schedule, doubles(start), static_cast<Index>(steps), runtime);
+    const BestPath path =
+        most_likely_path(schedule, doubles(start), static_cast<Index>(steps), runtime);
     return Rcpp::List::create(Rcpp::Named("nodes") = to_integers(path.nodes, 1),
                               Rcpp::Named("log_probability") = path.log_probability);
   });
@@ -97,7 +98,8 @@ Rcpp::RObject cpp_fill_gaps(SEXP chains, SEXP phase, SEXP x, SEXP initial, bool 
                    std::all_of(codes.begin(), codes.end(), [=](int code) {
                      return code == NA_INTEGER || (code >= 1 && code <= states);
                    }));
-    if (!draw) runtime.require_memory(16 * missing * states, "A probability for each state and gap");
+    if (!draw)
+      runtime.require_memory(16 * missing * states, "A probability for each state and gap");
     Rcpp::NumericVector chances(draw ? 0 : static_cast<Index>(missing) * states);
     GapFiller filler(schedule, doubles(initial), codes.begin(), draw ? nullptr : chances.begin(),
                      draw ? random_stream() : RandomStream(), runtime);
@@ -107,8 +109,9 @@ Rcpp::RObject cpp_fill_gaps(SEXP chains, SEXP phase, SEXP x, SEXP initial, bool 
     }
     return Rcpp::List::create(
         Rcpp::Named("codes") = codes, Rcpp::Named("chances") = chances,
-        Rcpp::Named("impossible") =
-            outcome == GapFiller::Outcome::kImpossible ? static_cast<double>(filler.failed_at + 1) : 0,
+        Rcpp::Named("impossible") = outcome == GapFiller::Outcome::kImpossible
+                                        ? static_cast<double>(filler.failed_at + 1)
+                                        : 0,
         Rcpp::Named("unknown") =
             outcome == GapFiller::Outcome::kUnknownRow ? filler.unknown_node + 1 : 0);
   });

@@ -39,7 +39,8 @@ Rcpp::RObject cpp_dense_to_rows(SEXP dense, int rows, int columns) {
     const double* data = doubles(dense).data;
     Rcpp::IntegerVector start(rows + 1);
     std::vector<int> next(rows, 0);
-    for_each_nonzero(data, rows, columns, [&](int i, int, double) { ++next[i]; }, runtime);
+    for_each_nonzero(
+        data, rows, columns, [&](int i, int, double) { ++next[i]; }, runtime);
     require_few_entries(std::accumulate(next.begin(), next.end(), 0.0));
     for (int i = 0; i < rows; ++i) start[i + 1] = start[i] + std::exchange(next[i], start[i]);
     Rcpp::IntegerVector to = new_integers(start[rows]);
@@ -59,8 +60,9 @@ Rcpp::RObject cpp_dense_to_rows(SEXP dense, int rows, int columns) {
 Rcpp::RObject cpp_rows_to_dense(SEXP x, int columns) {
   return run([&](Runtime& runtime) {
     const Rows rows = as_rows(x, columns, &runtime);
-    runtime.require_memory(8.0 * rows.count * columns, "A dense matrix of " + number_text(rows.count) +
-                                                           " by " + number_text(columns));
+    runtime.require_memory(
+        8.0 * rows.count * columns,
+        "A dense matrix of " + number_text(rows.count) + " by " + number_text(columns));
     Rcpp::NumericVector dense = new_doubles(Index{rows.count} * columns);
     double* out = dense.begin();
     std::fill_n(out, dense.size(), 0.0);
@@ -91,7 +93,8 @@ Rcpp::RObject cpp_row_sums(SEXP x) {
   return run([&](Runtime& runtime) {
     const Rows rows = as_unchecked_rows(x);
     Rcpp::NumericVector sums = new_doubles(rows.count);
-    for_each_row(rows, runtime, [&rows, out = sums.begin()](Index i) { out[i] = row_sum(rows, i); });
+    for_each_row(rows, runtime,
+                 [&rows, out = sums.begin()](Index i) { out[i] = row_sum(rows, i); });
     return sums;
   });
 }
@@ -134,7 +137,9 @@ Rcpp::RObject cpp_last_nodes(SEXP chain, SEXP x) {
         node = -1;
         for (Index i = begin; i < end; ++i) {
           require_intact(codes[i] == kMissingInt || (codes[i] >= 1 && codes[i] <= model.states));
-          node = codes[i] == kMissingInt ? -1 : node < 0 ? codes[i] - 1 : model.advance(node, codes[i] - 1);
+          node = codes[i] == kMissingInt ? -1
+                 : node < 0              ? codes[i] - 1
+                                         : model.advance(node, codes[i] - 1);
         }
       });
       nodes[s] = node < 0 ? NA_INTEGER : node + 1;

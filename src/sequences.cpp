@@ -13,6 +13,12 @@ auto with_times(SEXP time, const Work& work) {
   return TYPEOF(time) == REALSXP ? work(doubles(time).data) : work(integers(time).data);
 }
 
+// An element of a list, which also starts fetching a later one.
+SEXP element_ahead(SEXP list, R_xlen_t i, R_xlen_t n) {
+  if (i + 16 < n) __builtin_prefetch(VECTOR_ELT(list, i + 16));
+  return VECTOR_ELT(list, i);
+}
+
 }  // namespace
 
 // The first element of a list that is not empty, and whether the others share its type and levels.
@@ -21,7 +27,7 @@ Rcpp::List cpp_survey_list(SEXP x) {
   SEXP model = R_NilValue;
   bool uniform = true;
   for (R_xlen_t i = 0, n = Rf_xlength(x); i < n && uniform; ++i) {
-    SEXP item = VECTOR_ELT(x, i);
+    SEXP item = element_ahead(x, i, n);
     if (Rf_xlength(item) == 0) continue;
     if (Rf_isNull(model)) model = item;
     uniform = TYPEOF(item) == TYPEOF(model) && Rf_isObject(item) == Rf_isObject(model) &&
@@ -63,8 +69,9 @@ Rcpp::RObject cpp_encode(SEXP pieces, SEXP model, int levels, bool fractions,
     Index total = 0;
     for (Index i = 0; i < length(data); ++i) {
       Index size = 0;
-      data[i] = data_of(TYPEOF(pieces) == STRSXP ? STRING_ELT(pieces, i) : VECTOR_ELT(pieces, i),
-                        storage, size);
+      data[i] = data_of(
+          TYPEOF(pieces) == STRSXP ? STRING_ELT(pieces, i) : element_ahead(pieces, i, length(data)),
+          storage, size);
       end[i] = static_cast<double>(total += size);
     }
     Rcpp::IntegerVector codes = new_integers(total);
@@ -129,7 +136,8 @@ Rcpp::RObject cpp_gather(SEXP codes, SEXP rows) {
 
 // [[Rcpp::export(rng = false)]]
 double cpp_smallest_spacing(SEXP time, SEXP ends) {
-  return with_times(time, [&](const auto* times) { return smallest_spacing(times, doubles(ends)); });
+  return with_times(time,
+                    [&](const auto* times) { return smallest_spacing(times, doubles(ends)); });
 }
 
 // [[Rcpp::export(rng = false)]]

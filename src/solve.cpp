@@ -22,7 +22,8 @@ Rcpp::NumericVector pack_wide(const Buffer<Wide>& values, bool wide) {
 }
 
 // Solves for the columns of `sources`, given by rows, in batches that bound the memory used.
-Rcpp::NumericVector solve_columns(Solver& solver, Index n, Side side, const Rows& sources, bool wide) {
+Rcpp::NumericVector solve_columns(Solver& solver, Index n, Side side, const Rows& sources,
+                                  bool wide) {
   const Index width = side == Side::kLeft ? 1 : std::clamp<Index>((Index{1} << 21) / n, 1, 512);
   Rcpp::NumericVector result = new_doubles(wide ? 0 : n * sources.count);
   Buffer<Wide> batch;
@@ -65,12 +66,14 @@ Rcpp::RObject cpp_stationary(SEXP x, bool wide) {
 // Solves on `nodes` for each row of `right` and of `left`, and finds the diagonal of the
 // fundamental matrix at `diagonal`, all from one factorisation. Columns are places in `nodes`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_solve(SEXP x, SEXP nodes, SEXP leak, SEXP right, SEXP left, SEXP diagonal, bool wide) {
+Rcpp::RObject cpp_solve(SEXP x, SEXP nodes, SEXP leak, SEXP right, SEXP left, SEXP diagonal,
+                        bool wide) {
   return run([&](Runtime& runtime) {
     Engine engine(runtime, fast_blas);
     const Model graph = as_model(x, &runtime);
     const Span<double> leaks = doubles(leak);
-    const System system(graph.rows, from_zero(nodes, graph.rows.count), {leaks.begin(), leaks.end()});
+    const System system(graph.rows, from_zero(nodes, graph.rows.count),
+                        {leaks.begin(), leaks.end()});
     const int n = system.size();
     const Rows rights = Rf_isNull(right) ? Rows() : as_rows(right, n, &runtime);
     const Rows lefts = Rf_isNull(left) ? Rows() : as_rows(left, n, &runtime);

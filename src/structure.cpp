@@ -15,7 +15,8 @@ Rcpp::RObject cpp_classes(SEXP x, bool with_periods) {
     return Rcpp::List::create(
         Rcpp::Named("class") = to_integers(classes.of, 1),
         Rcpp::Named("closed") = Rcpp::LogicalVector(classes.closed.begin(), classes.closed.end()),
-        Rcpp::Named("period") = to_integers(with_periods ? classes.periods(hub) : std::vector<int>()));
+        Rcpp::Named("period") =
+            to_integers(with_periods ? classes.periods(hub) : std::vector<int>()));
   });
 }
 
@@ -29,8 +30,9 @@ Rcpp::RObject cpp_distances(SEXP x, SEXP sources, SEXP stop, bool backward) {
     const OwnedRows reverse = backward ? transposed(rows, rows.count, runtime) : OwnedRows();
     Buffer<int> depth(rows.count, -1);
     const auto stops = [&](int node) { return node < flags.size() && flags[node] != 0; };
-    search(backward ? reverse.view() : rows, from_zero(sources, rows.count), depth,
-           [&](int node) { return !stops(node) || (backward && depth[node] == 0); }, runtime);
+    search(
+        backward ? reverse.view() : rows, from_zero(sources, rows.count), depth,
+        [&](int node) { return !stops(node) || (backward && depth[node] == 0); }, runtime);
     for (int node = 0; backward && node < rows.count; ++node) {
       if (stops(node) && depth[node] > 0) depth[node] = -1;
     }
@@ -48,9 +50,9 @@ Rcpp::RObject cpp_propagate(SEXP graphs, SEXP phase, SEXP start, SEXP times, SEX
     const Schedule schedule = as_schedule(graphs, phase, static_cast<Index>(last) + 1, &runtime);
     const int nodes = schedule.models[0].nodes();
     const Span<int> column = integers(column_of);
-    require_intact(doubles(start).size() == nodes && column.size() == nodes &&
-                   std::all_of(column.begin(), column.end(),
-                               [=](int c) { return c >= 0 && c <= columns; }));
+    require_intact(
+        doubles(start).size() == nodes && column.size() == nodes &&
+        std::all_of(column.begin(), column.end(), [=](int c) { return c >= 0 && c <= columns; }));
     runtime.require_memory(16.0 * static_cast<double>(when.size()) * columns,
                            "A probability for each state and step");
     Rcpp::NumericMatrix result(static_cast<int>(when.size()), columns);
@@ -65,7 +67,7 @@ Rcpp::RObject cpp_propagate(SEXP graphs, SEXP phase, SEXP start, SEXP times, SEX
       }
     }
     return Rcpp::List::create(Rcpp::Named("mass") = result, Rcpp::Named("unknown") = unknown + 1,
- Rcpp::Named("time") = static_cast<double>(propagation.time()));
+                              Rcpp::Named("time") = static_cast<double>(propagation.time()));
   });
 }
 
@@ -74,14 +76,16 @@ Rcpp::RObject cpp_finite_reward(SEXP x, SEXP reward, double steps, double discou
   return run([&](Runtime& runtime) {
     const Model graph = as_model(x, &runtime);
     require_intact(doubles(reward).size() == graph.nodes());
-    return to_doubles(finite_reward(graph, doubles(reward), static_cast<Index>(steps), discount, runtime));
+    return to_doubles(
+        finite_reward(graph, doubles(reward), static_cast<Index>(steps), discount, runtime));
   });
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_has_detailed_balance(SEXP x, double tolerance) {
   return run([&](Runtime& runtime) {
-    return Rf_ScalarLogical(has_detailed_balance(as_model(x, &runtime).rows, tolerance, runtime) ? 1 : 0);
+    return Rf_ScalarLogical(
+        has_detailed_balance(as_model(x, &runtime).rows, tolerance, runtime) ? 1 : 0);
   });
 }
 

@@ -12,7 +12,8 @@ inline std::vector<int> find_anchors(const System& system, double weak, Runtime&
   std::vector<double> inflow(n, 0.0);
   for (int i = 0; i < n; ++i) {
     double largest = 0;
-    const double exit = system.for_each_move(i, [&](int, double p) { largest = std::max(largest, p); });
+    const double exit =
+        system.for_each_move(i, [&](int, double p) { largest = std::max(largest, p); });
     largest = std::max(largest, exit);
     system.for_each_move(i, [&](int j, double p) {
       if (p < weak * largest) return;
@@ -142,7 +143,8 @@ class AggregatedSolver {
     }
     if (!outer.empty()) outer_solver_->solve(Side::kLeft, as_block(outer, length(outer), 1));
     for (Index a = 0; a < length(outer); ++a) {
-      for_each_inner_move(a, [&](int i, double p) { inner[i] += p * static_cast<double>(outer[a]); });
+      for_each_inner_move(a,
+                          [&](int i, double p) { inner[i] += p * static_cast<double>(outer[a]); });
     }
     return iteration_.solve(Side::kLeft, inner, products_);
   }
@@ -152,7 +154,8 @@ class AggregatedSolver {
   Index products_;
   System inner_;
   IterativeSolver iteration_;
-  std::vector<std::vector<double>> hits_;  // The chance of reaching each anchor, or the exit, first.
+  std::vector<std::vector<double>>
+      hits_;  // The chance of reaching each anchor, or the exit, first.
   double hit_bound_ = 0;
   OwnedRows watched_;
   std::optional<System> outer_system_;

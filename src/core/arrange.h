@@ -38,36 +38,41 @@ void sort_by_time(const Time* time, Span<double> ends, int* rows, Time* sorted, 
     int row;
   };
   const Index n = ends.empty() ? 0 : static_cast<Index>(ends[ends.size() - 1]);
-  runtime.parallel_ranges(ends.size(), grain_for(ends.size(), n), [&](Index first, Index last, int) {
-    Buffer<Stamp> stamps;
-    Buffer<Stamp> ordered;
-    Index begin = first == 0 ? 0 : static_cast<Index>(ends[first - 1]);
-    const auto stop = static_cast<Index>(ends[last - 1]);
-    for (Index i = begin; i < stop; ++i) sorted[i] = time[rows[i] - 1];
-    for (Index s = first; s < last; begin = static_cast<Index>(ends[s++])) {
-      const Index size = static_cast<Index>(ends[s]) - begin;
-      Time* times = sorted + begin;
-      if (std::is_sorted(times, times + size)) continue;
-      stamps.resize(size);
-      ordered.resize(size);
-      for (Index i = 0; i < size; ++i) stamps[i] = {sort_key(times[i]), rows[begin + i]};
-      if (size <= 48) {
-        // Counting ranks has no branch to mispredict, which wins on short shuffled runs.
-        for (Index i = 0; i < size; ++i) {
-          Index rank = 0;
-          for (Index j = 0; j < i; ++j) rank += times[j] <= times[i] ? 1 : 0;
-          for (Index j = i + 1; j < size; ++j) rank += times[j] < times[i] ? 1 : 0;
-          ordered[rank] = stamps[i];
-        }
-      } else {
-        radix_sort<Stamp>({stamps}, ordered.data(), runtime);
-      }
-      for (Index i = 0; i < size; ++i) {
-        rows[begin + i] = ordered[i].row;
-        times[i] = time[ordered[i].row - 1];
-      }
-    }
-  });
+  runtime.parallel_ranges(ends.size(), grain_for(ends.size(), n),
+                          [&](Index first, Index last, int) {
+                            Buffer<Stamp> stamps;
+                            Buffer<Stamp> ordered;
+                            Index begin = first == 0 ? 0 : static_cast<Index>(ends[first - 1]);
+                            const auto stop = static_cast<Index>(ends[last - 1]);
+                            for (Index i = begin; i < stop; ++i) sorted[i] = time[rows[i] - 1];
+                            for (Index s = first; s < last; begin = static_cast<Index>(ends[s++])) {
+                              const Index size = static_cast<Index>(ends[s]) - begin;
+                              Time* times = sorted + begin;
+                              if (std::is_sorted(times, times + size)) continue;
+                              stamps.resize(size);
+                              ordered.resize(size);
+                              for (Index i = 0; i < size; ++i)
+                                stamps[i] = {sort_key(times[i]), rows[begin + i]};
+                              if (size <= 48) {
+                                // Counting ranks has no branch to mispredict, which wins on short
+                                // shuffled runs.
+                                for (Index i = 0; i < size; ++i) {
+                                  Index rank = 0;
+                                  for (Index j = 0; j < i; ++j)
+                                    rank += times[j] <= times[i] ? 1 : 0;
+                                  for (Index j = i + 1; j < size; ++j)
+                                    rank += times[j] < times[i] ? 1 : 0;
+                                  ordered[rank] = stamps[i];
+                                }
+                              } else {
+                                radix_sort<Stamp>({stamps}, ordered.data(), runtime);
+                              }
+                              for (Index i = 0; i < size; ++i) {
+                                rows[begin + i] = ordered[i].row;
+                                times[i] = time[ordered[i].row - 1];
+                              }
+                            }
+                          });
 }
 
 }  // namespace fastmarkov

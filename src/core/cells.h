@@ -19,19 +19,28 @@ struct Single {
 // Sums of weights by key: an array where the keys are few, else a list to be sorted.
 class CellTable {
  public:
-  CellTable(const KeyLayout& layout, Index expected) : layout_(layout), expected_(expected) {
+  // At most `expected` keys will be added: by `add` if `weighted`, else by `add_each`.
+  CellTable(const KeyLayout& layout, Index expected, bool weighted)
+      : layout_(layout), expected_(expected), weighted_(weighted) {
     const int width = layout.width();
-    if (width > 22 || (Index{1} << width) > std::max<Index>(256, 8 * expected)) return;
+    if (width > 23 || (Index{1} << width) > std::max<Index>(256, 8 * expected)) return;
     // Copies of a small table let successive additions to one cell overlap.
     lane_bits_ = width <= 8 && expected > 4096 ? 2 : 0;
-    dense_.assign(std::size_t{1} << (width + lane_bits_), 0.0);
+    const std::size_t size = std::size_t{1} << (width + lane_bits_);
+    if (weighted || expected > INT_MAX) {
+      sums_.assign(size, 0.0);
+    } else {
+      counts_.assign(size, 0);
+    }
   }
 
   const KeyLayout& layout() const { return layout_; }
 
   void add(std::uint64_t key, double weight) {
-    if (!dense_.empty()) {
-      dense_[key << lane_bits_] += weight;
+    if (!sums_.empty()) {
+      sums_[key << lane_bits_] += weight;
+    } else if (!counts_.empty()) {
+      counts_[key << lane_bits_] += static_cast<std::uint32_t>(weight);
     } else if (weight != 0) {
       if (cells_.empty()) cells_.reserve(std::min(expected_, kListLimit));
       cells_.push_back({key, weight});
@@ -40,16 +49,21 @@ class CellTable {
 
   // Adds one to each key's cell.
   void add_each(const Single* keys, Index n, Runtime& runtime) {
-    double* dense = dense_.data();
-    if (lane_bits_ > 0) {
-      for (Index i = 0; i < n; ++i) dense[(keys[i].key << 2) | (i & 3)] += 1;
-    } else if (!dense_.empty()) {
-      for (Index i = 0; i < n; ++i) dense[keys[i].key] += 1;
-    } else {
+    if (!is_dense()) {
       if (singles_.empty()) singles_.reserve(std::min(expected_, kListLimit) + n);
       singles_.insert(singles_.end(), keys, keys + n);
       if (length(singles_) >= std::max(kListLimit, 2 * length(cells_))) compact(runtime);
+      return;
     }
+    with_array(*this, [&](auto& array, auto&) {
+      auto* cells = array.data();
+      if (lane_bits_ > 0) {
+        for (Index i = 0; i < n; ++i) cells[(keys[i].key << 2) | (i & 3)] += 1;
+      } else {
+#pragma GCC unroll 4
+        for (Index i = 0; i < n; ++i) cells[keys[i].key] += 1;
+      }
+    });
   }
 
   // Moves every cell to `layout`, with its symbols replaced through `map`.
@@ -57,54 +71,74 @@ class CellTable {
     bool same = layout.bits == layout_.bits;
     for (std::size_t s = 0; s < map.size(); ++s) same = same && map[s] == s;
     if (same) return;
-    CellTable target(layout, expected_);
-    if (dense_.empty() && target.dense_.empty()) {
-      for (Single& single : singles_) single.key = layout_.translate(single.key, layout, map.data());
-      for (Cell& cell : cells_) cell.key = layout_.translate(cell.key, layout, map.data());
+    const auto moved = [&](std::uint64_t key) {
+      return layout_.translate(key, layout, map.data());
+    };
+    CellTable target(layout, expected_, weighted_);
+    if (!is_dense() && !target.is_dense()) {
+      for (Single& single : singles_) single.key = moved(single.key);
+      for (Cell& cell : cells_) cell.key = moved(cell.key);
       layout_ = layout;
       return;
     }
-    std::uint64_t row = UINT64_MAX;
-    std::uint64_t target_row = 0;
-    for_each([&](std::uint64_t key, double weight) {
-      if (key >> layout_.bits != row) {
-        row = key >> layout_.bits;
-        target_row = layout_.translate(row << layout_.bits, layout, map.data());
-      }
-      target.add(target_row | map[layout_.last(key)], weight);
-    });
+    if (is_dense() && target.is_dense() && layout_.depth == 1 &&
+        lane_bits_ + target.lane_bits_ == 0) {
+      with_array(target, [&](auto& from, auto& to) {
+        for (std::size_t row = 0; row < from.size(); row += std::size_t{1} << layout_.bits) {
+          if (layout_.context(row) >= map.size()) continue;
+          auto* target_row = &to[moved(row)];
+          for (std::size_t s = 0; s < map.size(); ++s) target_row[map[s]] += from[row + s];
+        }
+      });
+    } else {
+      for_each([&](std::uint64_t key, double weight) { target.add(moved(key), weight); });
+    }
     *this = std::move(target);
   }
 
   // The sum of tables in one layout, whose `for_each` gives each key once, in order.
   static CellTable combine(std::vector<CellTable> tables, Runtime& runtime) {
-    CellTable total = std::move(tables[0]);
-    if (total.dense_.empty()) {
-      tables[0] = std::move(total);
-      total = CellTable(tables[0].layout_, tables[0].expected_);
+    if (!tables[0].is_dense()) {
+      CellTable total(tables[0].layout_, tables[0].expected_, tables[0].weighted_);
       total.take_sorted(tables, runtime);
       return total;
     }
     for (std::size_t t = 1; t < tables.size(); ++t) {
-      for (std::size_t i = 0; i < total.dense_.size(); ++i) total.dense_[i] += tables[t].dense_[i];
+      tables[0].with_array(tables[t], [](auto& total, auto& part) {
+        std::transform(total.begin(), total.end(), part.begin(), total.begin(), std::plus<>());
+      });
     }
-    return total;
+    return std::move(tables[0]);
   }
 
   template <class Visit>
   void for_each(const Visit& visit) const {
-    const std::size_t keys = dense_.size() >> lane_bits_;
-    for (std::size_t key = 0; key < keys; ++key) {
-      const double* lanes = &dense_[key << lane_bits_];
-      const double weight = lane_bits_ == 0 ? *lanes : lanes[0] + lanes[1] + lanes[2] + lanes[3];
-      if (weight != 0) visit(key, weight);
-    }
+    for_each_entry(counts_, visit);
+    for_each_entry(sums_, visit);
     for_each_run(singles_, visit);
     for_each_run(cells_, visit);
   }
 
  private:
   static constexpr Index kListLimit = 1 << 23;
+
+  bool is_dense() const { return !counts_.empty() || !sums_.empty(); }
+
+  // Calls work(this table's array, the other's).
+  template <class Work>
+  void with_array(CellTable& other, const Work& work) {
+    counts_.empty() ? work(sums_, other.sums_) : work(counts_, other.counts_);
+  }
+
+  template <class Number, class Visit>
+  void for_each_entry(const Buffer<Number>& array, const Visit& visit) const {
+    const Number* lanes = array.data();
+    const int bits = lane_bits_;
+    for (std::size_t key = 0, keys = array.size() >> bits; key < keys; ++key, lanes += 1 << bits) {
+      const Number weight = bits == 0 ? *lanes : lanes[0] + lanes[1] + lanes[2] + lanes[3];
+      if (weight != 0) visit(key, static_cast<double>(weight));
+    }
+  }
 
   template <class Record, class Visit>
   static void for_each_run(const Buffer<Record>& records, const Visit& visit) {
@@ -162,8 +196,10 @@ class CellTable {
 
   KeyLayout layout_;
   Index expected_;
+  bool weighted_;
   int lane_bits_ = 0;
-  Buffer<double> dense_;
+  Buffer<std::uint32_t> counts_;  // Half the size of `sums_`, so more of it stays in cache.
+  Buffer<double> sums_;
   Buffer<Single> singles_;
   Buffer<Cell> cells_;
 };

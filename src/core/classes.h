@@ -53,7 +53,8 @@ class Classes {
   std::vector<int> first;
   std::vector<char> closed;  // An unknown row is not closed.
 
-  Classes(const Rows& graph, Runtime& runtime) : of(graph.count, -1), graph_(graph), runtime_(runtime) {
+  Classes(const Rows& graph, Runtime& runtime)
+      : of(graph.count, -1), graph_(graph), runtime_(runtime) {
     if (graph.entries() > kGrain) take_giant_class();
     for (int node = 0; node < graph.count; ++node) {
       if (of[node] < 0) take_classes_from(node);
@@ -110,7 +111,8 @@ class Classes {
   void take_giant_class() {
     const int pivot = graph_.to[graph_.entries() / 2];
     Buffer<int> depth(graph_.count, -1);
-    const Buffer<int> reached = search(graph_, {pivot}, depth, [](int) { return true; }, runtime_);
+    const Buffer<int> reached = search(
+        graph_, {pivot}, depth, [](int) { return true; }, runtime_);
     if (depth[reached.back()] > 64) return;
     std::vector<char> returns(graph_.count, 0);
     returns[pivot] = 1;
@@ -125,6 +127,7 @@ class Classes {
       for (const int node : pending) {
         char found = 0;
         for (int e = graph_.start[node]; e < graph_.start[node + 1]; ++e) {
+          if (e % 32 == 0 && found != 0) break;
           found = static_cast<char>(found | returns[graph_.to[e]]);
         }
         returns[node] = found;

@@ -31,7 +31,9 @@ class Dictionary {
 
   // The bit patterns of the values met so far, by symbol.
   const std::vector<std::uint64_t>& values() const { return values_; }
-  Index size() const { return storage_.kind == Storage::kCodes ? storage_.levels : length(values_); }
+  Index size() const {
+    return storage_.kind == Storage::kCodes ? storage_.levels : length(values_);
+  }
 
   void encode(const void* data, Index begin, Index end, Symbol* out) {
     switch (storage_.kind) {
@@ -76,6 +78,7 @@ class Dictionary {
     const char* bytes = static_cast<const char*>(data);
     const Slot* slots = slots_.data();
     int shift = shift_;
+#pragma GCC unroll 4
     for (Index i = begin; i < end; ++i) {
       Bits value = 0;
       std::memcpy(&value, bytes + i * sizeof value, sizeof value);
@@ -92,7 +95,8 @@ class Dictionary {
 
   Slot& probe(std::uint64_t value) {
     std::size_t i = hash(value) >> shift_;
-    while (slots_[i].symbol != kVacant && slots_[i].value != value) i = (i + 1) & (slots_.size() - 1);
+    while (slots_[i].symbol != kVacant && slots_[i].value != value)
+      i = (i + 1) & (slots_.size() - 1);
     return slots_[i];
   }
 
@@ -113,7 +117,8 @@ class Dictionary {
   }
 
   bool is_missing(std::uint64_t value) const {
-    if (storage_.kind == Storage::kIntegers) return value == static_cast<std::uint32_t>(kMissingInt);
+    if (storage_.kind == Storage::kIntegers)
+      return value == static_cast<std::uint32_t>(kMissingInt);
     if (storage_.kind == Storage::kAddresses) {
       return value == storage_.missing_addresses[0] || value == storage_.missing_addresses[1];
     }

@@ -9,7 +9,8 @@ namespace fastmarkov {
 template <class T>
 class Factor {
  public:
-  Factor(const System& system, const FrontPlan& plan, Engine& engine) : plan_(plan), engine_(engine) {
+  Factor(const System& system, const FrontPlan& plan, Engine& engine)
+      : plan_(plan), engine_(engine) {
     engine.runtime.require_memory(sizeof(T) * plan.numbers(),
                                   "Solving for " + number_text(system.size()) + " states");
     storage_.resize(plan.storage);
@@ -45,12 +46,14 @@ class Factor {
       const Block<T> passed = border_rows(front);
       std::fill(scratch.begin(), scratch.end(), T(0));
       engine_.multiply_add(passed, lower(front), own);
-      for (int b = 0; b < front.border; ++b) add_scaled(x[border(front)[b]], T(1), passed[b], x.columns);
+      for (int b = 0; b < front.border; ++b)
+        add_scaled(x[border(front)[b]], T(1), passed[b], x.columns);
     }
     for (auto front = plan_.fronts.rbegin(); front != plan_.fronts.rend(); ++front) {
       const Block<T> own = x.band(front->first, front->first + front->pivots);
       const Block<T> known = border_rows(*front);
-      for (int b = 0; b < front->border; ++b) std::copy_n(x[border(*front)[b]], x.columns, known[b]);
+      for (int b = 0; b < front->border; ++b)
+        std::copy_n(x[border(*front)[b]], x.columns, known[b]);
       engine_.multiply_add(own, upper(*front).part(0, own.rows, own.rows, front->size()), known);
       solve_upper(square(*front), own, engine_);
     }
@@ -63,7 +66,8 @@ class Factor {
         if (is_zero(own[k])) continue;
         const T* row = upper(front)[k];
         add_scaled(own + k + 1, own[k], row + k + 1, front.pivots - k - 1);
-        for (int b = 0; b < front.border; ++b) x[border(front)[b]] += own[k] * row[front.pivots + b];
+        for (int b = 0; b < front.border; ++b)
+          x[border(front)[b]] += own[k] * row[front.pivots + b];
       }
     }
     for (auto front = plan_.fronts.rbegin(); front != plan_.fronts.rend(); ++front) {
@@ -95,7 +99,8 @@ class Factor {
   };
 
   Block<T> upper(const Front& front) const {
-    return {storage_.data() + front.storage_start, front.pivots, front.size() + 1, front.size() + 1};
+    return {storage_.data() + front.storage_start, front.pivots, front.size() + 1,
+            front.size() + 1};
   }
   Block<T> square(const Front& front) const {
     return upper(front).part(0, front.pivots, 0, front.pivots);
@@ -108,20 +113,26 @@ class Factor {
   void eliminate_dense(const System& system) {
     const int n = system.size();
     const Block<T> matrix = upper(plan_.fronts[0]);
-    engine_.runtime.parallel_ranges(n, grain_for(n, Index{n} * n), [&](Index first, Index last, int) {
-      for (Index i = first; i < last; ++i) {
-        T* row = matrix[i];
-        std::fill_n(row, n, T(0));
-        row[n] = system.for_each_move(static_cast<int>(i), [row](int j, double p) { row[j] = p; });
-      }
-    });
+    engine_.runtime.parallel_ranges(
+        n, grain_for(n, Index{n} * n), [&](Index first, Index last, int) {
+          for (Index i = first; i < last; ++i) {
+            T* row = matrix[i];
+            if (!system.is_full(static_cast<int>(i))) std::fill_n(row, n, T(0));
+            row[i] = 0;
+            row[n] =
+                system.for_each_move(static_cast<int>(i), [row](int j, double p) { row[j] = p; });
+          }
+        });
     Eliminator<T>(matrix, n + 1, engine_).eliminate(n);
   }
 
-  // Runs of whole small subtrees go to the threads; the few fronts above them thread their products.
+  // Runs of whole small subtrees go to the threads; the few fronts above them thread their
+  // products.
   void eliminate_fronts() {
     const std::vector<Front>& fronts = plan_.fronts;
-    const auto cost = [](const Front& front) { return front.work() + 20 * std::pow(front.size(), 2); };
+    const auto cost = [](const Front& front) {
+      return front.work() + 20 * std::pow(front.size(), 2);
+    };
     std::vector<double> below(fronts.size(), 0.0);
     double total = 0;
     for (Index f = 0; f < length(fronts); ++f) {
@@ -146,7 +157,8 @@ class Factor {
     engine_.parallel_for(
         length(runs),
         [&](Index run, int worker) {
-          for (int f = runs[run].first; f < runs[run].second; ++f) eliminate_front(f, spaces[worker]);
+          for (int f = runs[run].first; f < runs[run].second; ++f)
+            eliminate_front(f, spaces[worker]);
           results[run].stack.swap(spaces[worker].stack);
           results[run].remainders.swap(spaces[worker].remainders);
         },

@@ -45,7 +45,8 @@ struct FrontPlan {
   }
 
   void add_front(int first, int pivots, int border) {
-    const Index border_start = fronts.empty() ? 0 : fronts.back().border_start + fronts.back().border;
+    const Index border_start =
+        fronts.empty() ? 0 : fronts.back().border_start + fronts.back().border;
     const Front front{first, pivots, border, -1, border_start, storage};
     storage += pivots * (front.size() + 1 + border);
     largest = std::max(largest, front.size());

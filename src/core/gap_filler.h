@@ -134,7 +134,8 @@ class GapFiller {
         if (missing) draws.emplace_back(origin_ + layer, model_.state_of(node) + 1);
       } else if (missing) {
         double* chances = chances_ + --row * model_.states;
-        for (Entry* e = first; e != last; ++e) chances[model_.state_of(e->node)] += e->forward * e->backward;
+        for (Entry* e = first; e != last; ++e)
+          chances[model_.state_of(e->node)] += e->forward * e->backward;
       }
     }
     for (const auto& [position, code] : draws) codes_[position] = code;

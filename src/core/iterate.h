@@ -40,8 +40,9 @@ class IterativeSolver {
     }
     if (sources.empty()) return 0.0;
     Buffer<int> depth(n_, -1);
-    search(side == Side::kRight ? reverse_.view() : moves_.view(), sources, depth,
-           [](int) { return true; }, runtime_);
+    search(
+        side == Side::kRight ? reverse_.view() : moves_.view(), sources, depth,
+        [](int) { return true; }, runtime_);
     Vector x(n_, 0.0);
     Vector flow(n_);
     const double floor = kNegligible * *std::max_element(b.begin(), b.end());
@@ -50,11 +51,13 @@ class IterativeSolver {
     if (!(residual < kErrorLimit)) return std::nullopt;
     for (int i = 0; i < n_; ++i) flow[i] = own_flow(i);
     Vector y(n_, 0.0);
-    const double slack = refine(flow.data(), y, [&](Index i) { return flow[i]; }, 0.25, 1e-4);
+    const double slack = refine(
+        flow.data(), y, [&](Index i) { return flow[i]; }, 0.25, 1e-4);
     if (!(slack <= 0.5)) return std::nullopt;
     double spread = 0;
     for (int i = 0; i < n_; ++i) {
-      if (depth[i] >= 0) spread = std::max(spread, y[i] / std::max(x[i], 1e20 * floor * inverse_[i]));
+      if (depth[i] >= 0)
+        spread = std::max(spread, y[i] / std::max(x[i], 1e20 * floor * inverse_[i]));
     }
     std::copy(x.begin(), x.end(), b.begin());
     return residual * spread / (1 - slack);
@@ -78,7 +81,7 @@ class IterativeSolver {
           for (Index i = first; i < last; ++i) terms(i, part);
           parts[first / grain] = part;
         },
-        n_ > 2 * kGrain || feeds_.entries() > 16 * kGrain);
+        n_ + feeds_.entries() > 4 * kGrain);
     std::array<double, 2> total{};
     for (const auto& part : parts) total = {total[0] + part[0], total[1] + part[1]};
     return total;
@@ -106,7 +109,8 @@ class IterativeSolver {
           total += Precise{feeds_.value[e]} * x[feeds_.to[e]];
         }
         const auto gap = static_cast<double>(total - leave_[i] * x[i]);
-        const int terms = feeds_.degree(static_cast<int>(i)) + moves_.start[i + 1] - moves_.start[i];
+        const int terms =
+            feeds_.degree(static_cast<int>(i)) + moves_.start[i + 1] - moves_.start[i];
         const auto rounding = static_cast<double>((terms + 2) * LDBL_EPSILON * total);
         ratio[i] = scale(i) > 0 ? (std::abs(gap) + rounding) / scale(i) : 0;
         if (std::isnan(gap)) ratio[i] = INFINITY;
@@ -142,9 +146,9 @@ class IterativeSolver {
       runtime_.checkpoint();
       const double rho = state[0];
       const double alpha = rho / reduce([&](Index i, std::array<double, 2>& sums) {
-        v[i] = p[i] - inverse_[i] * inflow(i, p.data());
-        sums[0] += shadow[i] * v[i];
-      })[0];
+                             v[i] = p[i] - inverse_[i] * inflow(i, p.data());
+                             sums[0] += shadow[i] * v[i];
+                           })[0];
       if (!std::isfinite(alpha)) break;
       for (int i = 0; i < n_; ++i) r[i] -= alpha * v[i];
       const std::array<double, 2> fit = reduce([&](Index i, std::array<double, 2>& sums) {

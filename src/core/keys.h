@@ -37,7 +37,8 @@ struct KeyLayout {
   // The same transition in another layout, with its symbols replaced through `map`.
   std::uint64_t translate(std::uint64_t key, const KeyLayout& target, const Symbol* map) const {
     std::uint64_t result = key >> group_shift();
-    for (int i = depth; i >= 0; --i) result = (result << target.bits) | map[last(key >> (bits * i))];
+    for (int i = depth; i >= 0; --i)
+      result = (result << target.bits) | map[last(key >> (bits * i))];
     return result;
   }
 };

@@ -55,7 +55,8 @@ bool passage_times_in(const Rows& graph, double* out, Engine& engine) {
   bool in_range = true;
   for (Index j = 0; j < n; ++j) {
     T back = 1;
-    for (int e = graph.start[j]; e < graph.start[j + 1]; ++e) back += times[graph.to[e]][j] * graph.value[e];
+    for (int e = graph.start[j]; e < graph.start[j + 1]; ++e)
+      back += times[graph.to[e]][j] * graph.value[e];
     times[j][j] = back;
     for (Index i = 0; i < n; ++i) {
       out[i + j * n] = static_cast<double>(times[i][j]);

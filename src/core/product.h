@@ -48,7 +48,9 @@ inline Wide sum(const Wide* x, Index n) {
   return total;
 }
 
-inline void divide(double* x, double divisor, Index n) { Eigen::Map<Eigen::ArrayXd>(x, n) /= divisor; }
+inline void divide(double* x, double divisor, Index n) {
+  Eigen::Map<Eigen::ArrayXd>(x, n) /= divisor;
+}
 inline void divide(Wide* x, Wide divisor, Index n) {
   for (Index j = 0; j < n; ++j) x[j] /= divisor;
 }
@@ -122,7 +124,8 @@ class Engine {
           const Index left = c.columns * (tile % across) / across;
           const Index right = c.columns * (tile % across + 1) / across;
           if (top == bottom || left == right) return;
-          kernel(c.part(top, bottom, left, right), a.band(top, bottom), b.part(0, b.rows, left, right));
+          kernel(c.part(top, bottom, left, right), a.band(top, bottom),
+                 b.part(0, b.rows, left, right));
         },
         threaded);
   }

@@ -13,10 +13,11 @@ class Stepper {
   // y = x P. Rows are split in two whatever the thread count, which keeps the rounding fixed.
   void forward(const double* x, double* y) {
     const bool split = graph_.entries() > 4 * kGrain;
-    const int middle = split ? static_cast<int>(std::lower_bound(graph_.start, graph_.start + nodes_,
-                                                                 graph_.start[nodes_] / 2) -
-                                                graph_.start)
-                             : nodes_;
+    const int middle = split
+                           ? static_cast<int>(std::lower_bound(graph_.start, graph_.start + nodes_,
+                                                               graph_.start[nodes_] / 2) -
+                                              graph_.start)
+                           : nodes_;
     if (split) other_.resize(graph_.count);
     double* other = other_.data();
     runtime_.parallel_for(split ? 2 : 1, [&](Index half, int) {
@@ -45,7 +46,9 @@ class Stepper {
   void spread(int i, double mass, double* y) const {
     const int* to = graph_.to;
     const double* value = graph_.value;
-    for (int e = graph_.start[i], end = graph_.start[i + 1]; e < end; ++e) y[to[e]] += mass * value[e];
+    for (int e = graph_.start[i], end = graph_.start[i + 1]; e < end; ++e) {
+      y[to[e]] += mass * value[e];
+    }
   }
 
   double gather(int i, const double* x) const {
@@ -92,8 +95,10 @@ class Propagation {
       steppers_[phase].forward(x_.data(), y_.data());
       x_.swap(y_);
       const bool look = time_ % 64 == 0;
-      if (look || graphs_.models[phase].rows.entries() > 4096) runtime_.advance(time_ - std::exchange(told_, time_));
-      if (look && graphs_.phase.empty() && std::equal(x_.begin(), x_.end() - 1, y_.begin())) time_ = time;
+      if (look || graphs_.models[phase].rows.entries() > 4096)
+        runtime_.advance(time_ - std::exchange(told_, time_));
+      if (look && graphs_.phase.empty() && std::equal(x_.begin(), x_.end() - 1, y_.begin()))
+        time_ = time;
     }
     return -1;
   }

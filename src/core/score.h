@@ -24,7 +24,8 @@ class Scorer {
     moves.reserve(cells);
     for (int phase = 0; phase < length(schedule.models); ++phase) {
       for (int node = 0; node < model_.nodes(); ++node) {
-        for (int state = 0; state < model_.states; ++state) moves.push_back(move(phase, node, state));
+        for (int state = 0; state < model_.states; ++state)
+          moves.push_back(move(phase, node, state));
       }
     }
     moves_ = std::move(moves);
@@ -76,6 +77,17 @@ class Scorer {
             const bool scored = known >= options_.order;
             const double term = observe(i, codes[i] - 1);
             record(i, scored ? term : NAN);
+            if (known < options_.order || moves_.empty() || !schedule_.phase.empty()) continue;
+            // The common case, with nothing left to decide.
+            const auto states = static_cast<unsigned int>(model_.states);
+            for (; i + 1 < end && static_cast<unsigned int>(codes[i + 1]) - 1 < states; ++i) {
+              const Move& next = moves_[Index{node} * states + codes[i + 1] - 1];
+              if (std::isnan(next.log_probability)) break;
+              total += next.log_probability;
+              node = model_.contexts.empty() ? codes[i + 1] - 1 : next.node;
+              record(i + 1, next.log_probability);
+            }
+            last = i;
           }
         });
     if (options_.end >= 0 && node >= 0 && options_.final[model_.state_of(node)] == 0) {
@@ -91,7 +103,8 @@ class Scorer {
   };
 
   Move move(int phase, int node, int state) const {
-    if (!moves_.empty()) return moves_[(Index{phase} * model_.nodes() + node) * model_.states + state];
+    if (!moves_.empty())
+      return moves_[(Index{phase} * model_.nodes() + node) * model_.states + state];
     const Model& model = schedule_.models[phase];
     return {model.rows.degree(node) == 0 ? NAN : std::log(model.probability(node, state)),
             model.advance(node, state)};

@@ -79,8 +79,8 @@ class Solver {
   void try_anchors(double weak, Index products) {
     std::vector<int> anchors = find_anchors(system_, weak, engine_.runtime);
     iteration_.reset();
-    if (length(anchors) > kMostAnchors || (attempt_ > 1 && products == tried_.second &&
-                                           anchors == tried_.first)) {
+    if (length(anchors) > kMostAnchors ||
+        (attempt_ > 1 && products == tried_.second && anchors == tried_.first)) {
       return;
     }
     tried_ = {anchors, products};
@@ -94,7 +94,7 @@ class Solver {
     const bool orderable = system_.entries() < 3'000'000 || !is_tangled();
     switch (attempt_++) {
       case 0:
-        return try_anchors(1e-3, 1000);
+        return try_anchors(1e-3, std::max<Index>(1000, patient / 20));
       case 1:
         return orderable ? eliminate_within(1e11) : void();
       case 2:

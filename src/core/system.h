@@ -25,6 +25,7 @@ class System {
   const Rows& graph() const { return graph_; }
   int node(int i) const { return nodes_[i]; }
   int place(int node) const { return place_[node]; }
+  bool is_full(int i) const { return graph_.degree(nodes_[i]) == graph_.count; }
   double leak(int i) const { return leak_.empty() ? 0 : leak_[i]; }
 
   // Calls visit(j, p) for each move from i to another node of the set. Returns the exit rate.

@@ -25,7 +25,8 @@ class Tally {
     const int workers = threaded ? runtime.threads() : 1;
     dictionaries_.assign(workers, Dictionary(sequences.storage));
     for (int w = 0; w < workers; ++w) {
-      tables_.emplace_back(layout_for(dictionaries_[w].size()), sequences.total());
+      tables_.emplace_back(layout_for(dictionaries_[w].size()), sequences.total(),
+                           !options.weights.values.empty());
     }
     find_observed_spans();
     const Index block = std::max<Index>(2048, 4 * reach());
@@ -119,6 +120,7 @@ class Tally {
                    Single* keys) {
     const int bits = layout.bits;
     if (layout.depth == 1) {
+#pragma GCC unroll 4
       for (Index i = 0; i < n; ++i) {
         keys[i].key = (context << bits) | symbols[i];
         context = symbols[i];

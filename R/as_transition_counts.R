@@ -1,0 +1,119 @@
+#' Counts from a table, a matrix or a fit
+#'
+#' Makes counts that were tallied elsewhere fit, test and add like those of [count_transitions()].
+#'
+#' @param x A matrix, sparse matrix or [table] with the origins in its rows, matched by name; a
+#'   data frame with labels in its first column; a data frame with columns `from`, `to` and `n`
+#'   (or `Freq`); or a fit, whose counts are returned.
+#' @param sizes For a published matrix of probabilities or percentages, the sample size of each
+#'   row. The counts are then each row's shares times its size, not rounded.
+#' @param first How many sequences start in each state, if known.
+#' @param states The states, in order.
+#' @return A `transition_counts` object; for a fitted set or schedule, `grouped_counts`.
+#' @examples
+#' weather <- c("dry", "wet")
+#' as_transition_counts(rbind(c(40, 10), c(20, 5)), states = weather)
+#' as_transition_counts(rbind(c(0.8, 0.2), c(0.6, 0.4)), sizes = c(50, 25), states = weather)
+#' as_transition_counts(data.frame(from = weather, to = "dry", n = c(40, 20)))
+#' @export
+as_transition_counts <- function(x, sizes = NULL, first = NULL, states = NULL) {
+  check_given(missing(x), "x")
+  own <- own_counts(x)
+  if (!is.null(own)) {
+    if (length(c(sizes, first, states)) > 0L) {
+      abort("`sizes`, `first` and `states` are for typed tables.")
+    }
+    return(own)
+  }
+  counts <- if (is_entry_frame(x)) {
+    counts_from_entries(x, states)
+  } else {
+    counts_from_matrix(x, sizes, states)
+  }
+  if (!is.null(first)) {
+    first <- check_weights(state_vector(first, counts$states, "first"), "first")
+    entries <- list(context = rep(1, length(first)), to = seq_along(first), value = first)
+    counts$margins <- collect_entries(entries, counts$states, counts$order)
+  }
+  counts
+}
+
+own_counts <- function(x) {
+  if (inherits(x, c("transition_counts", "grouped_counts"))) {
+    map_counts(if (inherits(x, "grouped_counts")) check_collection(x) else x, check_counts)
+  } else if (inherits(x, "markov_fit")) {
+    check_counts(check_chain(x, "x")$counts)
+  } else if (inherits(x, c("markov_set", "markov_schedule"))) {
+    new_grouped_counts(lapply(check_collection(x), as_transition_counts), names(x), attr(x, "rule"))
+  }
+}
+
+is_entry_frame <- function(x) {
+  is.data.frame(x) && (all(c("from", "to") %in% names(x)) || identical(names(x)[-(1:2)], "Freq"))
+}
+
+typed_counts <- function(states, order, cells) {
+  none <- list(start = 0L, to = integer(), value = numeric(), context = numeric())
+  new_transition_counts(states, order, cells, none, typed = TRUE)
+}
+
+counts_from_entries <- function(x, states) {
+  ends <- if (all(c("from", "to") %in% names(x))) c("from", "to") else names(x)[1:2]
+  count <- intersect(c("n", "Freq", "N", "count"), names(x))[1L]
+  if (is.na(count) && ncol(x) > 2L) {
+    abort("`x` must have its counts in a column `n`.")
+  }
+  n <- if (is.na(count)) rep(1, nrow(x)) else check_weights(x[[count]], count)
+  from <- x[[ends[1L]]]
+  to <- x[[ends[2L]]]
+  for (end in ends) {
+    check_complete(x[[end]], end)
+  }
+  if (!is.null(states)) {
+    states <- check_states(states)
+  }
+  past <- list(from)
+  # The contexts of a higher order, as as.data.frame() writes them.
+  if (
+    is.character(from) && all(grepl(",", from, fixed = TRUE)) && !any(grepl(",", to, fixed = TRUE))
+  ) {
+    pieces <- strsplit(from, ",", fixed = TRUE)
+    if (length(unique(lengths(pieces))) > 1L) {
+      abort("The contexts in `from` differ in length.")
+    }
+    past <- lapply(seq_len(max(1L, lengths(pieces))), function(i) vapply(pieces, `[`, "", i))
+  }
+  view <- view_of_list(c(past, list(to)), states)
+  check_complete(view$codes, "from")
+  codes <- matrix(view$codes, nrow(x), length(past) + 1L)
+  entries <- list(
+    context = context_keys(codes[, seq_along(past), drop = FALSE] + 1L, view$states),
+    to = codes[, ncol(codes)],
+    value = n
+  )
+  typed_counts(view$states, length(past), collect_entries(entries, view$states, length(past)))
+}
+
+counts_from_matrix <- function(x, sizes, states) {
+  if (inherits(x, "table")) {
+    if (length(dim(x)) != 2L) {
+      abort("A table of counts must have two sides: from and to.")
+    }
+    x <- unclass(x)[!is.na(rownames(x) %||% TRUE), !is.na(colnames(x) %||% TRUE), drop = FALSE]
+  }
+  table <- read_square(x, "x", states)
+  rows <- table$rows
+  totals <- cpp_row_sums(rows)
+  if (!is.null(sizes)) {
+    if (is.null(names(sizes)) && length(sizes) == length(table$row_labels)) {
+      names(sizes) <- table$row_labels
+    }
+    sizes <- check_weights(state_vector(sizes, table$states, "sizes"), "sizes")
+    check_row_sums(totals[totals > 0], table$states[totals > 0], "x", "Row")
+    rows$value <- cpp_row_shares(rows) * rep.int(sizes, row_degrees(rows))
+  } else if (any(rows$value != round(rows$value)) && all(abs(totals[totals > 0] - 1) <= 0.01)) {
+    abort("`x` holds probabilities. Give the rows' sample `sizes =`, or use `markov_chain()`.")
+  }
+  entries <- list(context = row_of_entries(rows) + 1, to = rows$to + 1L, value = rows$value)
+  typed_counts(table$states, 1L, collect_entries(entries, table$states, 1L))
+}

@@ -1,0 +1,121 @@
+check_given <- function(is_missing, arg) {
+  if (is_missing) abort("`", arg, "` is needed.")
+}
+
+check_no_dots <- function(...) {
+  if (...length() > 0L) {
+    name <- c(...names(), "")[1L]
+    if (is.na(name) || name == "") {
+      abort("An unnamed argument is not used.")
+    }
+    abort("There is no argument `", name, "`.")
+  }
+}
+
+is_plain_number <- function(x) {
+  is.numeric(x) && !is.object(x) && is.null(dim(x))
+}
+
+check_whole <- function(x, arg, min = 0, max = 2^53, several = FALSE, infinite = FALSE) {
+  valid <- is_plain_number(x) &&
+    (length(x) == 1L || (several && length(x) > 0L)) &&
+    !anyNA(x) &&
+    all(x >= min & x == floor(x) & (x <= max | (infinite & x == Inf)))
+  if (!valid) {
+    abort(
+      "`",
+      arg,
+      "` must be ",
+      if (several) "whole numbers" else "a whole number",
+      " from ",
+      min,
+      " to ",
+      if (max == 2^53) "2^53" else big(max),
+      "."
+    )
+  }
+  as.double(x)
+}
+
+# `open` says which of the two limits are excluded.
+check_number <- function(x, arg, min = 0, max = Inf, open = c(FALSE, max == Inf)) {
+  valid <- is_plain_number(x) &&
+    length(x) == 1L &&
+    !is.na(x) &&
+    all(c(x > min, x < max) | (x == c(min, max) & !open))
+  if (!valid) {
+    abort(
+      "`",
+      arg,
+      "` must be one number in ",
+      if (open[1L]) "(" else "[",
+      min,
+      ", ",
+      max,
+      if (open[2L]) ")" else "]",
+      "."
+    )
+  }
+  as.double(x)
+}
+
+check_level <- function(level, arg = "level") {
+  check_number(level, arg, 0, 1, open = c(TRUE, TRUE))
+}
+
+check_flag <- function(x, arg) {
+  if (!isTRUE(x) && !isFALSE(x)) {
+    abort("`", arg, "` must be TRUE or FALSE.")
+  }
+  x
+}
+
+is_string <- function(x) {
+  is.character(x) && length(x) == 1L && !is.na(x)
+}
+
+check_choice <- function(x, arg, choices) {
+  if (!is_string(x) || !x %in% choices) {
+    abort("`", arg, "` must be one of ", quoted(choices, 10L), ".")
+  }
+  x
+}
+
+check_memory <- function(bytes, what) {
+  limit <- check_number(
+    getOption("fastmarkov.max_gb", 8),
+    "options(fastmarkov.max_gb)",
+    0,
+    Inf,
+    open = c(TRUE, FALSE)
+  )
+  if (bytes > 1e9 * limit) {
+    abort(
+      what,
+      " would need ",
+      signif(bytes / 1e9, 3L),
+      " GB. The limit, ",
+      "`options(fastmarkov.max_gb)`, is ",
+      limit,
+      " GB."
+    )
+  }
+}
+
+check_installed <- function(package, reason) {
+  if (!requireNamespace(package, quietly = TRUE)) {
+    abort(reason, " needs the ", package, " package: `install.packages(\"", package, "\")`.")
+  }
+}
+
+check_intact <- function(intact) {
+  if (!isTRUE(intact)) abort("This object is damaged: its parts do not agree. Make it again.")
+}
+
+check_format <- function(version) {
+  if (identical(version, format_version)) {
+    return(invisible())
+  }
+  check_intact(is.integer(version) && version[1L] > format_version)
+  abort("This object was saved by a later version of fastmarkov. Update the package.")
+}

@@ -1,0 +1,154 @@
+# The columns that an argument names, as a list of vectors: bare names, strings, expressions in
+# the data, or several of these in c(). `n` is the length that a column has.
+eval_columns <- function(quo, data, n, arg) {
+  expr <- rlang::quo_get_expr(quo)
+  if (is.null(expr)) {
+    return(NULL)
+  }
+  data <- if (is.data.frame(data)) data
+  if (is.symbol(expr) && as.character(expr) %in% names(data)) {
+    return(list(data[[as.character(expr)]]))
+  }
+  if (rlang::is_call(expr, "c") && length(expr) > 2L && n > 1L) {
+    parts <- lapply(as.list(expr)[-1L], function(part) {
+      eval_columns(rlang::as_quosure(part, rlang::quo_get_env(quo)), data, n, arg)
+    })
+    parts <- unlist(parts, recursive = FALSE, use.names = FALSE)
+    if (all(lengths(parts) == n)) {
+      return(parts)
+    }
+  }
+  value <- eval_argument(quo, data, arg)
+  is_name <- !is.null(data) &&
+    is.character(value) &&
+    length(value) > 0L &&
+    if (length(value) == n) n <= 2L && all(value %in% names(data)) else length(value) <= 8L
+  if (is_name) {
+    pick_columns(data, value, arg)
+  } else if (!is.null(value)) {
+    list(value)
+  }
+}
+
+eval_argument <- function(quo, data, arg) {
+  fail <- function(reason) {
+    abort(
+      "`",
+      arg,
+      " = ",
+      rlang::as_label(quo),
+      "` ",
+      reason,
+      if (!is.null(data)) paste0(" The columns are ", quoted(names(data), 10L), ".")
+    )
+  }
+  value <- withCallingHandlers(rlang::eval_tidy(quo, data), error = function(e) {
+    if (!inherits(e, "fastmarkov_error")) fail(paste0("failed: ", conditionMessage(e), "."))
+  })
+  if (is.function(value)) {
+    fail("is not a column.")
+  }
+  value
+}
+
+pick_columns <- function(data, names, arg) {
+  absent <- setdiff(names, names(data))
+  if (length(absent) > 0L) {
+    abort(
+      "`",
+      arg,
+      "` names ",
+      quoted(absent),
+      ", but the columns are ",
+      quoted(names(data), 10L),
+      "."
+    )
+  }
+  lapply(names, function(name) data[[name]])
+}
+
+check_columns <- function(columns, n, arg, most = 1L) {
+  if (length(columns) > most) {
+    abort("`", arg, "` takes at most ", counted(most, "column"), ".")
+  }
+  lapply(columns, function(column) {
+    if (inherits(column, "POSIXlt")) {
+      column <- as.POSIXct(column)
+    }
+    if (!typeof(column) %in% c("logical", "integer", "double", "character")) {
+      abort("`", arg, "` must be a plain column, not ", describe(column), ".")
+    }
+    if (!length(column) %in% n) {
+      abort(
+        "`",
+        arg,
+        "` has ",
+        counted(length(column), "value"),
+        ", but needs ",
+        paste(big(unique(n)), collapse = " or "),
+        "."
+      )
+    }
+    column
+  })
+}
+
+check_complete <- function(column, arg) {
+  if (anyNA(column)) {
+    abort(
+      "`",
+      arg,
+      "` is missing in row ",
+      big(which(is.na(column))[1L]),
+      ". Fill or drop that row."
+    )
+  }
+}
+
+# Codes and values for one column, or for the combinations of several that occur.
+index_columns <- function(columns, arg) {
+  indexed <- lapply(columns, function(column) {
+    found <- index_values(column)
+    check_complete(found$codes, arg)
+    found
+  })
+  Reduce(
+    function(outer, inner) {
+      size <- length(inner$values)
+      both <- index_values((outer$codes - 1) * size + (inner$codes - 1))
+      both$values <- make.unique(paste(
+        value_labels(outer$values)[both$values %/% size + 1],
+        value_labels(inner$values)[both$values %% size + 1],
+        sep = "/"
+      ))
+      both
+    },
+    indexed
+  )
+}
+
+# A column as `view` orders its observations, or one value for each of its sequences.
+align_column <- function(column, view, arg) {
+  if (is.null(view$rows)) {
+    return(column)
+  }
+  differs <- which(column[view$repeats$dropped] != column[view$repeats$kept])
+  if (length(differs) > 0L) {
+    abort(
+      "Rows ",
+      big(view$repeats$kept[differs[1L]]),
+      " and ",
+      big(view$repeats$dropped[differs[1L]]),
+      " agree in id, time and state but not in `",
+      arg,
+      "`. Give `id =` to tell them apart."
+    )
+  }
+  column[view$rows]
+}
+
+# The columns for `weights`, `by` or `season`, in the order of the input.
+eval_covariate <- function(quo, x, view, arg, most = 1L) {
+  columns <- eval_columns(quo, x, view$input_length[1L], arg)
+  if (!is.null(columns)) check_columns(columns, view$input_length, arg, most)
+}

@@ -1,0 +1,104 @@
+# A context is the last `order` symbols packed into a number, oldest first. A symbol is 0 for
+# nothing known, 1 for the start of a sequence, and i + 1 for state i. See src/core/keys.h.
+
+symbol_base <- function(states) {
+  2^ceiling(log2(length(states) + 2))
+}
+
+# The number of symbols in a key. Order 0 keeps one, for its first and last states.
+key_depth <- function(order) {
+  max(1L, as.integer(order))
+}
+
+# A matrix with a row for each key, oldest symbol first.
+context_symbols <- function(keys, states, depth) {
+  base <- symbol_base(states)
+  symbols <- matrix(0L, length(keys), depth)
+  for (place in depth:1) {
+    rest <- floor(keys / base)
+    symbols[, place] <- as.integer(keys - rest * base)
+    keys <- rest
+  }
+  symbols
+}
+
+context_keys <- function(symbols, states) {
+  keys <- numeric(nrow(symbols))
+  for (place in seq_len(ncol(symbols))) {
+    keys <- keys * symbol_base(states) + symbols[, place]
+  }
+  keys
+}
+
+context_suffix <- function(keys, states, length) {
+  size <- symbol_base(states)^length
+  keys - floor(keys / size) * size
+}
+
+last_state <- function(keys, states) {
+  as.integer(context_suffix(keys, states, 1L)) - 1L
+}
+
+context_labels <- function(keys, states, order) {
+  if (order == 0L) {
+    return(rep("(any)", length(keys)))
+  }
+  symbols <- context_symbols(keys, states, order)
+  older <- lapply(seq_len(order - 1L), function(place) {
+    c("", "", paste0(states, ","))[symbols[, place] + 1L]
+  })
+  last <- states[symbols[, order] - 1L]
+  if (order == 1L) last else do.call(paste0, c(older, list(last)))
+}
+
+# Keyed rows as a list of `context`, `to` (from 1; 0 ends a sequence) and `value`, and back.
+cell_entries <- function(cells) {
+  list(
+    context = rep.int(cells$context, row_degrees(cells)),
+    to = cells$to + 1L,
+    value = cells$value
+  )
+}
+
+collect_entries <- function(entries, states, order) {
+  cells <- cpp_collect(
+    as.double(entries$context),
+    as.integer(entries$to),
+    as.double(entries$value),
+    length(states),
+    key_depth(order)
+  )
+  cells[c("start", "to", "value", "context")]
+}
+
+bind_entries <- function(parts) {
+  gather <- function(name) unlist(lapply(parts, .subset2, name), use.names = FALSE)
+  list(context = gather("context"), to = gather("to"), value = gather("value"))
+}
+
+subset_entries <- function(entries, keep) {
+  lapply(entries, `[`, keep)
+}
+
+# The cells with their contexts cut to the last `length` states.
+shorten_contexts <- function(cells, states, length) {
+  cells$context <- context_suffix(cells$context, states, length)
+  cell_entries(cells)
+}
+
+# Cells on `states`, moved to `new_states`. `opening` replaces the start symbol.
+# They stay sorted only if the states keep their order.
+relabel_cells <- function(cells, states, new_states, order, opening = 1L) {
+  place <- match(states, new_states)
+  symbols <- context_symbols(cells$context, states, key_depth(order))
+  symbols[] <- c(0L, opening, place + 1L)[symbols + 1L]
+  cells$context <- context_keys(symbols, new_states)
+  if (!identical(place, seq_along(states))) {
+    cells$to <- c(-1L, place - 1L)[cells$to + 2L]
+  }
+  cells
+}
+
+relabel_entries <- function(...) {
+  cell_entries(relabel_cells(...))
+}

@@ -1,0 +1,203 @@
+#' Count transitions
+#'
+#' Counts how often each state follows each other, in one pass that copies no plain vector.
+#' Every estimate and test is made from such counts, so you can count chunk by chunk, add the
+#' results with `+`, and fit once.
+#'
+#' A transition takes the weight, group and season of its destination: 31 December to 1 January
+#' counts for January.
+#'
+#' @param x Data in any shape that [as_state_sequences()] reads, a [table] of counts, or counts.
+#' @param ... Passed to [as_state_sequences()]: `state`, `id`, `time`, `step`, `max_gap`, `states`,
+#'   `split`.
+#' @param order How many past states make a context. 0 treats observations as independent.
+#' @param lag Count the state this many steps ahead, over unbroken stretches only.
+#' @param weights A weight for each observation or each sequence; in a data frame, a column.
+#' @param by A group for each observation or each sequence; in a data frame, one or more columns.
+#' @param season `"month"`, `"quarter"`, `"smooth"` (day of the year), `"step"` (position in the
+#'   sequence), or a season for each observation, given as for `by`.
+#' @param start A new state to put before each sequence.
+#' @param end An absorbing state to put after each sequence that does not end in one of
+#'   `absorbing`, or `NA` to say that observation just stopped.
+#' @param absorbing States that are never left. If some sequences end elsewhere, `end` is needed:
+#'   without it drop-outs would vanish and every journey would convert.
+#' @return A `transition_counts` object, or with `by` or `season` a named list of them of class
+#'   `grouped_counts`. `as.matrix()` gives contexts by next states, `as.data.frame()` the non-zero
+#'   cells (`from`, `to`, `n`), and `+` adds by label. Above order 1, a context is its states joined
+#'   by commas, oldest first.
+#' @examples
+#' counts <- count_transitions(c("dry", "dry", "wet", NA, "wet", "wet", "dry"))
+#' counts
+#' as.data.frame(counts + count_transitions(c("wet", "snow")))
+#'
+#' count_transitions("GATTACAGATTACA", split = "", order = 2)
+#' count_transitions(c("ad > buy", "ad"), split = " > ", start = "start", end = "lost", absorbing = "buy")
+#' @export
+count_transitions <- function(
+  x,
+  ...,
+  order = 1,
+  lag = 1,
+  weights = NULL,
+  by = NULL,
+  season = NULL,
+  start = NULL,
+  end = NULL,
+  absorbing = NULL
+) {
+  check_given(missing(x), "x")
+  wanted <- list(
+    order = as.integer(check_whole(order, "order", max = 53)),
+    lag = check_whole(lag, "lag", min = 1, max = .Machine$integer.max),
+    weights = rlang::enquo(weights),
+    by = rlang::enquo(by),
+    season = rlang::enquo(season)
+  )
+  if (wanted$order == 0L && lag > 1) {
+    abort("`lag` needs an `order` of 1 or more.")
+  }
+  counts <- if (inherits(x, c("table", "transition_counts", "grouped_counts", "markov_fit"))) {
+    check_nothing_to_count(wanted, ...)
+    reuse_counts(x, if (!missing(order)) wanted$order)
+  } else {
+    view <- sequence_view(x, ...)
+    view_counter(view, x, wanted)(view_weights(wanted$weights, x, view))
+  }
+  if (is.null(start) && is.null(end) && is.null(absorbing)) {
+    return(counts)
+  }
+  map_counts(counts, function(part) add_start_and_end(part, start, end, absorbing))
+}
+
+check_nothing_to_count <- function(wanted, ...) {
+  given <- !vapply(wanted[c("weights", "by", "season")], rlang::quo_is_null, NA)
+  unused <- c(
+    names(which(given)),
+    if (wanted$lag > 1) "lag",
+    if (...length() > 0L) c(...names(), "...")[1L]
+  )
+  if (length(unused) > 0L) {
+    abort("`x` is counted already, so `", unused[1L], "` cannot apply. Give it with the sequences.")
+  }
+}
+
+reuse_counts <- function(x, order) {
+  counts <- as_transition_counts(x)
+  if (is.null(order)) counts else map_counts(counts, function(part) lower_order(part, order))
+}
+
+# A function from weights to counts.
+view_counter <- function(view, x, wanted) {
+  by <- eval_groups(wanted$by, x, view, "by")
+  season <- eval_season(wanted$season, x, view)
+  groups <- cross_groups(by, season, view)
+  function(weights) {
+    tallied <- tally_view(view, wanted$order, wanted$lag, weights, groups$codes, groups$count)
+    assemble_counts(tallied, wanted, by$labels, season, view$step, view$time)
+  }
+}
+
+view_weights <- function(quo, x, view) {
+  weights <- eval_covariate(quo, x, view, "weights")
+  if (!is.null(weights)) align_column(check_weights(weights[[1L]]), view, "weights")
+}
+
+tally_view <- function(view, order, lag = 1, weights = NULL, groups = NULL, group_count = 1L) {
+  label <- view$label %||% function(codes) list(states = view$states, place = codes)
+  tallied <- cpp_tally(view, key_depth(order), lag, weights, groups, group_count, label)
+  c(tallied$parts, list(states = tallied$states))
+}
+
+check_weights <- function(weights, arg = "weights") {
+  if (!is.numeric(weights)) {
+    abort("`", arg, "` must be numbers, not ", describe(weights), ".")
+  }
+  weights <- as.double(weights)
+  if (length(weights) > 0L && !isTRUE(min(weights) >= 0 && sum(weights) < Inf)) {
+    bad <- c(which(!is.finite(weights) | weights < 0), which.max(weights))[1L]
+    abort(
+      "`",
+      arg,
+      "` must be finite and not negative, but number ",
+      big(bad),
+      " is ",
+      weights[bad],
+      "."
+    )
+  }
+  weights
+}
+
+eval_groups <- function(quo, x, view, arg) {
+  columns <- eval_covariate(quo, x, view, arg, most = 8L)
+  if (is.null(columns)) {
+    return(NULL)
+  }
+  found <- index_columns(columns, arg)
+  if (is.factor(found$values)) {
+    used <- index_values(found$codes)
+    found <- list(codes = used$codes, values = found$values[used$values])
+  }
+  list(codes = align_column(found$codes, view, arg), labels = value_labels(found$values))
+}
+
+# One code for each pair of group and season.
+cross_groups <- function(by, season, view) {
+  count <- as.double(max(1L, length(by$labels))) * max(1L, length(season$labels))
+  check_memory(4000 * count, paste(big(count), "groups"))
+  codes <- if (is.null(by) || is.null(season)) {
+    by$codes %||% season$codes
+  } else {
+    (per_observation(by$codes, view) - 1L) *
+      length(season$labels) +
+      per_observation(season$codes, view)
+  }
+  list(codes = codes, count = as.integer(count))
+}
+
+per_observation <- function(x, view) {
+  if (length(x) == max(0, view$ends)) x else rep.int(x, increments(view$ends))
+}
+
+# Counts, one per group if there are any, from the tally's `states`, `cells` and `margins`.
+assemble_counts <- function(tallied, wanted, groups, season, step = NULL, time = NULL) {
+  make <- function(cells, margins) {
+    counts <- new_transition_counts(
+      tallied$states,
+      key_depth(wanted$order),
+      cells,
+      margins,
+      wanted$lag
+    )
+    lower_order(counts, wanted$order)
+  }
+  if (is.null(groups) && is.null(season)) {
+    return(make(tallied$cells, tallied$margins))
+  }
+  count <- max(1L, length(groups)) * max(1L, length(season$labels))
+  parts <- Map(make, split_cells(tallied$cells, count), split_cells(tallied$margins, count))
+  if (!is.null(season)) {
+    rule <- list(season = season$kind, step = step, origin = if (is_calendar(time)) min(time))
+    owner <- rep(seq_len(max(1L, length(groups))), each = length(season$labels))
+    parts <- lapply(split(parts, owner), new_grouped_counts, season$labels, rule)
+  }
+  if (is.null(groups)) parts[[1L]] else new_grouped_counts(parts, groups)
+}
+
+split_cells <- function(cells, count) {
+  if (count == 1L) {
+    return(list(cells))
+  }
+  ends <- c(0L, cumsum(tabulate(cells$group, count)))
+  lapply(seq_len(count), function(group) {
+    size <- ends[group + 1L] - ends[group]
+    start <- cells$start[ends[group] + seq_len(size + 1L)]
+    entries <- start[1L] + seq_len(start[size + 1L] - start[1L])
+    list(
+      start = start - start[1L],
+      to = cells$to[entries],
+      value = cells$value[entries],
+      context = cells$context[ends[group] + seq_len(size)]
+    )
+  })
+}

@@ -1,0 +1,52 @@
+#' Options, limits and conventions
+#'
+#' Data flow one way: [as_state_sequences()], [count_transitions()], [fit_chain()]. A fit is a
+#' chain like those of [markov_chain()], so every analysis takes it. States are always given by
+#' label: a numeric `10` means the state "10", never the tenth.
+#'
+#' @section Options:
+#' * `fastmarkov.threads`: the number of threads, at most 2 by default. It changes no result.
+#' * `fastmarkov.max_gb`: work that would need more memory than this, 8 by default, is refused
+#'   with its size.
+#'
+#' @section Limits:
+#' * A chain or a table of counts has at most 2^31 - 1 non-zero cells, and a long table at most
+#'   that many rows. A vector may be longer.
+#' * A context is packed into one number, which limits `order`: 26 for two states, 17 for DNA, 10
+#'   for 30 letters, 3 for up to 32,766 words.
+#' * [passage_times()], [kemeny_constant()], [rescale_chain()] and [mixing_time()] from every
+#'   start work on dense matrices, in cubic time.
+#'
+#' @section Accuracy:
+#' The package chooses how to solve. Dense and sparse elimination never subtract, and take a
+#' state's rate of leaving from its off-diagonal entries, so each result is right to about 1e-12
+#' relative, even one of 1e-300. Where elimination would fill in too much (web graphs,
+#' clickstreams) the solver iterates, with aggregation for weakly joined blocks. Such an answer has
+#' an `error_bound` attribute, proved and at most 1e-8: in total variation for a distribution, and
+#' relative to each entry otherwise. With no proof there is an error, never a guess.
+#'
+#' @section Conditions:
+#' Errors have class `fastmarkov_error` and messages `fastmarkov_message`.
+#'
+#' @section Saving:
+#' Objects are plain lists with a format number, so [saveRDS()] and parallel workers just work.
+#'
+#' @useDynLib fastmarkov, .registration = TRUE
+#' @importFrom Rcpp sourceCpp
+#' @importFrom stats coef confint logLik nobs predict simulate
+"_PACKAGE"
+
+# The layout of stored objects. Raising it needs a migration and saved fixtures in the tests.
+format_version <- 1L
+
+#' @importFrom generics tidy
+#' @export
+generics::tidy
+
+#' @importFrom generics glance
+#' @export
+generics::glance
+
+#' @importFrom generics augment
+#' @export
+generics::augment

@@ -1,0 +1,146 @@
+# Values as state labels: numbers in full, text in UTF-8.
+as_labels <- function(x, arg) {
+  if (is.factor(x) || is.logical(x) || inherits(x, "integer64")) {
+    x <- as.character(x)
+  }
+  if (is.character(x)) {
+    text <- enc2utf8(as.vector(x))
+    if (!all(validUTF8(text)) || any(Encoding(text) == "bytes")) {
+      abort("`", arg, "` has text that is not valid. Give the file's encoding when you read it.")
+    }
+    return(text)
+  }
+  if (!is.numeric(x)) {
+    abort("`", arg, "` must be labels, not ", describe(x), ".")
+  }
+  x <- as.vector(unclass(x))
+  if (is.integer(x)) {
+    return(as.character(x))
+  }
+  if (isTRUE(all(abs(x) <= .Machine$integer.max & x == floor(x)))) {
+    return(as.character(as.integer(x)))
+  }
+  text <- sprintf("%.0f", x + 0)
+  other <- which(is.na(x) | x != floor(x))
+  text[other] <- as.character(x[other])
+  text
+}
+
+check_states <- function(states, arg = "states") {
+  states <- as_labels(states, arg)
+  if (length(states) == 0L || anyNA(states) || !all(nzchar(states))) {
+    abort("`", arg, "` must be labels that are neither missing nor empty.")
+  }
+  repeated <- anyDuplicated(states)
+  if (repeated > 0L) {
+    abort("`", arg, "` has ", quoted(states[repeated]), " twice.")
+  }
+  states
+}
+
+match_states <- function(labels, states, arg) {
+  labels <- as_labels(labels, arg)
+  place <- match(labels, states)
+  if (anyNA(place)) {
+    abort(
+      "`",
+      arg,
+      "` has ",
+      quoted(unique(labels[is.na(place)])),
+      ", not among the states: ",
+      quoted(states),
+      "."
+    )
+  }
+  place
+}
+
+check_label <- function(x, arg) {
+  if (length(x) != 1L) {
+    abort("`", arg, "` must be one label.")
+  }
+  check_states(x, arg)
+}
+
+# A function for the C++ encoder: from the distinct values that it found, the states and each
+# value's place among them. `text` turns those values into text if they are not labels already.
+labeller <- function(states = NULL, text = NULL, keep_order = FALSE) {
+  function(values) {
+    if (is.null(states) && is.null(text) && is.numeric(values)) {
+      # Numbers are matched as numbers, since making their text is the slow part.
+      distinct <- sort_distinct(values)
+      return(list(states = as_labels(distinct, "x"), place = match(values, distinct)))
+    }
+    labels <- as_labels(if (is.null(text)) values else text(values), "x")
+    labels[!nzchar(labels)] <- NA
+    if (is.null(states)) {
+      key <- if (is.numeric(values)) values else labels
+      sorted <- if (keep_order) labels else labels[order(key, method = "radix")]
+      states <- unique(sorted[!is.na(sorted)])
+      if (is.character(values) && is.null(text)) check_plain_text(states)
+    } else {
+      match_states(labels[!is.na(labels)], states, "x")
+    }
+    list(states = states, place = match(labels, states))
+  }
+}
+
+sort_distinct <- function(x) {
+  x <- unique(x)
+  if (is.numeric(x) && !is.unsorted(x)) x else x[order(x, method = "radix")]
+}
+
+check_plain_text <- function(states) {
+  paths <- grep(" > ", states, fixed = TRUE)
+  if (length(paths) > 0L) {
+    abort(
+      "`x` has ",
+      quoted(states[paths[1L]]),
+      ", which looks like a path. Give `split = \" > \"`, ",
+      "or `states =` if it is one state."
+    )
+  }
+  padded <- states[startsWith(states, " ") | endsWith(states, " ")]
+  if (length(padded) == 0L) {
+    return(invisible())
+  }
+  trimmed <- trimws(padded)
+  twin <- which(nzchar(trimmed) & (trimmed %in% states | duplicated(trimmed)))
+  if (length(twin) > 0L) {
+    abort(
+      "`x` has ",
+      quoted(padded[twin[1L]]),
+      " and a label that differs from it only in spaces. ",
+      "Use `trimws()`, or give `states =` if they are two states."
+    )
+  }
+}
+
+# Codes from 1 for the values of any atomic vector, in sorted or factor order.
+index_values <- function(x) {
+  if (is.factor(x)) {
+    return(list(codes = as.integer(x), values = new_factor(seq_along(levels(x)), levels(x))))
+  }
+  if (inherits(x, "integer64")) {
+    x <- as.character(x)
+  }
+  found <- cpp_encode(list(x), x, -1L, TRUE, function(values) {
+    if (is.character(values)) {
+      values <- as_labels(values, "id")
+    }
+    distinct <- sort_distinct(values)
+    list(states = distinct, place = match(values, distinct))
+  })
+  values <- found$states
+  if (is.logical(x)) {
+    values <- as.logical(values)
+  }
+  if (is.object(x)) {
+    mostattributes(values) <- attributes(x[0L])
+  }
+  list(codes = found$codes, values = values)
+}
+
+value_labels <- function(values) {
+  if (is.object(values)) as.character(values) else as_labels(values, "id")
+}

@@ -1,0 +1,226 @@
+# Typed tables of probabilities, counts or weights as rows with labels on both sides.
+
+# Returns `rows`, `row_labels`, `column_labels` (NULL if absent), `columns`, `sparse`, and the
+# `bad` entries (missing, infinite or negative), which are left out of `rows`.
+read_matrix <- function(x, arg, transpose = FALSE) {
+  if (is.data.frame(x)) {
+    x <- frame_as_matrix(x, arg)
+  }
+  sparse <- isS4(x) && inherits(x, "sparseMatrix")
+  if (isS4(x) && inherits(x, "denseMatrix")) {
+    x <- as.matrix(x)
+  }
+  if (!sparse && !(is.matrix(x) && (is.numeric(x) || is.logical(x)))) {
+    abort("`", arg, "` must be a numeric matrix or a data frame, not ", describe(x), ".")
+  }
+  size <- dim(x)
+  if (min(size) == 0L) {
+    abort("`", arg, "` is empty.")
+  }
+  # A sparse matrix is stored by columns, which are the rows of its transpose.
+  rows <- if (sparse) sparse_columns(x) else rows_from_dense(x)
+  bad <- NULL
+  if (length(rows$value) > 0L && !isTRUE(min(rows$value) > 0 && max(rows$value) < Inf)) {
+    good <- is.finite(rows$value) & rows$value > 0
+    wrong <- !good & !rows$value %in% 0
+    at <- list(row_of_entries(rows)[wrong], rows$to[wrong] + 1L)
+    bad <- list(row = at[[1L + (sparse != transpose)]], value = rows$value[wrong])
+    rows <- keep_entries(rows, good)
+  }
+  if (sparse != transpose) {
+    rows <- cpp_transpose(rows, size[2L - sparse])
+  }
+  sides <- if (transpose) 2:1 else 1:2
+  labels <- lapply((dimnames(x) %||% list(NULL, NULL))[sides], function(side) {
+    if (!is.null(side)) {
+      check_states(trim_labels(as_labels(side, arg)), paste0("dimnames(", arg, ")"))
+    }
+  })
+  list(
+    rows = rows,
+    row_labels = labels[[1L]],
+    columns = size[sides[2L]],
+    sparse = sparse,
+    bad = bad,
+    column_labels = restore_mangled(labels[[2L]], labels[[1L]])
+  )
+}
+
+trim_labels <- function(labels) {
+  padded <- which(startsWith(labels, " ") | endsWith(labels, " "))
+  trimmed <- replace(labels, padded, trimws(labels[padded]))
+  if (length(padded) > 0L && all(nzchar(trimmed)) && anyDuplicated(trimmed) == 0L) {
+    trimmed
+  } else {
+    labels
+  }
+}
+
+sparse_columns <- function(x) {
+  loadNamespace("Matrix")
+  x <- methods::as(methods::as(methods::as(x, "dMatrix"), "generalMatrix"), "CsparseMatrix")
+  list(start = x@p, to = x@i, value = x@x)
+}
+
+# read.csv() turns the column "1" into "X1" and "CCC/C" into "CCC.C", but leaves the rows alone.
+restore_mangled <- function(columns, rows) {
+  if (is.null(columns) || is.null(rows) || identical(columns, rows)) {
+    return(columns)
+  }
+  unmatched <- setdiff(rows, columns)
+  original <- unmatched[match(columns, make.names(unmatched, unique = TRUE))]
+  ifelse(is.na(original) | columns %in% rows, columns, original)
+}
+
+frame_as_matrix <- function(x, arg) {
+  row_names <- if (is.character(.row_names_info(x, 0L))) rownames(x)
+  x <- as.list(x)
+  is_blank <- function(column) is.na(column) | (!is.numeric(column) & trimws(column) == "")
+  x <- x[
+    !(vapply(x, function(column) all(is_blank(column)), NA) &
+      grepl("^(X[.0-9]*|V[0-9]+|[.]{3}[0-9]+|)$", names(x)))
+  ]
+  if (length(x) == 0L || !all(vapply(x, is.atomic, NA))) {
+    abort("`", arg, "` must have columns of numbers.")
+  }
+  filled <- !Reduce(`&`, lapply(x, is_blank))
+  x <- lapply(x, `[`, filled)
+  row_names <- row_names[filled]
+  first <- as_labels(if (is.numeric(x[[1L]])) x[[1L]] else as.character(x[[1L]]), arg)
+  if (!is.numeric(x[[1L]]) || all(first %in% restore_mangled(names(x)[-1L], first))) {
+    row_names <- first
+    x <- x[-1L]
+  }
+  text <- !vapply(x, function(column) is.numeric(column) || all(is.na(column)), NA)
+  if (any(text) || length(x) == 0L) {
+    abort(
+      "Only the first column of `",
+      arg,
+      "` may hold text, but ",
+      quoted(names(x)[text], 1L),
+      " does. Check the file's separator, decimal mark and any % signs."
+    )
+  }
+  matrix(
+    as.double(unlist(x, use.names = FALSE)),
+    ncol = length(x),
+    dimnames = list(row_names, names(x))
+  )
+}
+
+# Names both sides, and settles the order of the states.
+label_matrix <- function(table, states, arg) {
+  n <- row_count(table$rows)
+  if (!is.null(states)) {
+    states <- check_states(states)
+  }
+  if (is.null(table$row_labels) || is.null(table$column_labels)) {
+    labels <- table$row_labels %||% table$column_labels
+    if (n != table$columns) {
+      abort(
+        "`",
+        arg,
+        "` has ",
+        counted(n, "row"),
+        " and ",
+        counted(table$columns, "column"),
+        ". It must be square, or have names on both sides."
+      )
+    }
+    table$row_labels <- table$column_labels <- labels %||% states %||% as.character(seq_len(n))
+    if (length(table$row_labels) != n) abort("`states` must have ", counted(n, "label"), ".")
+  }
+  rows <- table$row_labels
+  columns <- table$column_labels
+  same <- identical(rows, columns)
+  found <- if (same) {
+    rows
+  } else if (length(columns) > n && all(rows %in% columns)) {
+    columns
+  } else {
+    union(rows, columns)
+  }
+  if (
+    !is.null(states) &&
+      length(states) == n &&
+      n == table$columns &&
+      (same || !any(rows %in% columns)) &&
+      !any(found %in% states)
+  ) {
+    table$row_labels <- table$column_labels <- found <- states
+  }
+  if (!is.null(states) && !identical(found, states)) {
+    match_states(found, states, arg)
+  }
+  table$states <- states %||% found
+  table
+}
+
+# The rows with both sides in the order of the states.
+square_rows <- function(table) {
+  states <- table$states
+  rows <- table$rows
+  if (identical(table$row_labels, states) && identical(table$column_labels, states)) {
+    return(rows)
+  }
+  rows_from_entries(
+    match(table$row_labels, states)[row_of_entries(rows)],
+    match(table$column_labels, states)[rows$to + 1L],
+    rows$value,
+    length(states)
+  )
+}
+
+check_entries <- function(table, arg, except = NULL, side = "Row") {
+  rows <- table$row_labels[table$bad$row]
+  wrong <- which(!rows %in% except)[1L]
+  if (!is.na(wrong)) {
+    abort(
+      side,
+      " ",
+      quoted(rows[wrong]),
+      " of `",
+      arg,
+      "` has ",
+      table$bad$value[wrong],
+      ". Entries must be finite and not negative."
+    )
+  }
+}
+
+# A square table of numbers that are not negative: its `rows` and `states`.
+read_square <- function(x, arg, states = NULL) {
+  table <- label_matrix(read_matrix(x, arg), states, arg)
+  check_entries(table, arg)
+  list(
+    rows = square_rows(table),
+    states = table$states,
+    sparse = table$sparse,
+    row_labels = table$row_labels
+  )
+}
+
+# A value for each state, from a vector matched by name, or by place if it has no names.
+state_vector <- function(x, states, arg, fill = 0) {
+  if (is.matrix(x) && nrow(x) == 1L) {
+    x <- named(as.vector(x), colnames(x))
+  }
+  if (is.null(names(x))) {
+    if (length(x) != length(states)) {
+      abort(
+        "`",
+        arg,
+        "` needs names, or a value for each of the ",
+        counted(length(states), "state"),
+        "."
+      )
+    }
+    return(as.vector(x))
+  }
+  place <- if (identical(names(x), states)) {
+    seq_along(x)
+  } else {
+    match_states(check_states(names(x), arg), states, arg)
+  }
+  replace(rep(fill, length(states)), place, as.vector(x))
+}

@@ -1,0 +1,191 @@
+# Vectors, lists, matrices and text as views of sequences.
+
+view_of_shape <- function(x, states, split) {
+  view <- if (!is.null(split)) {
+    view_of_text(x, states, split)
+  } else if (inherits(x, "state_sequences")) {
+    restate(check_sequences(x), states)
+  } else if (is.list(x) && (!is.object(x) || inherits(x, c("list", "AsIs", "by")))) {
+    view_of_list(x, states)
+  } else if (length(dim(x)) > 1L && is.atomic(x)) {
+    view_of_matrix(x, states)
+  } else {
+    view_of_vector(x, states)
+  }
+  view$input_length <- unique(c(length(view$ends), view$ends[length(view$ends)]))
+  view
+}
+
+as_state_vector <- function(x) {
+  if (inherits(x, "integer64")) {
+    x <- factor(as.character(x), as.character(sort(unique(x))))
+  }
+  valid <- typeof(x) %in%
+    c("logical", "integer", "double", "character") &&
+    length(dim(x)) <= 1L &&
+    !inherits(x, c("Date", "POSIXt", "difftime", "table"))
+  if (!valid) {
+    abort("`x` must hold states (labels, factors or whole numbers), not ", describe(x), ".")
+  }
+  x
+}
+
+# How to label the values of vectors like `model`: the number of levels, or -1, and a labeller.
+value_reader <- function(model, states, trim = FALSE) {
+  if (is.factor(model)) {
+    # With declared states, only the levels that occur need be among them.
+    label <- labeller(states, function(codes) levels(model)[codes], keep_order = TRUE)
+    return(list(levels = if (is.null(states)) nlevels(model) else -1L, label = label))
+  }
+  text <- if (is.logical(model)) {
+    as.logical
+  } else if (trim) {
+    function(values) trimws(as_labels(values, "x"))
+  }
+  list(levels = -1L, label = labeller(states, text))
+}
+
+encode_pieces <- function(pieces, model, states, trim = FALSE) {
+  reader <- value_reader(model, states, trim)
+  cpp_encode(pieces, model, reader$levels, FALSE, reader$label)
+}
+
+view_of_vector <- function(x, states) {
+  x <- as_state_vector(x)
+  ends <- as.double(length(x))
+  if (!is.factor(x)) {
+    return(list(codes = x, ends = ends, label = value_reader(x, states)$label))
+  }
+  labels <- as_labels(levels(x), "x")
+  clean <- !anyNA(labels) && all(nzchar(labels)) && anyDuplicated(labels) == 0L
+  if (clean && (is.null(states) || identical(states, labels))) {
+    return(list(codes = x, ends = ends, states = labels))
+  }
+  encode_pieces(list(x), x, states)
+}
+
+view_of_list <- function(x, states, trim = FALSE) {
+  survey <- cpp_survey_list(x)
+  if (!survey$uniform || inherits(survey$model, "integer64")) {
+    x <- unify_types(lapply(x, function(item) as_state_vector(item %||% logical())))
+    survey <- cpp_survey_list(x)
+  }
+  model <- as_state_vector(survey$model %||% character())
+  c(encode_pieces(x, model, states, trim), list(id = names(x)))
+}
+
+unify_types <- function(pieces) {
+  informative <- Filter(function(piece) is.factor(piece) || !all(is.na(piece)), pieces)
+  if (length(informative) > 0L && all(vapply(informative, is.factor, NA))) {
+    levels <- unique(unlist(lapply(informative, levels), use.names = FALSE))
+    return(lapply(pieces, function(piece) new_factor(match(as.character(piece), levels), levels)))
+  }
+  if (all(vapply(informative, is.numeric, NA))) {
+    return(lapply(pieces, as.double))
+  }
+  lapply(pieces, as_labels, "x")
+}
+
+view_of_matrix <- function(x, states) {
+  if (inherits(x, "table") || (is.null(states) && looks_like_transitions(x))) {
+    abort(
+      "`x` looks like a table of counts or probabilities, not a sequence in each row. Use ",
+      "`as_transition_counts()` for counts and `markov_chain()` for probabilities. If the rows ",
+      "are sequences, give `states =`."
+    )
+  }
+  if (length(dim(x)) > 2L || inherits(x, "ts")) {
+    abort("`x` must be a matrix with a sequence in each row. For one in each column, use `t(x)`.")
+  }
+  values <- t(x)
+  dim(values) <- NULL
+  view <- view_of_vector(values, states)
+  view$ends <- as.double(ncol(x)) * seq_len(nrow(x))
+  view$id <- rownames(x)
+  view
+}
+
+looks_like_transitions <- function(x) {
+  is.numeric(x) &&
+    nrow(x) == ncol(x) &&
+    length(dim(x)) == 2L &&
+    ((!is.null(rownames(x)) && setequal(rownames(x), colnames(x))) ||
+      length(unique(x[!is.na(x)])) > nrow(x) ||
+      any(x != floor(x), na.rm = TRUE))
+}
+
+view_of_text <- function(x, states, split) {
+  if (is.factor(x)) {
+    x <- as.character(x)
+  }
+  if (!is.character(x) || length(dim(x)) > 1L) {
+    abort("`split` needs a character vector, not ", describe(x), ".")
+  }
+  if (split == "" && cpp_is_ascii(x)) {
+    label <- labeller(states, function(bytes) intToUtf8(bytes, multiple = TRUE))
+    if (length(x) != 1L || is.na(x)) {
+      return(c(cpp_encode(x, x, -2L, FALSE, label), list(id = names(x))))
+    }
+    return(list(
+      codes = x,
+      ends = as.double(nchar(x, "bytes")),
+      bytes = TRUE,
+      label = label,
+      id = names(x)
+    ))
+  }
+  text <- as_labels(x, "x")
+  bare <- trimws(split)
+  pieces <- if (split == "") {
+    strsplit(text, "")
+  } else if (bare == "") {
+    lapply(split_text(text, split), function(words) words[nzchar(words)])
+  } else {
+    split_text(text, split)
+  }
+  if (split == "") {
+    return(c(cpp_encode(pieces, "", -1L, FALSE, labeller(states, identity)), list(id = names(x))))
+  }
+  view <- view_of_list(named(pieces, names(x)), states, trim = TRUE)
+  stuck <- if (bare != split && bare != "" && is.null(states)) grep(bare, view$states, fixed = TRUE)
+  if (length(stuck) > 0L) {
+    abort(
+      "The piece ",
+      quoted(view$states[stuck[1L]]),
+      " still holds ",
+      quoted(bare),
+      ". Give `split = ",
+      quoted(bare),
+      "`, or `states =` if it is one state."
+    )
+  }
+  view
+}
+
+# Splitting UTF-8 by bytes is safe, and avoids strsplit()'s quadratic time on long strings.
+split_text <- function(text, split) {
+  pieces <- strsplit(text, enc2utf8(split), fixed = TRUE, useBytes = TRUE)
+  if (cpp_is_ascii(text)) pieces else lapply(pieces, `Encoding<-`, "UTF-8")
+}
+
+encode_view <- function(view) {
+  if (!is.null(view$states)) {
+    return(view)
+  }
+  coded <- if (is.null(view$bytes)) {
+    cpp_encode(list(view$codes), view$codes, -1L, FALSE, view$label)
+  } else {
+    cpp_encode(view$codes, view$codes, -2L, FALSE, view$label)
+  }
+  view[c("codes", "states", "bytes", "label")] <- list(coded$codes, coded$states, NULL, NULL)
+  view
+}
+
+# Coded sequences on other states, which must include all that occur.
+restate <- function(view, states) {
+  if (!is.null(states) && !identical(states, view$states)) {
+    view$codes <- view_of_vector(new_factor(view$codes, view$states), states)$codes
+    view$states <- states
+  }
+  view
+}

@@ -1,0 +1,129 @@
+# Every matrix is stored by compressed rows: `value` holds the positive entries row by row, `to`
+# their columns from 0, and `start` each row's offset. Counts add a `context` for each row.
+
+row_count <- function(rows) {
+  length(rows$start) - 1L
+}
+
+row_degrees <- function(rows) {
+  n <- row_count(rows)
+  rows$start[seq.int(2L, length.out = n)] - rows$start[seq_len(n)]
+}
+
+row_of_entries <- function(rows) {
+  rep.int(seq_len(row_count(rows)), row_degrees(rows))
+}
+
+row_shares <- function(rows) {
+  list(start = rows$start, to = rows$to, value = cpp_row_shares(rows))
+}
+
+# Rows from entries in any order, with indices from 1. Repeats add up and zeros are dropped.
+rows_from_entries <- function(from, to, value, n, columns = n) {
+  cells <- cpp_collect(as.double(from), as.integer(to), as.double(value), max(n, columns), 1L)
+  spread_rows(cells, cells$context, n)
+}
+
+# Puts the rows at the ascending places `at` among `n` otherwise empty ones.
+spread_rows <- function(rows, at, n) {
+  if (length(at) < n) {
+    degrees <- integer(n)
+    degrees[at] <- row_degrees(rows)
+    rows$start <- c(0L, cumsum(degrees))
+  }
+  rows[c("start", "to", "value")]
+}
+
+rows_from_dense <- function(x) {
+  if (!is.double(x)) {
+    storage.mode(x) <- "double"
+  }
+  cpp_dense_to_rows(x, nrow(x), ncol(x))
+}
+
+# The rows at `at`, in that order. NA gives an empty row.
+take_rows <- function(rows, at) {
+  degrees <- row_degrees(rows)[at]
+  first <- rows$start[at] + 1L
+  degrees[is.na(at)] <- 0L
+  first[is.na(at)] <- 1L
+  entries <- sequence(degrees, first)
+  list(start = c(0L, cumsum(degrees)), to = rows$to[entries], value = rows$value[entries])
+}
+
+bind_rows <- function(parts) {
+  gather <- function(f) unlist(lapply(parts, f), use.names = FALSE)
+  list(
+    start = c(0L, cumsum(gather(row_degrees))),
+    to = gather(function(part) part$to),
+    value = gather(function(part) part$value)
+  )
+}
+
+replace_rows <- function(rows, at, replacement) {
+  if (length(at) == 0L) {
+    return(rows)
+  }
+  n <- row_count(rows)
+  if (any(rows$start[at + 1L] > rows$start[at])) {
+    rows <- take_rows(rows, replace(seq_len(n), at, NA))
+  }
+  placed <- take_rows(replacement, match(seq_len(n), at))
+  keys <- list(context = as.double(seq_len(n)))
+  cpp_merge_cells(c(rows[1:3], keys), c(placed, keys))[1:3]
+}
+
+# Rows that each have a single one, in `columns` (from 1).
+unit_rows <- function(columns) {
+  n <- length(columns)
+  list(start = 0:n, to = as.integer(columns) - 1L, value = rep(1, n))
+}
+
+vector_as_row <- function(x) {
+  to <- which(x > 0)
+  list(start = c(0L, length(to)), to = unname(to) - 1L, value = as.double(x[to]))
+}
+
+keep_entries <- function(rows, keep) {
+  list(start = c(0L, cumsum(keep))[rows$start + 1L], to = rows$to[keep], value = rows$value[keep])
+}
+
+# The rows and columns at the ascending places `at`.
+sub_rows <- function(rows, at, columns = row_count(rows)) {
+  place <- integer(columns)
+  place[at] <- seq_along(at)
+  rows <- take_rows(rows, at)
+  rows$to <- place[rows$to + 1L] - 1L
+  keep_entries(rows, rows$to >= 0L)
+}
+
+# The matrix times the column `x`.
+times_vector <- function(rows, x) {
+  rows$value <- rows$value * x[rows$to + 1L]
+  cpp_row_sums(rows)
+}
+
+# The row `x` times the matrix.
+vector_times <- function(x, rows, columns) {
+  sum_by(rep.int(x, row_degrees(rows)) * rows$value, rows$to + 1L, columns)
+}
+
+entries_at <- function(rows, from, to, columns) {
+  place <- match((from - 1) * columns + to, (row_of_entries(rows) - 1) * columns + rows$to + 1)
+  value <- rows$value[place]
+  value[is.na(place)] <- 0
+  value
+}
+
+rows_as_sparse <- function(rows, columns, dimnames = list(NULL, NULL)) {
+  by_column <- cpp_transpose(rows, columns)
+  class <- methods::getClass("dgCMatrix", where = asNamespace("Matrix"))
+  methods::new(
+    class,
+    i = by_column$to,
+    p = by_column$start,
+    x = by_column$value,
+    Dim = c(row_count(rows), as.integer(columns)),
+    Dimnames = dimnames
+  )
+}

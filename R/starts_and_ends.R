@@ -1,0 +1,80 @@
+# `start`, `end` and `absorbing`, applied to counts: their margins hold how sequences begin and end.
+
+add_start_and_end <- function(counts, start, end, absorbing) {
+  if (!is.null(start)) {
+    start <- check_label(start, "start")
+  }
+  stopped <- is.atomic(end) && length(end) == 1L && is.na(end)
+  end <- if (!stopped && !is.null(end)) check_label(end, "end")
+  if (!is.null(absorbing)) {
+    absorbing <- as_labels(absorbing, "absorbing")
+    match_states(setdiff(absorbing, end), counts$states, "absorbing")
+  }
+  counts$absorbing <- unique(c(counts$absorbing, absorbing, end))
+  counts$censored <- counts$censored || stopped
+  if (counts$order == 0L || (counts$lag > 1 && length(c(start, end)) > 0L)) {
+    abort(
+      "`start`, `end` and `absorbing` need an `order` of 1 or more, and the first two `lag = 1`."
+    )
+  }
+  if (is.null(end) && !is.null(absorbing) && !counts$censored) {
+    check_all_absorbed(counts)
+  }
+  if (is.null(start) && is.null(end)) counts else extend_sequences(counts, start, end)
+}
+
+check_all_absorbed <- function(counts) {
+  last <- last_counts(counts)
+  elsewhere <- last > 0 & !counts$states %in% counts$absorbing
+  if (any(elsewhere)) {
+    abort(
+      counted(sum(last[elsewhere]), "sequence ends", "sequences end"),
+      " in ",
+      quoted(counts$states[elsewhere]),
+      ", not in an `absorbing` state. Give `end = \"lost\"` if ",
+      "they dropped out, or `end = NA` if observation just stopped."
+    )
+  }
+}
+
+extend_sequences <- function(counts, start, end) {
+  check_extendable(counts, start, end)
+  order <- counts$order
+  states <- unique(c(if (!any(start == counts$states)) start, counts$states, end))
+  opening <- if (is.null(start)) 1L else match(start, states) + 1L
+  entries <- relabel_entries(counts$margins, counts$states, states, order, opening)
+  cells <- relabel_cells(counts$cells, counts$states, states, order)
+  added <- list()
+  if (!is.null(start)) {
+    added$start <- list(context = 1, to = opening - 1L, value = sum(first_counts(counts)))
+    counts$opening <- start
+  }
+  if (!is.null(end)) {
+    lost <- which(entries$to == 0L)
+    lost <- lost[!states[last_state(entries$context[lost], states)] %in% counts$absorbing]
+    entries$to[lost] <- match(end, states)
+    shifted <- context_suffix(entries$context[lost], states, order - 1L) * symbol_base(states)
+    added$end <- list(
+      context = shifted + entries$to[lost] + 1,
+      to = integer(length(lost)),
+      value = entries$value[lost]
+    )
+    counts$closing <- end
+  }
+  counts <- with_entries(counts, bind_entries(c(list(entries), added)), states)
+  counts$cells <- cpp_merge_cells(cells, counts$cells)
+  counts
+}
+
+check_extendable <- function(counts, start, end) {
+  if (length(counts$margins$value) == 0L && length(counts$cells$value) > 0L && counts$typed) {
+    abort(
+      "`start` and `end` need sequences: a table of counts does not say where they begin or end."
+    )
+  }
+  if (
+    !is.null(start) && (start %in% counts$states[occurring(counts)] || start %in% counts$absorbing)
+  ) {
+    abort("`start = ", quoted(start), "` is a state already. Choose a new label.")
+  }
+}

@@ -1,0 +1,230 @@
+sequence_fields <- c("codes", "ends", "breaks", "states", "id", "session", "time", "step")
+
+new_state_sequences <- function(view) {
+  x <- c(list(format = format_version), named(unclass(view)[sequence_fields], sequence_fields))
+  if (!is.null(attributes(x$codes))) {
+    attributes(x$codes) <- NULL
+  }
+  class(x) <- "state_sequences"
+  x
+}
+
+# Returns the plain list.
+check_sequences <- function(x) {
+  x <- unclass(x)
+  check_intact(is.list(x))
+  check_format(x$format)
+  check_intact(
+    is.character(x$states) &&
+      is.integer(x$codes) &&
+      is.double(x$ends) &&
+      !anyNA(x$ends) &&
+      !is.unsorted(x$ends) &&
+      c(0, x$ends)[length(x$ends) + 1L] == length(x$codes) &&
+      length(x$time) %in% c(0, length(x$codes)) &&
+      length(x$id) %in% c(0, length(x$ends))
+  )
+  x
+}
+
+# NULL if the sequences have neither ids nor sessions.
+sequence_ids <- function(x) {
+  if (is.null(x$session) || is.null(x$id)) x$id else paste(value_labels(x$id), x$session, sep = "/")
+}
+
+sequence_names <- function(x) {
+  ids <- sequence_ids(x)
+  if (!is.null(ids)) value_labels(ids)
+}
+
+# Each observation's place in its sequence.
+sequence_positions <- function(x) {
+  sequence(increments(x$ends))
+}
+
+#' @export
+length.state_sequences <- function(x) {
+  length(.subset2(x, "ends"))
+}
+
+#' @method lengths state_sequences
+#' @export
+lengths.state_sequences <- function(x, use.names = TRUE) {
+  # nolint: object_name_linter.
+  x <- check_sequences(x)
+  sizes <- increments(x$ends)
+  if (length(x$codes) <= .Machine$integer.max) {
+    sizes <- as.integer(sizes)
+  }
+  if (use.names) named(sizes, sequence_names(x)) else sizes
+}
+
+#' @export
+names.state_sequences <- function(x) {
+  sequence_names(unclass(x))
+}
+
+sequence_index <- function(x, i) {
+  at <- if (is.character(i)) {
+    match(i, sequence_names(x))
+  } else if ((is.numeric(i) && !anyNA(i) && (all(i >= 0) || all(i <= 0))) || is.logical(i)) {
+    seq_along(x$ends)[i]
+  }
+  if (is.null(at) || anyNA(at)) {
+    abort("There is no such sequence: `x` has ", counted(length(x$ends), "sequence"), ".")
+  }
+  at
+}
+
+#' @export
+`[.state_sequences` <- function(x, i) {
+  if (missing(i)) {
+    return(x)
+  }
+  # Only what is taken is checked, so that a loop over the sequences takes linear time.
+  x <- unclass(x)
+  check_intact(is.list(x) && is.double(x$ends))
+  check_format(x$format)
+  at <- sequence_index(x, i)
+  first <- ifelse(at > 1L, x$ends[pmax(at - 1L, 1L)], 0)
+  sizes <- x$ends[at] - first
+  check_intact(all(first >= 0 & sizes >= 0 & first + sizes <= length(x$codes)))
+  positions <- rep.int(first, sizes) + sequence(sizes)
+  new_state_sequences(list(
+    codes = x$codes[positions],
+    ends = cumsum(sizes),
+    breaks = if (length(x$breaks) > 0L) which((positions - 1) %in% x$breaks) - 1,
+    states = x$states,
+    id = x$id[at],
+    session = x$session[at],
+    time = x$time[positions],
+    step = x$step
+  ))
+}
+
+#' @export
+`[[.state_sequences` <- function(x, i) {
+  one <- check_sequences(x[i])
+  if (length(one$ends) != 1L) {
+    abort("`[[` takes one sequence. For several, use `[`.")
+  }
+  new_factor(one$codes, one$states)
+}
+
+#' @export
+as.list.state_sequences <- function(x, ...) {
+  x <- check_sequences(x)
+  n <- length(x$ends)
+  owner <- new_factor(rep.int(seq_len(n), increments(x$ends)), as.character(seq_len(n)))
+  named(lapply(split(x$codes, owner), new_factor, x$states), sequence_names(x))
+}
+
+#' @export
+as.data.frame.state_sequences <- function(x, ...) {
+  x <- check_sequences(x)
+  new_data_frame(list(
+    id = rep(sequence_ids(x) %||% seq_along(x$ends), increments(x$ends)),
+    time = x$time %||% sequence_positions(x),
+    state = new_factor(x$codes, x$states)
+  ))
+}
+
+#' @export
+as.matrix.state_sequences <- function(x, ...) {
+  x <- mark_gaps(check_sequences(x))
+  sizes <- increments(x$ends)
+  width <- max(0, sizes)
+  check_memory(12 * width * length(sizes), "This matrix")
+  codes <- if (all(sizes == width)) {
+    matrix(x$codes, ncol = width, nrow = length(sizes), byrow = TRUE)
+  } else {
+    padded <- matrix(NA_integer_, length(sizes), width)
+    padded[cbind(rep.int(seq_along(sizes), sizes), sequence(sizes))] <- x$codes
+    padded
+  }
+  labels <- x$states[codes]
+  dim(labels) <- dim(codes)
+  rownames(labels) <- sequence_names(x)
+  labels
+}
+
+# Puts a missing value in each step of each gap, so that position follows time.
+mark_gaps <- function(x) {
+  if (length(x$breaks) == 0L) {
+    return(x)
+  }
+  position <- function(time) {
+    if (is.character(x$step)) period_number(time, x$step) else as.double(time) / x$step
+  }
+  copies <- rep(1, length(x$codes))
+  copies[x$breaks] <- pmax(2, round(position(x$time[x$breaks + 1]) - position(x$time[x$breaks])))
+  check_memory(40 * sum(copies), "A place for every step of every gap")
+  source <- rep.int(seq_along(copies), copies)
+  ahead <- sequence(copies) - 1L
+  added <- ahead > 0L
+  x$codes <- replace(x$codes[source], added, NA)
+  x$time <- x$time[source]
+  x$time[added] <- advance_time(x$time[added], ahead[added], x$step)
+  x$ends <- c(0, cumsum(copies))[x$ends + 1]
+  x["breaks"] <- list(NULL)
+  x
+}
+
+#' @export
+print.state_sequences <- function(x, ...) {
+  parts <- check_sequences(x)
+  n <- length(parts$ends)
+  cat(
+    "<state_sequences> ",
+    counted(n, "sequence"),
+    ", ",
+    counted(length(parts$codes), "observation"),
+    ", ",
+    counted(length(parts$states), "state"),
+    if (length(parts$breaks) > 0L) paste0(", ", counted(length(parts$breaks), "gap")),
+    "\n",
+    sep = ""
+  )
+  shown <- seq_len(min(n, 6L))
+  ids <- sequence_names(list(id = parts$id[shown], session = parts$session[shown])) %||% shown
+  ids <- format(encodeString(shorten(as.character(ids), 20L)))
+  for (i in shown) {
+    first <- if (i == 1L) 0 else parts$ends[i - 1L]
+    labels <- parts$states[parts$codes[first + seq_len(min(parts$ends[i] - first, 60))]]
+    line <- paste0(ids[i], ": ", paste(encodeString(shorten(labels, 20L)), collapse = " "))
+    cat(shorten(line, min(getOption("width"), 100L) - 4L), "\n", sep = "")
+  }
+  if (n > 6L) {
+    cat("and ", big(n - 6L), " more\n", sep = "")
+  }
+  invisible(x)
+}
+
+#' @export
+summary.state_sequences <- function(object, ...) {
+  x <- check_sequences(object)
+  sizes <- increments(x$ends)
+  seen <- tabulate(x$codes, length(x$states))
+  new_summary(
+    c(
+      paste0(
+        counted(length(sizes), "sequence"),
+        if (length(sizes) > 0L) {
+          paste0(" of length ", paste(big(unique(range(sizes))), collapse = " to "))
+        },
+        ", with ",
+        counted(length(x$codes) - sum(seen), "missing value"),
+        " and ",
+        counted(length(x$breaks), "gap"),
+        "."
+      ),
+      if (length(x$time) > 0L) paste0("Time runs from ", min(x$time), " to ", max(x$time), ".")
+    ),
+    new_data_frame(list(state = x$states, n = seen, share = seen / sum(seen)))
+  )
+}
+
+#' @export
+str.state_sequences <- function(object, ...) {
+  utils::str(unclass(object), ...)
+}

@@ -1,0 +1,268 @@
+# Reading a time column, and finding its step.
+
+calendar_steps <- c("day", "weekday", "week", "month", "quarter", "year")
+
+is_calendar <- function(time) {
+  inherits(time, c("Date", "POSIXct"))
+}
+
+# Times as numbers, dates or date-times, with none missing.
+read_time <- function(time) {
+  if (is.ordered(time)) {
+    time <- as.integer(time)
+  }
+  if (is.factor(time) || is.character(time)) {
+    time <- parse_time(time)
+  }
+  if (inherits(time, "integer64")) {
+    time <- as.double(
+      if (isTRUE(max(abs(time), na.rm = TRUE) >= 2^53)) time - min(time, na.rm = TRUE) else time
+    )
+  }
+  check_complete(time, "time")
+  if (is.logical(time)) {
+    abort("`time` must be numbers, dates or date-times, not TRUE and FALSE.")
+  }
+  if (length(time) == 0L) {
+    return(time)
+  }
+  limits <- as.double(c(min(time), max(time)))
+  if (!all(is.finite(limits))) {
+    abort("`time` is infinite in row ", big(which(is.infinite(time))[1L]), ".")
+  }
+  if (is.object(time)) time else read_spelled_dates(time, limits) %||% time
+}
+
+# Taken as plain numbers, 20240131 and 20240201 would be a gap.
+read_spelled_dates <- function(time, limits) {
+  months <- limits[1L] >= 160001 && limits[2L] <= 240012 && diff(limits %/% 100) > 0
+  if (!months && (limits[1L] < 16000101 || limits[2L] > 24001231)) {
+    return(NULL)
+  }
+  days <- days_from_number(if (months) time * 100 + 1 else time)
+  if (!anyNA(days)) .Date(days)
+}
+
+days_from_number <- function(yyyymmdd) {
+  days_from_civil(yyyymmdd %/% 10000, yyyymmdd %/% 100 %% 100, yyyymmdd %% 100)
+}
+
+# Days since 1970, or NA where the parts are no date.
+days_from_civil <- function(year, month, day) {
+  valid <- month %in% 1:12 & day %in% 1:31 & year %in% 1:9999
+  index <- ifelse(valid, year * 12 + month - 1, NA)
+  months <- unique(index[valid])
+  first_day <- function(m) {
+    as.double(as.Date(sprintf("%04d-%02d-01", m %/% 12, m %% 12 + 1), "%Y-%m-%d"))
+  }
+  place <- match(index, months)
+  days <- first_day(months)[place] + day - 1
+  days[which(days >= first_day(months + 1)[place])] <- NA
+  days
+}
+
+parse_time <- function(time) {
+  found <- index_values(time)
+  text <- trimws(as.character(found$values))
+  day <- "^[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}"
+  clock <- paste0(day, "([T ][0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.][0-9]+)?)? ?(Z|UTC)?)?$")
+  matches <- function(pattern) all(grepl(pattern, text))
+  parsed <- if (matches("^-?[0-9]+([.][0-9]*)?$")) {
+    as.double(text)
+  } else if (matches("^[0-9]{4}-[0-9]{2}$")) {
+    as.Date(paste0(text, "-01"), "%Y-%m-%d")
+  } else if (matches(paste0(day, "$"))) {
+    as.Date(chartr("/", "-", text), "%Y-%m-%d")
+  } else {
+    full <- sub("^([^ ]+)$", "\\1 00:00", sub(" ?(Z|U C)$", "", chartr("/T", "- ", text)))
+    full <- sub("( [0-9]+:[0-9]+)$", "\\1:00", full)
+    as.POSIXct(ifelse(grepl(clock, text), full, NA), "UTC", format = "%Y-%m-%d %H:%M:%OS")
+  }
+  if (anyNA(parsed)) {
+    abort(
+      "`time` has ",
+      quoted(text[is.na(parsed)][1L]),
+      ", which is not a number or an ISO date. ",
+      "Convert it first, as in `as.Date(x, format = \"%d/%m/%Y\")`."
+    )
+  }
+  parsed[found$codes]
+}
+
+check_duration <- function(x, time, arg) {
+  if (inherits(x, "difftime")) {
+    if (!is_calendar(time) && !inherits(time, "difftime")) {
+      abort("`", arg, "` is a difftime, but `time` is plain numbers.")
+    }
+    units <- if (inherits(time, "Date")) {
+      "days"
+    } else if (is_calendar(time)) {
+      "secs"
+    } else {
+      units(time)
+    }
+    x <- as.double(x, units = units)
+  }
+  check_number(x, arg, open = c(arg == "step", arg == "step"))
+}
+
+check_step <- function(step, time) {
+  if (!is.character(step)) {
+    return(if (!is.null(step)) check_duration(step, time, "step"))
+  }
+  check_choice(step, "step", c(calendar_steps, "any"))
+  if (step != "any" && !is_calendar(time)) {
+    abort("`step = \"", step, "\"` needs dates, but `time` is plain numbers. Give a number.")
+  }
+  step
+}
+
+describe_step <- function(step, time) {
+  if (is.character(step)) {
+    return(paste("one", step))
+  }
+  unit <- if (inherits(time, "Date")) {
+    "day"
+  } else if (is_calendar(time)) {
+    "second"
+  }
+  if (is.null(unit)) format(step) else counted(step, unit)
+}
+
+# The local calendar day of each time, in days since 1970.
+local_days <- function(time) {
+  if (inherits(time, "Date")) {
+    return(floor(as.double(time)))
+  }
+  zone <- attr(time, "tzone")[1L] %||% ""
+  if (zone %in% c("UTC", "GMT")) {
+    return(floor(as.double(time) / 86400))
+  }
+  as.double(as.Date(as.POSIXlt(time)))
+}
+
+# A function of the calendar date, computed once for each day that occurs.
+calendar_part <- function(time, part) {
+  days <- index_values(local_days(time))
+  part(as.POSIXlt(.Date(days$values)))[days$codes]
+}
+
+# Numbers calendar periods so that neighbours differ by one.
+period_number <- function(time, step) {
+  if (step %in% c("month", "quarter", "year")) {
+    months <- c(month = 1L, quarter = 3L, year = 12L)[[step]]
+    return(calendar_part(time, function(date) (date$year * 12L + date$mon) %/% months))
+  }
+  from_monday <- local_days(time) + 3
+  if (step == "day") {
+    return(from_monday)
+  }
+  week <- floor(from_monday / 7)
+  if (step == "week") week else ifelse(from_monday - 7 * week < 5, from_monday - 2 * week, NA)
+}
+
+abort_weekend <- function(time) {
+  abort("`step = \"weekday\"`, but ", format(time), " falls on a weekend.")
+}
+
+measure_spacing <- function(view, step) {
+  spacing <- if (is.character(step)) {
+    period <- period_number(view$time, step)
+    if (anyNA(period)) {
+      abort_weekend(view$time[is.na(period)][1L])
+    }
+    cpp_classify_spacing(period, view$ends, 1)
+  } else {
+    cpp_classify_spacing(view$time, view$ends, step)
+  }
+  c(spacing, list(step = step))
+}
+
+# The steps that the smallest spacing could stand for, the calendar's first.
+candidate_steps <- function(smallest, time, only_weekdays) {
+  if (!is_calendar(time)) {
+    return(list(smallest))
+  }
+  days <- smallest / if (inherits(time, "Date")) 1 else 86400
+  fits <- c(day = 0.95, week = 6.95, month = 25, quarter = 85, year = 360) <= days &
+    days <= c(1, 7, 31, 92, 366)
+  steps <- names(which(fits))
+  if (identical(steps, "day") && only_weekdays()) {
+    steps <- "weekday"
+  }
+  c(as.list(steps), if (!identical(steps, "day") || !inherits(time, "Date")) list(smallest))
+}
+
+# If no pair is closer than the step and half are one step apart, it is the smallest spacing.
+# `measure(step)` gives a list with the numbers of `ties` and `gaps`.
+choose_step <- function(smallest, pairs, time, measure, only_weekdays) {
+  if (!is.finite(smallest)) {
+    return(measure(1))
+  }
+  tried <- lapply(candidate_steps(smallest, time, only_weekdays), measure)
+  ties <- vapply(tried, function(spacing) spacing$n_ties, 0)
+  gaps <- vapply(tried, function(spacing) spacing$n_gaps, 0)
+  best <- order(ties, gaps)[1L]
+  pairs <- pairs - ties[best]
+  if (gaps[best] > pairs / 2) {
+    abort(
+      "`time` is not evenly spaced: the closest rows are ",
+      describe_step(smallest, time),
+      " apart, but ",
+      big(gaps[best]),
+      " of ",
+      big(pairs),
+      " pairs are further. Give `step =`: a ",
+      "number, ",
+      quoted(calendar_steps, 6L),
+      ", or \"any\" to use time for order alone, so that ",
+      "probabilities are per event or visit and not per unit of time."
+    )
+  }
+  tried[[best]]
+}
+
+infer_spacing <- function(view) {
+  time <- view$time
+  choose_step(
+    cpp_smallest_spacing(time, view$ends),
+    length(time) - length(view$ends),
+    time,
+    measure = function(step) {
+      spacing <- measure_spacing(view, step)
+      c(spacing, n_ties = as.double(length(spacing$ties)), n_gaps = as.double(length(spacing$gaps)))
+    },
+    only_weekdays = function() {
+      !anyNA(period_number(utils::head(time, 64L), "weekday")) &&
+        diff(local_days(range(time))) >= 7 &&
+        !anyNA(period_number(time, "weekday"))
+    }
+  )
+}
+
+# The times `ahead` steps after `origin`, a vector of the same length or one time.
+advance_time <- function(origin, ahead, step) {
+  if (!is.character(step)) {
+    return(origin + ahead * step)
+  }
+  days <- local_days(origin)
+  target <- if (step %in% c("day", "week")) {
+    days + ahead * if (step == "week") 7 else 1
+  } else if (step == "weekday") {
+    number <- period_number(origin, step) + ahead
+    if (anyNA(number)) {
+      abort_weekend(origin[1L])
+    }
+    number + 2 * floor(number / 5) - 3
+  } else {
+    date <- as.POSIXlt(.Date(days))
+    month <- date$year * 12 + date$mon + ahead * c(month = 1, quarter = 3, year = 12)[[step]]
+    first <- function(m) days_from_civil(m %/% 12 + 1900, m %% 12 + 1, rep(1, length(m)))
+    pmin(first(month) + date$mday - 1, first(month + 1) - 1)
+  }
+  if (inherits(origin, "Date")) {
+    return(.Date(target))
+  }
+  clock <- format(origin, "%H:%M:%S")
+  as.POSIXct(paste(.Date(target), clock), attr(origin, "tzone")[1L] %||% "", format = "%F %T")
+}

@@ -1,0 +1,224 @@
+# `cells` holds the moves whose whole context is known. `margins` holds the rest: first states,
+# moves early in a sequence or after a break, and each sequence's ending.
+new_transition_counts <- function(states, order, cells, margins, lag = 1, typed = FALSE) {
+  fields <- c("start", "to", "value", "context")
+  counts <- list(
+    format = format_version,
+    states = states,
+    order = order,
+    lag = lag,
+    cells = cells[fields],
+    margins = margins[fields],
+    absorbing = character(),
+    opening = character(),
+    closing = character(),
+    censored = FALSE,
+    typed = typed
+  )
+  class(counts) <- "transition_counts"
+  counts
+}
+
+check_counts <- function(counts) {
+  check_intact(is.list(counts))
+  check_format(counts$format)
+  is_keyed <- function(cells) {
+    is.list(cells) &&
+      is.double(cells$context) &&
+      length(cells$context) == row_count(cells) &&
+      length(cpp_row_sums(cells)) >= 0L
+  }
+  check_intact(
+    is.character(counts$states) &&
+      is.integer(counts$order) &&
+      counts$order >= 0L &&
+      is_keyed(counts$cells) &&
+      is_keyed(counts$margins)
+  )
+  counts
+}
+
+# The same counts with new entries, sorted into cells and margins.
+with_entries <- function(counts, entries, states = counts$states, order = counts$order) {
+  complete <- entries$to > 0L &
+    if (order == 0L) {
+      entries$context == 0
+    } else {
+      entries$context >= 2 * symbol_base(states)^(order - 1L)
+    }
+  counts$cells <- collect_entries(subset_entries(entries, complete), states, order)
+  counts$margins <- collect_entries(subset_entries(entries, !complete), states, order)
+  counts$states <- states
+  counts$order <- order
+  counts
+}
+
+# What counting at a lower order would have given.
+lower_order <- function(counts, order) {
+  if (order == counts$order) {
+    return(counts)
+  }
+  if (order > counts$order) {
+    abort(
+      "These counts are of order ",
+      counts$order,
+      ". Count the sequences at `order = ",
+      order,
+      "`."
+    )
+  }
+  entries <- bind_entries(lapply(
+    counts[c("cells", "margins")],
+    shorten_contexts,
+    counts$states,
+    key_depth(order)
+  ))
+  if (order == 0L) {
+    boundary <- subset_entries(entries, entries$context == 1 | entries$to == 0L)
+    moves <- subset_entries(entries, entries$to > 0L)
+    moves$context[] <- 0
+    entries <- bind_entries(list(boundary, moves))
+  }
+  with_entries(counts, entries, order = order)
+}
+
+first_counts <- function(counts) {
+  margins <- counts$margins
+  first <- numeric(length(counts$states))
+  row <- match(1, margins$context[1:2])
+  if (!is.na(row)) {
+    entries <- seq.int(margins$start[row] + 1L, margins$start[row + 1L])
+    first[margins$to[entries] + 1L] <- margins$value[entries]
+  }
+  first
+}
+
+last_counts <- function(counts) {
+  endings <- subset_entries(cell_entries(counts$margins), counts$margins$to < 0L)
+  sum_by(endings$value, last_state(endings$context, counts$states), length(counts$states))
+}
+
+occurring <- function(counts) {
+  seen <- c(
+    counts$cells$to + 1L,
+    counts$margins$to + 1L,
+    last_state(counts$cells$context, counts$states)
+  )
+  tabulate(seen, length(counts$states)) > 0L
+}
+
+# The counts as a matrix: up to order 1 every row, above it the contexts seen.
+count_table <- function(counts) {
+  cells <- counts$cells
+  if (counts$order > 1L) {
+    return(list(rows = cells, keys = cells$context))
+  }
+  keys <- if (counts$order == 0L) 0 else seq_along(counts$states) + 1
+  list(rows = spread_rows(cells, cells$context - keys[1L] + 1, length(keys)), keys = keys)
+}
+
+add_counts <- function(parts) {
+  first <- parts[[1L]]
+  for (field in c("order", "lag", "opening", "closing")) {
+    if (!all(vapply(parts, function(part) identical(part[[field]], first[[field]]), NA))) {
+      arg <- switch(field, opening = "start", closing = "end", field)
+      abort("Counts made with a different `", arg, "` cannot be added.")
+    }
+  }
+  gather <- function(field) unique(unlist(lapply(parts, .subset2, field), use.names = FALSE))
+  states <- gather("states")
+  first$absorbing <- gather("absorbing")
+  first$censored <- any(gather("censored"))
+  first$typed <- any(gather("typed"))
+  if (
+    length(parts) == 2L && identical(parts[[2L]]$states, states) && identical(first$states, states)
+  ) {
+    first$cells <- cpp_merge_cells(first$cells, parts[[2L]]$cells)
+    first$margins <- cpp_merge_cells(first$margins, parts[[2L]]$margins)
+    return(first)
+  }
+  entries <- lapply(unname(parts), function(part) {
+    lapply(part[c("cells", "margins")], function(cells) {
+      if (identical(part$states, states)) {
+        cell_entries(cells)
+      } else {
+        relabel_entries(cells, part$states, states, part$order)
+      }
+    })
+  })
+  with_entries(first, bind_entries(unlist(entries, recursive = FALSE)), states)
+}
+
+#' @export
+`+.transition_counts` <- function(e1, e2) {
+  if (missing(e2) || !inherits(e1, "transition_counts") || !inherits(e2, "transition_counts")) {
+    abort("Counts can only be added to counts. See `as_transition_counts()`.")
+  }
+  add_counts(list(check_counts(e1), check_counts(e2)))
+}
+
+#' @export
+as.matrix.transition_counts <- function(x, ...) {
+  table <- count_table(check_counts(x))
+  dense <- cpp_rows_to_dense(table$rows, length(x$states))
+  dimnames(dense) <- list(context_labels(table$keys, x$states, x$order), x$states)
+  dense
+}
+
+#' @export
+as.data.frame.transition_counts <- function(x, ...) {
+  cells <- check_counts(x)$cells
+  new_data_frame(list(
+    from = rep.int(context_labels(cells$context, x$states, x$order), row_degrees(cells)),
+    to = x$states[cells$to + 1L],
+    n = cells$value
+  ))
+}
+
+#' @export
+tidy.transition_counts <- function(x, ...) {
+  as.data.frame(x)
+}
+
+describe_counts <- function(counts) {
+  paste0(
+    counted(sum(counts$cells$value), if (counts$order == 0L) "observation" else "transition"),
+    " among ",
+    counted(length(counts$states), "state"),
+    if (counts$order != 1L) paste0(", order ", counts$order),
+    if (counts$lag != 1) paste0(", lag ", counts$lag)
+  )
+}
+
+#' @export
+print.transition_counts <- function(x, ...) {
+  table <- count_table(check_counts(x))
+  cat("<transition_counts> ", describe_counts(x), "\n", sep = "")
+  shown <- seq_len(min(length(table$keys), corner_size[1L]))
+  print_corner(
+    take_rows(table$rows, shown),
+    context_labels(table$keys[shown], x$states, x$order),
+    x$states,
+    length(table$keys)
+  )
+  invisible(x)
+}
+
+#' @export
+summary.transition_counts <- function(object, ...) {
+  cells <- check_counts(object)$cells
+  k <- length(object$states)
+  left <- if (object$order > 0L) {
+    sum_by(cpp_row_sums(cells), last_state(cells$context, object$states), k)
+  }
+  new_summary(
+    paste0(describe_counts(object), ", in ", counted(length(cells$value), "cell"), "."),
+    new_data_frame(list(
+      state = object$states,
+      first = first_counts(object),
+      left = left,
+      entered = sum_by(cells$value, cells$to + 1L, k),
+      last = last_counts(object)
+    ))
+  )
+}

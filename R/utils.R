@@ -1,0 +1,67 @@
+`%||%` <- function(x, y) {
+  # nolint: object_name_linter.
+  if (is.null(x)) y else x
+}
+
+# data.frame() without its checks, which cost more than most calls on small chains.
+new_data_frame <- function(columns) {
+  columns <- columns[!vapply(columns, is.null, NA)]
+  attributes(columns) <- list(
+    names = names(columns),
+    class = "data.frame",
+    row.names = .set_row_names(length(columns[[1L]]))
+  )
+  columns
+}
+
+# Stacks data frames, with a first column `key` that holds their names.
+stack_frames <- function(frames, key) {
+  columns <- lapply(names(frames[[1L]]), function(name) {
+    do.call(c, unname(lapply(frames, .subset2, name)))
+  })
+  labels <- rep(names(frames), vapply(frames, nrow, 0L))
+  new_data_frame(named(c(list(labels), columns), c(key, names(frames[[1L]]))))
+}
+
+named <- function(x, labels) {
+  names(x) <- labels
+  x
+}
+
+new_factor <- function(codes, levels) {
+  attributes(codes) <- list(levels = levels, class = "factor")
+  codes
+}
+
+# Differences from the previous element, with 0 before the first.
+increments <- function(x) {
+  x - c(0L, x[-length(x)])[seq_along(x)]
+}
+
+# The total of `value` for each `group` from 1 to `n`.
+sum_by <- function(value, group, n) {
+  cells <- cpp_collect(numeric(length(group)), as.integer(group), as.double(value), n, 1L)
+  total <- numeric(n)
+  total[cells$to + 1L] <- cells$value
+  total
+}
+
+with_error_bound <- function(x, bound) {
+  if (bound > 0) {
+    attr(x, "error_bound") <- bound
+  }
+  x
+}
+
+# Runs `code` from `seed`, if one is given, and leaves R's random stream as it was.
+with_seed <- function(seed, code) {
+  if (is.null(seed)) {
+    return(code)
+  }
+  seed <- check_whole(seed, "seed", -.Machine$integer.max, .Machine$integer.max)
+  home <- globalenv()
+  saved <- home[[".Random.seed"]]
+  set.seed(seed)
+  on.exit(if (is.null(saved)) rm(".Random.seed", envir = home) else home[[".Random.seed"]] <- saved)
+  code
+}
