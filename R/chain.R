@@ -1,0 +1,192 @@
+# A chain is an automaton. Its nodes are the states and then, above order 1, the longer `contexts`.
+# `rows` has a row of next-state probabilities for each node, empty if it is unknown. One more row,
+# if there is one, is the hub: a shared distribution that column k + 1 jumps to in no time, which
+# keeps priors and restarts sparse. See src/core/model.h.
+new_chain <- function(states, rows, initial = NULL, order = 1L, contexts = NULL, sparse = FALSE) {
+  k <- length(states)
+  chain <- list(
+    format = format_version,
+    states = states,
+    order = order,
+    contexts = contexts,
+    rows = rows,
+    initial = initial %||% rep(1 / k, k),
+    sparse = sparse
+  )
+  if (has_hub(chain) && as.double(node_count(chain)) * k <= 2500) {
+    chain$rows <- cpp_explicit_rows(chain, FALSE)
+  }
+  chain$unknown <- which(row_degrees(chain$rows) == 0L)
+  class(chain) <- "markov_chain"
+  chain
+}
+
+node_count <- function(chain) {
+  length(chain$contexts %||% chain$states)
+}
+
+has_hub <- function(chain) {
+  row_count(chain$rows) > node_count(chain)
+}
+
+node_states <- function(chain) {
+  if (is.null(chain$contexts)) seq_along(chain$states) else last_state(chain$contexts, chain$states)
+}
+
+node_labels <- function(chain, nodes) {
+  if (is.null(chain$contexts)) {
+    chain$states[nodes]
+  } else {
+    context_labels(chain$contexts[nodes], chain$states, chain$order)
+  }
+}
+
+# The nodes that a table of the chain lists: its states, or its contexts of full length.
+listed_nodes <- function(chain) {
+  if (chain$order <= 1L) {
+    return(seq_along(chain$states))
+  }
+  which(chain$contexts >= symbol_base(chain$states)^(chain$order - 1L))
+}
+
+# Next-state probabilities with no hub, for all nodes or some.
+explicit_rows <- function(chain, nodes = NULL) {
+  if (has_hub(chain)) {
+    if (!is.null(nodes)) {
+      kept <- sort(unique(c(nodes, node_count(chain) + 1L)))
+      chain$rows <- spread_rows(take_rows(chain$rows, kept), kept, row_count(chain$rows))
+    }
+    chain$rows <- cpp_explicit_rows(chain, FALSE)
+  }
+  if (is.null(nodes)) chain$rows else take_rows(chain$rows, nodes)
+}
+
+# The first-order chain on the nodes: its `rows`, and the number of `nodes` without any hub.
+chain_graph <- function(chain) {
+  rows <- if (is.null(chain$contexts)) chain$rows else cpp_explicit_rows(chain, TRUE)
+  list(rows = rows, nodes = node_count(chain))
+}
+
+explicit_graph <- function(chain) {
+  if (has_hub(chain)) {
+    list(rows = cpp_explicit_rows(chain, TRUE), nodes = node_count(chain))
+  } else {
+    chain_graph(chain)
+  }
+}
+
+# Totals over the nodes of each state, named. Any hub is left out.
+sum_by_state <- function(chain, x) {
+  k <- length(chain$states)
+  if (length(x) > node_count(chain)) {
+    x <- x[seq_len(node_count(chain))]
+  }
+  named(if (is.null(chain$contexts)) x else sum_by(x, node_states(chain), k), chain$states)
+}
+
+# The values at the states' own nodes, named.
+at_states <- function(chain, x) {
+  named(x[seq_along(chain$states)], chain$states)
+}
+
+check_chain <- function(chain, arg = "chain") {
+  check_given(missing(chain), arg)
+  if (!inherits(chain, "markov_chain")) {
+    abort_not_chain(chain, arg)
+  }
+  check_intact(is.list(chain))
+  check_format(chain$format)
+  check_intact(
+    is.character(chain$states) &&
+      is.double(chain$initial) &&
+      is.list(chain$rows) &&
+      length(chain$initial) == length(chain$states) &&
+      is.integer(chain$order) &&
+      (chain$order > 1L) == is.double(chain$contexts) &&
+      is.integer(chain$unknown) &&
+      is.logical(chain$sparse) &&
+      cpp_is_model(chain)
+  )
+  chain
+}
+
+abort_not_chain <- function(x, arg) {
+  if (inherits(x, "markov_schedule")) {
+    abort(
+      "`",
+      arg,
+      "` is a schedule, which changes with time, and this holds only for a chain that ",
+      "does not. Take one season with `[[`, or see `periodic_distribution()`."
+    )
+  }
+  if (inherits(x, "markov_set")) {
+    abort("`", arg, "` is a set of chains. Take one with `[[`, or all with `lapply()`.")
+  }
+  abort(
+    "`",
+    arg,
+    "` must be a chain, not ",
+    describe(x),
+    ". See `markov_chain()` and `fit_chain()`."
+  )
+}
+
+check_first_order <- function(chain, verb) {
+  if (chain$order > 1L) {
+    abort("`", verb, "()` needs a chain of order 1, not ", chain$order, ".")
+  }
+  chain
+}
+
+#' The states and the initial distribution of a chain
+#'
+#' A fit's initial distribution is the share of its sequences that start in each state. A typed
+#' chain's is uniform unless it was given.
+#'
+#' @param chain A chain, a fit, a set or a schedule; for `state_labels()`, counts or sequences too.
+#' @return A character vector; a named vector that sums to one.
+#' @examples
+#' fit <- fit_chain(list(c("a", "b", "a"), c("a", "a"), c("b", "a")))
+#' state_labels(fit)
+#' initial_distribution(fit)
+#' @export
+state_labels <- function(chain) {
+  check_given(missing(chain), "chain")
+  if (inherits(chain, c("markov_set", "markov_schedule", "grouped_counts"))) {
+    state_labels(check_collection(chain)[[1L]])
+  } else if (inherits(chain, "state_sequences")) {
+    check_sequences(chain)$states
+  } else if (inherits(chain, "transition_counts")) {
+    check_counts(chain)$states
+  } else {
+    check_chain(chain)$states
+  }
+}
+
+#' @rdname state_labels
+#' @export
+initial_distribution <- function(chain) {
+  chain <- model_chains(chain)[[1L]]
+  named(chain$initial, chain$states)
+}
+
+#' @export
+print.markov_chain <- function(x, ...) {
+  check_chain(x, "x")
+  nodes <- listed_nodes(x)
+  heading <- if (inherits(x, "markov_fit")) {
+    paste("<markov_fit>", describe_counts(x$counts))
+  } else {
+    paste("<markov_chain>", counted(length(x$states), "state"))
+  }
+  cat(heading, "\n", sep = "")
+  shown <- utils::head(nodes, corner_size[1L])
+  print_corner(
+    explicit_rows(x, shown),
+    node_labels(x, shown),
+    x$states,
+    length(nodes),
+    which(shown %in% x$unknown)
+  )
+  invisible(x)
+}

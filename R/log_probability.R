@@ -1,0 +1,93 @@
+#' Score sequences under a chain
+#'
+#' `log_probability()` gives the log-probability of each sequence, and `augment()` the probability of
+#' each observation given those before it. An impossible move scores `-Inf`.
+#'
+#' As in [logLik.markov_fit()], the first `order` states of a sequence, and of each stretch after a
+#' break, are conditioned on.
+#'
+#' @param chain,x In `log_probability()`, a chain, fit or schedule, and the data in any shape that
+#'   [as_state_sequences()] reads. In `augment()`, `x` is the chain.
+#' @param data The data.
+#' @param ... Passed to [as_state_sequences()].
+#' @param initial Whether to score the opening states too, the first by the initial distribution.
+#' @param start,end States to put before and after each sequence, as in [count_transitions()]. `end`
+#'   follows each sequence that does not finish in an absorbing state.
+#' @param season For a schedule fitted on a column, the season of each observation.
+#' @return One number for each sequence, named by id. `augment()` gives the data frame, or the
+#'   sequences as one, with a column `.probability` that is `NA` where nothing is scored.
+#' @examples
+#' weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))
+#' log_probability(weather, list(calm = c("dry", "dry", "dry"), mixed = c("dry", "wet", "dry")))
+#' augment(weather, c("dry", "dry", "wet"))
+#' @export
+log_probability <- function(
+  chain,
+  x,
+  ...,
+  initial = FALSE,
+  start = NULL,
+  end = NULL,
+  season = NULL
+) {
+  chains <- model_chains(chain)
+  view <- view_for_model(chains[[1L]], x, ...)
+  phase <- observed_phases(chain, view, x, rlang::enquo(season))
+  named(
+    score(chains, phase, view, check_flag(initial, "initial"), start, end),
+    sequence_names(view)
+  )
+}
+
+#' @rdname log_probability
+#' @export
+augment.markov_chain <- function(x, data, ..., season = NULL) {
+  check_given(missing(data), "data")
+  chains <- model_chains(x, "x")
+  view <- view_for_model(chains[[1L]], data, ...)
+  terms <- score(chains, observed_phases(x, view, data, rlang::enquo(season)), view, each = TRUE)
+  probability <- ifelse(is.nan(terms), NA_real_, exp(terms))
+  if (is.data.frame(data) && nrow(data) == max(view$input_length)) {
+    rows <- view$rows %||% seq_len(nrow(data))
+    data$.probability <- replace(rep(NA_real_, nrow(data)), rows, probability)
+    return(data)
+  }
+  cbind(as.data.frame(new_state_sequences(view)), .probability = probability)
+}
+
+#' @export
+augment.markov_schedule <- augment.markov_chain
+
+# The data coded by the chain's states.
+view_for_model <- function(chain, x, ..., states = NULL) {
+  check_given(missing(x), "x")
+  restate(encode_view(sequence_view(x, ..., states = states %||% chain$states)), chain$states)
+}
+
+score <- function(chains, phase, view, initial = FALSE, start = NULL, end = NULL, each = FALSE) {
+  first <- chains[[1L]]
+  place <- function(label, arg) {
+    if (is.null(label) || identical(label, NA)) {
+      0L
+    } else {
+      match_states(check_label(label, arg), first$states, arg)
+    }
+  }
+  states <- seq_along(first$states)
+  final <- if (!is.null(end)) cpp_probabilities(first, states, states) == 1
+  scored <- cpp_score(
+    chains,
+    phase,
+    view,
+    first$order,
+    if (initial) first$initial,
+    place(start, "start"),
+    place(end, "end"),
+    final,
+    each
+  )
+  if (scored$unknown > 0L) {
+    abort_unknown_row(first, scored$unknown)
+  }
+  scored$score
+}

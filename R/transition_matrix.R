@@ -1,0 +1,135 @@
+#' The transition matrix and its powers
+#'
+#' Gives the probability of being in each state `steps` steps after each other.
+#'
+#' An unknown row (see [fit_chain()]) is all `NA` in a base matrix, and has `NA` on its diagonal in
+#' a sparse one. Above order 1 there is a row for each context seen. A power that would not fit in
+#' memory is refused with its size; [state_probabilities()] gives single rows at any size.
+#'
+#' @param chain A chain or a fit.
+#' @param steps A whole number. For a fraction of a step, see [rescale_chain()].
+#' @return A matrix with dimnames: a `dgCMatrix` if the chain was typed as one or is large and
+#'   mostly zero, else a base matrix. `as.matrix(chain)` is always a base matrix.
+#' @examples
+#' weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))
+#' transition_matrix(weather, steps = 2)
+#' @export
+transition_matrix <- function(chain, steps = 1) {
+  check_chain(chain)
+  steps <- check_steps(steps)
+  if (steps == 1) {
+    return(one_step_matrix(chain, chain$sparse && !has_hub(chain)))
+  }
+  graph <- explicit_graph(chain)
+  check_known(chain, graph, steps = steps)
+  rows <- replace_rows(graph$rows, chain$unknown, unit_rows(chain$unknown))
+  sparse <- chain$sparse && !has_hub(chain)
+  power <- if (sparse) {
+    sparse_power(rows, steps)
+  } else {
+    dense_power(cpp_rows_to_dense(rows, graph$nodes), steps)
+  }
+  nodes <- listed_nodes(chain)
+  if (chain$order > 1L) {
+    emit <- unit_rows(node_states(chain))
+    k <- length(chain$states)
+    power <- power[nodes, , drop = FALSE] %*%
+      if (sparse) rows_as_sparse(emit, k) else cpp_rows_to_dense(emit, k)
+  }
+  finish_matrix(power, chain, nodes, if (steps > 0) chain$unknown)
+}
+
+check_steps <- function(steps, ...) {
+  check_given(missing(steps), "steps")
+  if (is_plain_number(steps) && any(steps != floor(steps), na.rm = TRUE)) {
+    abort("`steps` must be whole. For a fraction of a step, use `rescale_chain()`.")
+  }
+  check_whole(steps, "steps", ...)
+}
+
+one_step_matrix <- function(chain, sparse) {
+  nodes <- listed_nodes(chain)
+  k <- length(chain$states)
+  if (!sparse) {
+    check_memory(
+      8 * length(nodes) * k,
+      paste("A dense matrix of", big(length(nodes)), "by", big(k))
+    )
+  }
+  rows <- explicit_rows(chain, if (chain$order > 1L) nodes)
+  finish_matrix(
+    if (sparse) rows_as_sparse(rows, k) else cpp_rows_to_dense(rows, k),
+    chain,
+    nodes,
+    chain$unknown
+  )
+}
+
+finish_matrix <- function(x, chain, nodes, unknown) {
+  unknown <- which(nodes %in% unknown)
+  if (length(unknown) > 0L && is.matrix(x)) {
+    x[unknown, ] <- NA
+  } else if (length(unknown) > 0L) {
+    x <- x +
+      Matrix::sparseMatrix(unknown, node_states(chain)[nodes[unknown]], x = NA_real_, dims = dim(x))
+  }
+  dimnames(x) <- list(node_labels(chain, nodes), chain$states)
+  x
+}
+
+#' @export
+as.matrix.markov_chain <- function(x, ...) {
+  one_step_matrix(check_chain(x, "x"), FALSE)
+}
+
+power_by_squaring <- function(x, steps, multiply, identity) {
+  result <- NULL
+  while (steps > 0) {
+    if (steps %% 2 == 1) {
+      result <- if (is.null(result)) x else multiply(result, x)
+    }
+    steps <- steps %/% 2
+    if (steps > 0) x <- multiply(x, x)
+  }
+  result %||% identity
+}
+
+# Rows are rescaled, or their rounding would double with every squaring.
+stochastic_product <- function(a, b) {
+  product <- cpp_product(a, b)
+  product / .rowSums(product, nrow(product), ncol(product))
+}
+
+dense_power <- function(x, steps) {
+  check_memory(32 * length(x), paste("A power of a chain on", big(nrow(x)), "states"))
+  power_by_squaring(x, steps, stochastic_product, diag(nrow(x)))
+}
+
+sparse_power <- function(rows, steps) {
+  n <- row_count(rows)
+  multiply <- function(a, b) {
+    if (length(a@x) > n^2 / 8 && length(b@x) > n^2 / 8) {
+      return(rows_as_sparse(rows_from_dense(stochastic_product(as.matrix(a), as.matrix(b))), n))
+    }
+    product <- Matrix::drop0(a %*% b)
+    product@x <- product@x / Matrix::rowSums(product)[product@i + 1L]
+    product
+  }
+  # A row of the power has at most the nodes within reach, which a few rows estimate.
+  graph <- list(rows = rows, nodes = n)
+  reach <- vapply(
+    unique(round(seq(1, n, length.out = 8L))),
+    function(node) {
+      depth <- cpp_distances(graph, as.integer(node), NULL, FALSE)
+      min(sum(depth >= 0L & depth <= steps), max(row_degrees(rows))^steps)
+    },
+    0
+  )
+  check_memory(36 * n * mean(reach), paste("This power of a chain on", big(n), "states"))
+  power_by_squaring(
+    rows_as_sparse(rows, n),
+    steps,
+    multiply,
+    rows_as_sparse(unit_rows(seq_len(n)), n)
+  )
+}

@@ -1,0 +1,36 @@
+#' Wet and dry days
+#'
+#' Turns daily amounts of rain into two states. A day is wet if it has more than `threshold`.
+#'
+#' @param mm Daily amounts. A negative one is a missing-value code, never rain, and is an error.
+#' @param threshold The most that a dry day can have.
+#' @return A factor with levels `dry` and `wet`, missing where `mm` is.
+#' @examples
+#' wet_days(c(0, 0.2, 5, NA), threshold = 0.2)
+#' @export
+wet_days <- function(mm, threshold = 0) {
+  check_given(missing(mm), "mm")
+  new_factor((check_amounts(mm, "mm") > check_number(threshold, "threshold")) + 1L, c("dry", "wet"))
+}
+
+check_amounts <- function(mm, arg) {
+  if (is.logical(mm) && all(is.na(mm))) {
+    mm <- as.double(mm)
+  }
+  if (!is.numeric(mm) || NCOL(mm) > 1L) {
+    abort("`", arg, "` must be a vector of amounts, not ", describe(mm), ".")
+  }
+  if (min(0, mm, na.rm = TRUE) < 0 || max(0, mm, na.rm = TRUE) == Inf) {
+    bad <- which(mm < 0 | mm == Inf)[1L]
+    abort(
+      "`",
+      arg,
+      "` is ",
+      mm[bad],
+      " in row ",
+      big(bad),
+      ", which is not rain. Make missing-value codes NA."
+    )
+  }
+  as.double(mm)
+}
