@@ -1,0 +1,51 @@
+#' Where a chain ends up, and when
+#'
+#' `absorption_probability()` gives the chance of ending in each closed class, and `absorption_time()`
+#' the mean number of steps until one is entered. A closed class may be one absorbing state or many.
+#'
+#' @inheritParams transition_matrix
+#' @return A matrix of all states by closed classes, each named by its states; a named vector that
+#'   is 0 in the closed classes.
+#' @examples
+#' game <- markov_chain(rbind(c(0.5, 0.1, 0.4), c(0, 1, 0), c(0, 0, 1)), c("play", "win", "lose"))
+#' absorption_probability(game)
+#' absorption_time(game)
+#' @export
+absorption_probability <- function(chain) {
+  graph <- chain_graph(check_chain(chain))
+  check_long_run(chain, graph)
+  classes <- cpp_classes(graph, FALSE)
+  count <- sum(classes$closed)
+  column <- (cumsum(classes$closed) * classes$closed)[classes$class]
+  check_memory(16 * count * length(column), "A probability for each state and closed class")
+  result <- matrix(0, length(column), count)
+  result[cbind(which(column > 0L), column[column > 0L])] <- 1
+  transient <- which(column == 0L & has_row(graph))
+  solved <- list(right = 1, error_bound = 0)
+  if (count > 1L && length(transient) > 0L) {
+    rows <- take_rows(graph$rows, transient)
+    entering <- column[rows$to + 1L] > 0L
+    sources <- rows_from_entries(
+      column[rows$to[entering] + 1L],
+      row_of_entries(rows)[entering],
+      rows$value[entering],
+      count,
+      length(transient)
+    )
+    solved <- cpp_solve(graph, transient, NULL, sources, NULL, NULL, FALSE)
+  }
+  result[transient, ] <- pmin(solved$right, 1)
+  result[chain$unknown, ] <- NA
+  result <- result[seq_along(chain$states), , drop = FALSE]
+  dimnames(result) <- list(chain$states, closed_class_labels(chain, classes))
+  with_error_bound(result, solved$error_bound)
+}
+
+#' @rdname absorption_probability
+#' @export
+absorption_time <- function(chain) {
+  graph <- chain_graph(check_chain(chain))
+  check_long_run(chain, graph)
+  solved <- solve_inside(graph, !recurrent_nodes(graph) & has_row(graph), step_times(graph))
+  state_results(chain, solved$right, solved$error_bound)
+}

@@ -1,0 +1,93 @@
+#' The chance of reaching a state, and the time it takes
+#'
+#' `hitting_probability()` gives the chance of ever reaching `target` from each state, before any of
+#' `avoid` (the committor). `hitting_time()` gives the mean number of steps: 0 at the target, and
+#' `Inf` wherever the target may be missed.
+#'
+#' They solve \eqn{h = Qh + b} and \eqn{t = Qt + 1}; see [fastmarkov-package] for how.
+#'
+#' @inheritParams transition_matrix
+#' @param target,avoid Labels of states.
+#' @param conditional Whether to give the mean time among the paths that do reach `target`. It is
+#'   `NA` where none does.
+#' @param sd Whether to give the standard deviation too.
+#' @return A named vector over all states. With `sd = TRUE`, a data frame: `state`, `mean`, `sd`.
+#' @examples
+#' game <- markov_chain(rbind(c(0.5, 0.25, 0.25), c(0, 1, 0), c(0, 0, 1)), c("play", "win", "lose"))
+#' hitting_probability(game, "win")
+#' hitting_time(game, "win")
+#' hitting_time(game, "win", conditional = TRUE, sd = TRUE)
+#' @export
+hitting_probability <- function(chain, target, avoid = NULL) {
+  graph <- chain_graph(check_chain(chain))
+  stop <- target <- flag_states(chain, graph, target, "target")
+  if (length(avoid) > 0L) {
+    avoid <- flag_states(chain, graph, avoid, "avoid")
+    if (any(target & avoid)) {
+      abort(
+        "`target` and `avoid` both have ",
+        quoted(node_labels(chain, which(target & avoid)[1L])),
+        "."
+      )
+    }
+    stop <- target | avoid
+  }
+  check_known(chain, graph, stop = stop)
+  hit <- solve_hitting(graph, target, if (length(avoid) > 0L) avoid)
+  state_results(chain, pmin(from_wide(hit$chance), 1), hit$error_bound, stop)
+}
+
+#' @rdname hitting_probability
+#' @export
+hitting_time <- function(chain, target, conditional = FALSE, sd = FALSE) {
+  graph <- chain_graph(check_chain(chain))
+  target <- flag_states(chain, graph, target, "target")
+  check_flag(sd, "sd")
+  check_known(chain, graph, stop = target)
+  bound <- 0
+  if (check_flag(conditional, "conditional")) {
+    hit <- solve_hitting(graph, target)
+    finite <- hit$possible
+    graph <- condition_on_hitting(graph, hit, finite & !target)
+    bound <- 2 * hit$error_bound
+  } else {
+    finite <- !leading_to(graph, !leading_to(graph, target), target)
+  }
+  inside <- finite & !target
+  solved <- solve_inside(graph, inside, step_times(graph))
+  finish <- function(x) {
+    state_results(
+      chain,
+      replace(x, !finite, if (conditional) NA else Inf),
+      bound + solved$error_bound,
+      target
+    )
+  }
+  mean <- finish(solved$right)
+  if (!sd) {
+    return(mean)
+  }
+  spread <- finish(time_deviation(graph, inside, solved$right))
+  new_data_frame(list(state = chain$states, mean = as.vector(mean), sd = as.vector(spread)))
+}
+
+# Doob's transform: the chain among the paths that hit, p[i, j] h[j] / h[i].
+condition_on_hitting <- function(graph, hit, inside) {
+  rows <- graph$rows
+  from <- row_of_entries(rows)
+  rows$value <- rows$value * wide_ratio(hit$chance, rows$to + 1L, from)
+  graph$rows <- keep_entries(rows, inside[from] & rows$value > 0)
+  graph
+}
+
+# The variance is the expected sum of each step's squared surprise, which needs no subtraction of
+# the squared mean.
+time_deviation <- function(graph, inside, mean) {
+  rows <- graph$rows
+  from <- row_of_entries(rows)
+  scale <- sqrt(max(1, mean[is.finite(mean)]))
+  rows$value <- rows$value * ((mean[rows$to + 1L] - mean[from] + step_times(graph)[from]) / scale)^2
+  surprise <- cpp_row_sums(rows)
+  overflows <- leading_to(graph, inside & !is.finite(surprise), !inside)
+  replace(scale * sqrt(solve_inside(graph, inside & !overflows, surprise)$right), overflows, Inf)
+}
