@@ -1,0 +1,123 @@
+# Test statistics on many two-way tables at once, and their p-values.
+
+test_options <- function(statistic, simulate, draws) {
+  list(
+    pearson = check_choice(statistic, "statistic", c("G", "pearson")) == "pearson",
+    simulate = if (!is.null(simulate)) check_flag(simulate, "simulate"),
+    draws = as.integer(check_whole(draws, "draws", min = 1, max = 1e7))
+  )
+}
+
+# The informative cells of several counts, with the `part` that each came from.
+stack_cells <- function(parts) {
+  entries <- lapply(parts, function(part) cell_entries(informative_cells(part)))
+  c(
+    bind_entries(entries),
+    list(part = rep(seq_along(parts), vapply(entries, function(part) length(part$to), 0L)))
+  )
+}
+
+# Codes from 1 for the distinct pairs.
+pair_codes <- function(codes, values) {
+  inner <- index_values(values)
+  index_values((codes - 1) * length(inner$values) + inner$codes)$codes
+}
+
+# Each cell's share of the statistic. Cells with no count add nothing in this form.
+cell_statistic <- function(observed, expected, pearson) {
+  ratio <- observed / expected
+  observed * if (pearson) ratio - 1 else 2 * log(ratio + (observed == 0))
+}
+
+wants_simulation <- function(options, thin, counts, df) {
+  whole <- all(counts == round(counts))
+  if (isTRUE(options$simulate) && !whole) {
+    abort("`simulate = TRUE` needs whole counts.")
+  }
+  df > 0 && (options$simulate %||% (thin && whole))
+}
+
+# Within each `stratum`, is the next state independent of `row`?
+test_independence <- function(stratum, row, cells, options) {
+  strata <- max(0L, stratum)
+  if (strata == 0L) {
+    abort("`x` has no transitions to test.")
+  }
+  margin <- function(values) {
+    codes <- pair_codes(stratum, values)
+    totals <- sum_by(cells$value, codes, max(codes))
+    owner <- replace(integer(length(totals)), codes, stratum)
+    list(
+      at_cells = totals[codes],
+      totals = totals,
+      owner = owner,
+      count = as.double(tabulate(owner, strata))
+    )
+  }
+  rows <- margin(row)
+  columns <- margin(cells$to)
+  sizes <- sum_by(cells$value, stratum, strata)
+  expected <- rows$at_cells * columns$at_cells / sizes[stratum]
+  df <- (rows$count - 1) * (columns$count - 1)
+  result <- list(
+    statistic = sum(cell_statistic(cells$value, expected, options$pearson)),
+    df = sum(df),
+    pearson = options$pearson
+  )
+  # A cell that was never seen is taken as thin.
+  full <- tabulate(stratum[expected >= 5], strata)
+  area <- rows$count * columns$count * (df > 0)
+  if (
+    wants_simulation(options, sum((area - full)[df > 0]) > 0.2 * sum(area), cells$value, result$df)
+  ) {
+    # Tables with no thin cell follow the chi-squared law, unless simulation was asked for.
+    drawn <- df > 0 & sizes <= .Machine$integer.max & (full < area | isTRUE(options$simulate))
+    totals <- function(side) split(side$totals[drawn[side$owner]], side$owner[drawn[side$owner]])
+    result$draws <- draw_tables(totals(rows), totals(columns), options) +
+      stats::rchisq(options$draws, sum(df[!drawn]))
+  }
+  result
+}
+
+# Shuffling costs a table's total, and Patefield's method its number of cells.
+draw_tables <- function(rows, columns, options) {
+  area <- as.double(lengths(rows)) * lengths(columns)
+  shuffled <- vapply(rows, sum, 0) <= 8 * area + 100
+  total <- cpp_shuffle_tables(rows[shuffled], columns[shuffled], options$draws, options$pearson)
+  for (i in which(!shuffled)) {
+    expected <- as.vector(outer(rows[[i]], columns[[i]])) / sum(rows[[i]])
+    total <- total +
+      unlist(lapply(batch_sizes(options$draws, area[i]), function(size) {
+        tables <- matrix(unlist(stats::r2dtable(size, rows[[i]], columns[[i]])), area[i])
+        colSums(cell_statistic(tables, expected, options$pearson))
+      }))
+  }
+  total
+}
+
+as_htest <- function(result, method, data) {
+  statistic <- max(0, result$statistic)
+  p_value <- if (!is.null(result$draws)) {
+    (1 + sum(result$draws >= statistic * (1 - 1e-9) - 1e-9)) / (1 + length(result$draws))
+  } else if (result$df == 0) {
+    as.double(is.finite(statistic))
+  } else {
+    stats::pchisq(statistic, result$df, lower.tail = FALSE)
+  }
+  structure(
+    list(
+      statistic = named(statistic, if (result$pearson) "X-squared" else "G"),
+      parameter = c(df = result$df),
+      p.value = p_value,
+      data.name = if (is.language(data)) shorten(deparse(data, nlines = 1L), 60L) else "x",
+      method = paste0(
+        if (result$pearson) "Pearson " else "Likelihood-ratio ",
+        method,
+        if (!is.null(result$draws)) {
+          paste0(", with a p-value simulated from ", big(length(result$draws)), " draws")
+        }
+      )
+    ),
+    class = "htest"
+  )
+}

@@ -1,0 +1,50 @@
+#' Fill in missing states
+#'
+#' Fills each missing value, and each step of a gap in `time`, given the states on both sides.
+#'
+#' A draw is one joint sample, so filled stretches have the chain's own runs; repeat it for multiple
+#' imputation. Missing values at the start of a sequence begin from the initial distribution.
+#'
+#' @inheritParams log_probability
+#' @param chain A chain, a fit or a schedule.
+#' @param x The data, in any shape that [as_state_sequences()] reads.
+#' @param type `"draw"` or `"probability"`.
+#' @param seed If given, the seed for this call.
+#' @return For a draw, complete [sequences][as_state_sequences]. For probabilities, a data frame with a
+#'   row for each missing state: `id`, `time`, and a column for each state.
+#' @examples
+#' weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))
+#' fill_gaps(weather, c("wet", NA, NA, "dry"), type = "probability")
+#' fill_gaps(weather, c("wet", NA, NA, "dry"), seed = 1)
+#' @export
+fill_gaps <- function(chain, x, ..., type = "draw", seed = NULL, season = NULL) {
+  chains <- model_chains(chain)
+  first <- chains[[1L]]
+  draw <- check_choice(type, "type", c("draw", "probability")) == "draw"
+  view <- view_for_model(first, x, ...)
+  if (length(view$breaks) > 0L && identical(attr(chain, "rule")$season, "column")) {
+    abort("The seasons of the missing rows are unknown. Add those rows, with a missing state.")
+  }
+  view <- mark_gaps(view)
+  phase <- observed_phases(chain, view, x, rlang::enquo(season))
+  filled <- with_seed(seed, cpp_fill_gaps(chains, phase, view, first$initial, draw))
+  if (filled$unknown > 0L) {
+    abort_unknown_row(first, filled$unknown)
+  }
+  if (filled$impossible > 0) {
+    at <- as.data.frame(new_state_sequences(view))[filled$impossible, ]
+    abort(
+      "The chain has no way across the gap before time ",
+      format(at$time),
+      " of sequence ",
+      quoted(value_labels(at$id)),
+      ". A `prior =` allows moves that were never seen."
+    )
+  }
+  if (draw) {
+    view$codes <- filled$codes
+    return(new_state_sequences(view))
+  }
+  keys <- lapply(as.data.frame(new_state_sequences(view))[c("id", "time")], `[`, is.na(view$codes))
+  keyed_frame(keys, matrix(filled$chances, ncol = length(first$states), byrow = TRUE), first$states)
+}

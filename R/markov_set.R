@@ -1,0 +1,154 @@
+# Methods shared by sets and schedules, which are named lists of chains on the same states.
+
+new_markov_set <- function(members, labels) {
+  attributes(members) <- list(names = labels, format = format_version, class = "markov_set")
+  members
+}
+
+member <- function(x, i) {
+  at <- if (is.character(i) || is.factor(i)) match(as.character(i), names(x)) else i
+  if (!is.numeric(at) || length(at) != 1L || !at %in% seq_along(x)) {
+    abort("There is no such ", group_key(x), ". There are ", quoted(names(x), 12L), ".")
+  }
+  .subset2(x, at)
+}
+
+#' @export
+`[[.markov_set` <- member
+
+#' @export
+`[[.markov_schedule` <- member
+
+#' @export
+as.list.markov_set <- function(x, ...) {
+  attributes(x) <- list(names = names(x))
+  x
+}
+
+#' @export
+as.list.markov_schedule <- as.list.markov_set
+
+#' @export
+tidy.markov_set <- function(x, ...) {
+  stack_frames(lapply(check_collection(x), tidy, ...), group_key(x))
+}
+
+#' @export
+tidy.markov_schedule <- tidy.markov_set
+
+#' @export
+as.data.frame.markov_set <- function(x, ...) {
+  tidy(x)
+}
+
+#' @export
+as.data.frame.markov_schedule <- as.data.frame.markov_set
+
+#' @export
+logLik.markov_set <- function(object, ...) {
+  logLik.markov_fit(object)
+}
+
+#' @export
+logLik.markov_schedule <- logLik.markov_set
+
+#' @export
+nobs.markov_set <- function(object, ...) {
+  nobs.markov_fit(object)
+}
+
+#' @export
+nobs.markov_schedule <- nobs.markov_set
+
+#' @export
+glance.markov_set <- function(x, ...) {
+  glance.markov_fit(x)
+}
+
+#' @export
+glance.markov_schedule <- glance.markov_set
+
+#' @export
+coef.markov_set <- function(object, ...) {
+  fitted_members(object)
+  each <- lapply(object, coef)
+  named(
+    unlist(each, use.names = FALSE),
+    paste0(rep(names(each), lengths(each)), ": ", unlist(lapply(each, names)))
+  )
+}
+
+#' @export
+coef.markov_schedule <- coef.markov_set
+
+#' @export
+confint.markov_set <- function(object, parm = NULL, level = 0.95, ...) {
+  fitted_members(object)
+  each <- lapply(object, confint, parm, level, ...)
+  bounds <- do.call(rbind, unname(each))
+  rownames(bounds) <- paste0(rep(names(each), vapply(each, nrow, 0L)), ": ", rownames(bounds))
+  bounds
+}
+
+#' @export
+confint.markov_schedule <- confint.markov_set
+
+describe_collection <- function(x) {
+  first <- check_chain(member_chains(check_collection(x))[[1L]], "x")
+  kind <- attr(x, "rule")$season
+  paste0(
+    counted(length(x), if (inherits(x[[1L]], "markov_schedule")) "schedule" else "chain"),
+    " on ",
+    counted(length(first$states), "state"),
+    if (first$order != 1L) paste0(", order ", first$order),
+    if (!is.null(kind)) {
+      switch(kind, column = ", by season", smooth = ", by day of the year", paste(", by", kind))
+    }
+  )
+}
+
+#' @export
+print.markov_set <- function(x, ...) {
+  cat("<", class(x)[1L], "> ", describe_collection(x), "\n", sep = "")
+  first <- x[[1L]]
+  if (!inherits(first, "markov_chain") || length(listed_nodes(first)) * length(first$states) > 9L) {
+    writeLines(strwrap(quoted(names(x), 12L)))
+    return(invisible(x))
+  }
+  smooth <- identical(attr(x, "rule")$season, "smooth")
+  shown <- if (smooth) day_of_year(1:12, 15L) else seq_len(min(length(x), corner_size[1L]))
+  values <- do.call(rbind, lapply(shown, function(i) as.vector(t(as.matrix(x[[i]])))))
+  from <- rep(node_labels(first, listed_nodes(first)), each = length(first$states))
+  dimnames(values) <- lapply(
+    list(
+      shorten(names(x)[shown], 20L),
+      paste0(shorten(from, 10L), "->", shorten(first$states, 10L))
+    ),
+    encodeString
+  )
+  print(round(values, 4L))
+  if (length(x) > length(shown)) {
+    cat("(", length(shown), " of ", big(length(x)), ")\n", sep = "")
+  }
+  invisible(x)
+}
+
+#' @export
+print.markov_schedule <- print.markov_set
+
+#' @export
+summary.markov_set <- function(object, ...) {
+  text <- paste0(describe_collection(object), ".")
+  fitted <- inherits(member_chains(object)[[1L]], "markov_fit")
+  rows <- lapply(object, function(member) {
+    if (fitted) {
+      glance(member)[c("nobs", "logLik")]
+    } else {
+      data.frame(transitions = nrow(tidy(member)))
+    }
+  })
+  new_summary(text, stack_frames(rows, group_key(object)))
+}
+
+#' @export
+summary.markov_schedule <- summary.markov_set

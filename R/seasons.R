@@ -1,0 +1,190 @@
+# The rule from time to season, for counting and for schedules.
+
+calendar_seasons <- list(
+  month = month.abb,
+  quarter = paste0("Q", 1:4),
+  smooth = sprintf(
+    "%02d-%02d",
+    rep(1:12, c(31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)),
+    sequence(c(31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31))
+  )
+)
+
+# Days of the year are numbered as in a leap year, so that a date always has the same one.
+day_of_year <- function(month, day) {
+  match(sprintf("%02d-01", 1:12), calendar_seasons$smooth)[month] + as.integer(day) - 1L
+}
+
+calendar_codes <- function(time, kind) {
+  calendar_part(time, function(date) {
+    switch(
+      kind,
+      month = date$mon + 1L,
+      quarter = date$mon %/% 3L + 1L,
+      smooth = day_of_year(date$mon + 1L, date$mday)
+    )
+  })
+}
+
+# The word that `season` gives, or NULL if it is a column.
+season_word <- function(quo, columns, has_dates) {
+  expr <- rlang::quo_get_expr(quo)
+  if (is.symbol(expr) && !as.character(expr) %in% columns) {
+    expr <- get0(as.character(expr), rlang::quo_get_env(quo))
+  }
+  is_word <- is_string(expr) && expr %in% c(names(calendar_seasons), "step")
+  if (is_word && (has_dates || expr == "step" || !expr %in% columns)) expr
+}
+
+check_dated <- function(time, kind) {
+  if (!is_calendar(time)) {
+    abort("`season = \"", kind, "\"` needs dates: give `time =` dates or date-times.")
+  }
+}
+
+# `codes` for each observation or sequence, their `labels`, and the `kind` of season.
+eval_season <- function(quo, x, view) {
+  if (rlang::quo_is_null(quo)) {
+    return(NULL)
+  }
+  kind <- season_word(quo, if (is.data.frame(x)) names(x), is_calendar(view$time))
+  if (is.null(kind)) {
+    found <- eval_groups(quo, x, view, "season")
+    return(if (!is.null(found)) c(found, kind = "column"))
+  }
+  if (kind == "step") {
+    codes <- step_codes(view)
+    return(list(codes = codes, labels = as.character(seq_len(max(1L, codes))), kind = kind))
+  }
+  check_dated(view$time, kind)
+  list(codes = calendar_codes(view$time, kind), labels = calendar_seasons[[kind]], kind = kind)
+}
+
+# The step into each observation, missed steps included. A first state goes with step 1.
+step_codes <- function(view) {
+  position <- sequence_positions(view)
+  if (length(view$breaks) > 0L) {
+    period <- if (is.character(view$step)) {
+      period_number(view$time, view$step)
+    } else {
+      as.double(view$time) / view$step
+    }
+    position <- as.integer(round(period - period[seq_along(period) - position + 1L])) + 1L
+  }
+  pmax(position - 1L, 1L)
+}
+
+# The chains of a schedule, or a list of the one chain.
+model_chains <- function(model, arg = "chain") {
+  check_given(missing(model), arg)
+  if (!inherits(model, "markov_schedule")) {
+    return(list(check_chain(model, arg)))
+  }
+  check_intact(is_string(attr(check_collection(model), "rule")$season))
+  lapply(unclass(model), check_chain, arg)
+}
+
+step_phases <- function(schedule, steps) {
+  if (isTRUE(attr(schedule, "rule")$repeats)) {
+    return((steps - 1L) %% length(schedule) + 1L)
+  }
+  if (max(0, steps) > length(schedule)) {
+    abort(
+      "The schedule has ",
+      counted(length(schedule), "step"),
+      ", but step ",
+      big(max(steps)),
+      " is needed."
+    )
+  }
+  steps
+}
+
+season_phases <- function(schedule, labels) {
+  if (is.null(labels)) {
+    abort("This schedule's seasons came from a column. Give them in `season =`.")
+  }
+  phase <- match(value_labels(labels), names(schedule))
+  if (anyNA(phase)) {
+    abort(
+      "`season` has ",
+      quoted(labels[is.na(phase)][1L]),
+      ", not one of ",
+      quoted(names(schedule)),
+      "."
+    )
+  }
+  phase
+}
+
+# The chain that drives the move into each observation of `view`; NULL for a plain chain.
+observed_phases <- function(model, view, x, season) {
+  kind <- attr(model, "rule")$season
+  if (!identical(kind, "column") && !rlang::quo_is_null(season)) {
+    abort("`season` is only for a schedule whose seasons came from a column.")
+  }
+  if (is.null(kind)) {
+    NULL
+  } else if (kind == "step") {
+    step_phases(model, step_codes(view))
+  } else if (kind == "column") {
+    found <- eval_groups(season, x, view, "season")
+    per_observation(season_phases(model, found$labels)[found$codes], view)
+  } else {
+    check_dated(view$time, kind)
+    calendar_codes(view$time, kind)
+  }
+}
+
+# The `phase`, and any `time`, of positions 0 to `steps`. `start` is a date, or the steps so far.
+future_phases <- function(model, steps, start, season) {
+  rule <- attr(model, "rule")
+  if (!identical(rule$season, "column") && !is.null(season)) {
+    abort("`season` is only for a schedule whose seasons came from a column.")
+  }
+  if (is.null(rule)) {
+    if (!is.null(start)) {
+      abort("`start` is the date at which a schedule begins. For a first state, use `from`.")
+    }
+    return(NULL)
+  }
+  if (!is.finite(steps)) {
+    abort("A schedule needs `steps`.")
+  }
+  check_memory(60 * steps, "A season for each step")
+  if (rule$season == "step") {
+    done <- if (is.numeric(start)) check_whole(start, "start", max = 1e9) else 0
+    return(list(phase = c(1L, step_phases(model, as.integer(done) + seq_len(steps)))))
+  }
+  if (rule$season == "column") {
+    phase <- season_phases(model, season)
+    if (!length(phase) %in% c(1, steps)) {
+      abort("`season` needs one value, or one for each of the ", big(steps), " steps.")
+    }
+    return(list(phase = c(1L, rep_len(phase, steps))))
+  }
+  if (identical(rule$step, "any")) {
+    abort("This schedule was fitted to events, so its steps have no dates.")
+  }
+  origin <- read_date(start, "start")
+  if (is.numeric(rule$step) && !identical(class(origin), class(rule$origin))) {
+    origin <- if (inherits(origin, "Date")) {
+      as.POSIXct(format(origin), attr(rule$origin, "tzone")[1L] %||% "")
+    } else {
+      .Date(local_days(origin))
+    }
+  }
+  time <- advance_time(origin, 0:steps, rule$step)
+  list(phase = calendar_codes(time, rule$season), time = time, step = rule$step)
+}
+
+read_date <- function(x, arg) {
+  date <- if (is_string(x)) tryCatch(parse_time(x), fastmarkov_error = function(e) NULL) else x
+  if (inherits(date, "POSIXlt")) {
+    date <- as.POSIXct(date)
+  }
+  if (!is_calendar(date) || length(date) != 1L || !is.finite(date)) {
+    abort("`", arg, "` must be one date, such as \"2030-01-01\".")
+  }
+  date
+}

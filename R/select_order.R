@@ -1,0 +1,56 @@
+#' Choose the order of a chain
+#'
+#' Scores each order from 0 to `max_order` on the same observations: those with `max_order` known
+#' states before them. The lowest BIC is the usual choice. The degrees of freedom are those of
+#' [logLik.markov_fit()]; with `by` or `season`, each group has its own.
+#'
+#' @inheritParams fit_chain
+#' @param max_order The highest order to try. For counts, their order by default.
+#' @return A data frame: `order`, `logLik`, `df`, `AIC`, `BIC`.
+#' @examples
+#' select_order(fort_collins, state = wet_days(mm), time = date, max_order = 4)
+#' @export
+select_order <- function(x, ..., max_order = 3) {
+  if (missing(max_order) && !is.null(own_counts(x))) {
+    max_order <- count_parts(own_counts(x))[[1L]]$order
+  }
+  if (missing(max_order) && inherits(x, "table")) {
+    max_order <- 1
+  }
+  max_order <- as.integer(check_whole(max_order, "max_order", max = 53))
+  if ("order" %in% ...names()) {
+    abort("`select_order()` takes `max_order`, not `order`.")
+  }
+  parts <- testable_parts(count_transitions(x, ..., order = max_order))
+  scores <- Reduce(`+`, lapply(parts, order_scores))
+  n <- scores[3L, 1L]
+  new_data_frame(c(list(order = 0:max_order), information_criteria(scores[1L, ], scores[2L, ], n)))
+}
+
+testable_parts <- function(counts) {
+  is_smooth <- function(x) identical(attr(x, "rule")$season, "smooth")
+  if (is_smooth(counts) || is_smooth(.subset2(counts, 1L))) {
+    abort("This compares counts, which a smooth season does not fit. Use `season = \"month\"`.")
+  }
+  parts <- Filter(function(part) length(part$cells$value) > 0L, count_parts(counts))
+  if (length(parts) == 0L) {
+    abort("No observation has enough known states before it. Lower the order, or give `split =`.")
+  }
+  parts
+}
+
+order_scores <- function(counts) {
+  cells <- informative_cells(counts)
+  scores <- matrix(0, 3L, counts$order + 1L)
+  for (order in counts$order:0) {
+    if (order < counts$order) {
+      cells <- collect_entries(shorten_contexts(cells, counts$states, order), counts$states, order)
+    }
+    scores[, order + 1L] <- c(
+      sum(cells$value * log(cpp_row_shares(cells))),
+      free_parameters(counts, order),
+      sum(cells$value)
+    )
+  }
+  scores
+}

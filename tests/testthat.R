@@ -1,0 +1,4 @@
+library(testthat)
+library(fastmarkov)
+
+test_check("fastmarkov")

@@ -1,0 +1,69 @@
+test_that("every shape gives the same counts", {
+  withr::local_seed(1)
+  wide <- matrix(sample(c("a", "b", "c", NA), 240, TRUE), 20)
+  rows <- lapply(1:20, function(i) wide[i, ])
+  long <- data.frame(who = rep(1:20, 12), day = rep(1:12, each = 20), s = as.vector(wide))[
+    sample(240),
+  ]
+  column <- "s"
+  expected <- naive_counts(rows)
+  for (counts in list(
+    count_transitions(wide),
+    count_transitions(rows),
+    count_transitions(lapply(rows, factor)),
+    count_transitions(as_state_sequences(wide)),
+    count_transitions(long, state = s, id = who, time = day),
+    count_transitions(long, state = column, id = "who", time = "day"),
+    count_transitions(long, state = s, id = c(who %% 2, paste(who)), time = day / 10),
+    count_transitions(long$s, id = long$who * 1e9, time = as.Date("2020-02-25") + long$day),
+    count_transitions(unlist(lapply(rows, c, NA))),
+    count_transitions(apply(ifelse(is.na(wide), "", wide), 1, paste, collapse = ";"), split = ";")
+  )) {
+    expect_equal(named_counts(counts), expected)
+  }
+})
+
+test_that("labels keep factor order, sort numbers as numbers and text by bytes", {
+  labels <- function(x, ...) state_labels(count_transitions(x, ...))
+  expect_equal(labels(factor(c("z", "a"), c("z", "m", "a"))), c("z", "m", "a"))
+  expect_equal(labels(c(1e5, 9, -0, 0, 10, 1e15)), c("0", "9", "10", "100000", "1000000000000000"))
+  expect_equal(labels(list(100000L, c(1e5, 2), NA)), c("2", "100000"))
+  expect_equal(labels(c("b", "B", "NA", NA, "", "a")), c("B", "NA", "a", "b"))
+  expect_equal(labels(c(TRUE, FALSE, NA)), c("FALSE", "TRUE"))
+  expect_equal(labels(c("\u00e9", iconv("\u00e9", "UTF-8", "latin1"))), "\u00e9")
+  expect_equal(labels("\u00e9a \u00e9", split = ""), c(" ", "a", "\u00e9"))
+  expect_equal(labels("b  a \u00e9", split = " "), c("a", "b", "\u00e9"))
+  expect_equal(labels("a >b> a", split = ">"), c("a", "b"))
+  expect_equal(labels(factor("a", c("q", "a")), states = c("b", "a")), c("b", "a"))
+  expect_equal(labels(addNA(factor(c("a", NA)))), "a")
+})
+
+test_that("ambiguous input is refused with its cause", {
+  expect_refusal(fit_chain(c(0, 1.5, 0)), "1.5")
+  expect_refusal(fit_chain(data.frame(id = 1, day = 1:3, s = "a")), "state =")
+  expect_refusal(fit_chain(rbind(c(40, 10), c(20, 0))), "as_transition_counts()")
+  expect_refusal(fit_chain(by_rows(1, 0, 0, 1)), "states =")
+  expect_refusal(fit_chain(c("a > b", "b > a")), "split")
+  expect_refusal(fit_chain("a > b>c", split = " > "), "still holds")
+  expect_refusal(fit_chain(c("wet", "wet ", "dry")), "spaces")
+  expect_refusal(fit_chain("ACGT"), "split")
+  expect_refusal(fit_chain(c("a", "b"), states = "a"), "\"b\"")
+  expect_refusal(fit_chain(data.frame(s = 1:3), state = s, time = date), "not a column")
+  expect_refusal(fit_chain(1:3, oder = 2), "oder")
+  expect_refusal(fit_chain(c("{1 + 1}", "b"), states = "b"), "{1 + 1}")
+})
+
+test_that("sequences convert and subset", {
+  x <- as_state_sequences(list(u = c("a", "b", NA), v = "b"))
+  expect_equal(lengths(x), c(u = 3L, v = 1L))
+  expect_equal(x[["v"]], factor("b", c("a", "b")))
+  expect_equal(as.matrix(x), rbind(u = c("a", "b", NA), v = c("b", NA, NA)))
+  expect_equal(
+    as.data.frame(x[2:1]),
+    data.frame(id = c("v", "u", "u", "u"), time = c(1L, 1:3), state = factor(c("b", "a", "b", NA)))
+  )
+  expect_equal(lapply(x, length), list(u = 3L, v = 1L))
+  expect_refusal(x[[3]], "no such sequence")
+  expect_output(print(x), "u: a b <NA>")
+  expect_output(print(summary(x)), "1 missing value")
+})

@@ -1,0 +1,112 @@
+test_that("counts match a plain loop at every order and lag", {
+  withr::local_seed(3)
+  for (k in c(2, 7, 300)) {
+    x <- lapply(c(0, 1, 2, 50, 5000), function(n) {
+      sample(c(seq_len(k), NA), n, TRUE, c(rep(1, k), k / 20))
+    })
+    for (order in 1:3) {
+      for (lag in c(1, 3)) {
+        expect_equal(
+          named_counts(count_transitions(x, order = order, lag = lag)),
+          naive_counts(x, order, lag)
+        )
+      }
+    }
+  }
+})
+
+test_that("long vectors of every type agree with table(), on any number of threads", {
+  withr::local_seed(4)
+  for (k in c(3L, 200L, 50000L)) {
+    # New states keep appearing, so the tables must grow.
+    x <- as.integer(ceiling(stats::runif(3e5) * seq(1, k, length.out = 3e5)))
+    pairs <- rle(sort(x[-3e5] * 1e5 + x[-1]))
+    for (threads in c(1, 2)) {
+      for (values in list(x, as.double(x), sprintf("%05d", x), factor(x))) {
+        cells <- as.data.frame(with_threads(threads, count_transitions(values)))
+        expect_true(identical(as.double(cells$from) * 1e5 + as.double(cells$to), pairs$values))
+        expect_true(all(cells$n == pairs$lengths))
+      }
+    }
+  }
+})
+
+test_that("a missing value breaks a row of a matrix", {
+  expect_cells(count_transitions(rbind(c("x", "y", NA, "y"), c("y", "y", "x", "x"))), 1, 1, 1, 1)
+})
+
+test_that("weights and groups follow the destination", {
+  expect_cells(count_transitions(c("a", "b", "a"), weights = c(9, 2, 0.5)), 0, 2, 0.5, 0)
+  expect_cells(
+    count_transitions(
+      data.frame(p = c("a,b", "b,b"), n = 3:4),
+      state = p,
+      split = ",",
+      weights = n
+    ),
+    0,
+    3,
+    0,
+    4
+  )
+  by_month <- count_transitions(
+    c("a", "b", "b"),
+    time = as.Date("2020-12-30") + 0:2,
+    season = "month"
+  )
+  expect_equal(
+    as.data.frame(by_month),
+    data.frame(season = c("Jan", "Dec"), from = c("b", "a"), to = "b", n = 1)
+  )
+  expect_refusal(count_transitions(1:3, weights = c(1, -1, 1)), "number 2")
+  expect_refusal(count_transitions(1:3, by = c(1, NA, 1)), "row 2")
+})
+
+test_that("counts add by label", {
+  x <- list(c("b", "c", "b", "b"), c("a", "c", "a", "d"))
+  for (order in 0:2) {
+    total <- count_transitions(x[1], order = order) + count_transitions(x[2], order = order)
+    expect_equal(total, count_transitions(x, order = order, states = c("b", "c", "a", "d")))
+  }
+  grouped <- count_transitions(x[1], by = "g") + count_transitions(x, by = c("g", "h"))
+  expect_equal(named_counts(grouped$g), naive_counts(x[c(1, 1)]))
+  expect_refusal(count_transitions(x) + count_transitions(x, lag = 2), "lag")
+})
+
+test_that("counts of a high order give every lower one", {
+  x <- list(c(1, 2, 2, NA, 1, 1, 2, 1), 2, c(2, 1))
+  for (order in 0:2) {
+    expect_equal(
+      count_transitions(count_transitions(x, order = 3), order = order),
+      count_transitions(x, order = order)
+    )
+  }
+})
+
+test_that("start and end are as if they were in the data", {
+  x <- list(c("x", "y", "buy"), c("x", NA, NA), c("y", "x"))
+  padded <- list(c("start", "x", "y", "buy"), c("start", "x", "lost"), c("start", "y", "x", "lost"))
+  for (order in 1:3) {
+    counts <- count_transitions(x, order = order, start = "start", end = "lost", absorbing = "buy")
+    expect_equal(named_counts(counts), naive_counts(padded, order))
+  }
+  expect_refusal(fit_chain(x, absorbing = "buy"), "end = NA")
+  expect_refusal(fit_chain(count_transitions(x), absorbing = "buy"), "end = NA")
+  expect_equal(hitting_probability(fit_chain(x, absorbing = "buy", end = NA), "buy")[["x"]], 1)
+  expect_refusal(count_transitions(x, start = "x"), "already")
+})
+
+test_that("typed counts are read by name", {
+  counts <- count_transitions(c("a", "b", "b", "c"), order = 2)
+  expect_equal(as.matrix(as_transition_counts(as.data.frame(counts))), as.matrix(counts))
+  expect_cells(count_transitions(table(c("a", "b"), c("b", "c"))), 0, 1, 0, 0, 0, 1, 0, 0, 0)
+  expect_cells(as_transition_counts(by_rows(80, 20, 50, 50), sizes = c(b = 4, a = 10)), 8, 2, 2, 2)
+  expect_refusal(as_transition_counts(by_rows(0.8, 0.2, 0.5, 0.5)), "sizes")
+  expect_output(print(counts), "a,b")
+  expect_output(print(summary(counts)), "2 transitions")
+})
+
+test_that("hopeless sizes are refused", {
+  expect_refusal(count_transitions(1:1000, order = 12), "highest order")
+  expect_refusal(as.matrix(count_transitions(1:50000)), "20 GB")
+})

@@ -1,0 +1,171 @@
+test_that("a state never left has an unknown row", {
+  expect_message(
+    fit <- fit_chain(c("u", "v", "u", "u", "v"), states = c("u", "v", "w")),
+    "never left"
+  )
+  expect_cells(fit, 1 / 3, 2 / 3, 0, 1, 0, 0, NA, NA, NA)
+  expect_equal(stationary_distribution(fit), c(u = 0.6, v = 0.4, w = 0))
+  expect_equal(unname(confint(fit, "w->u")[1, ]), c(0, 1))
+  expect_equal(attr(logLik(fit), "df"), 6)
+
+  fit <- quietly(fit_chain(c("a", "b", "a", "b", "c")))
+  expect_refusal(stationary_distribution(fit), "unseen")
+  expect_refusal(simulate(fit, steps = 3), "\"c\"")
+  expect_equal(state_probabilities(fit, 2)[1, ], c(a = 0.5, b = 0, c = 0.5))
+  expect_refusal(state_probabilities(fit, 3), "\"c\"")
+  expect_equal(hitting_time(fit, "c"), c(a = 4, b = 3, c = 0))
+  expect_equal(
+    as.matrix(fit_chain(c("a", "b", "c"), unseen = "absorb"))["c", ],
+    c(a = 0, b = 0, c = 1)
+  )
+  expect_equal(
+    as.matrix(fit_chain(c("a", "b", "c"), unseen = "restart"))["c", ],
+    c(a = 1, b = 0, c = 0)
+  )
+})
+
+test_that("declared absorbing states end journeys", {
+  fit <- fit_chain(
+    c("home-cart-end", "home-end", "home-cart-home-end"),
+    split = "-",
+    absorbing = "end"
+  )
+  expect_equal(absorption_time(fit)[["home"]], 2)
+  expect_equal(attr(logLik(fit), "df"), 4)
+})
+
+test_that("the likelihood is the sum of the scores at every order", {
+  withr::local_seed(7)
+  x <- replicate(30, sample(c("a", "b", "c", NA), 25, TRUE, c(5, 3, 2, 1)), simplify = FALSE)
+  for (order in 0:3) {
+    for (prior in c(0, 0.5)) {
+      fit <- fit_chain(x, order = order, prior = prior)
+      expect_equal(sum(log_probability(fit, x)), as.double(logLik(fit)))
+      expect_equal(BIC(fit), -2 * as.double(logLik(fit)) + log(nobs(fit)) * 3^order * 2)
+      expect_equal(glance(fit)$AIC, AIC(fit))
+    }
+  }
+  all_paths <- as.matrix(expand.grid(rep(list(c("a", "b", "c")), 4)))
+  expect_equal(sum(exp(log_probability(fit, all_paths, initial = TRUE))), 1)
+  expect_equal(log_probability(toy(), c("dry", "dry", "wet"), initial = TRUE), log(0.5 * 0.9 * 0.1))
+  expect_equal(log_probability(journeys(), "x", start = "start", end = "lost"), log(3 / 4 / 3))
+  expect_equal(
+    augment(toy(), data.frame(s = c("wet", "dry"), t = 2:1), state = s, time = t)$.probability,
+    c(0.1, NA)
+  )
+})
+
+test_that("intervals are Wilson's, or the posterior's", {
+  fit <- fit_chain(as_transition_counts(by_rows(40, 10, 20, 0)))
+  expect_equal(tidy(fit)$std.error[1], 0.056569, tolerance = 1e-5)
+  expect_equal(
+    unname(confint(fit)[c("a->a", "b->b"), ]),
+    rbind(c(0.669629, 0.887563), c(0, 0.161125)),
+    tolerance = 1e-5
+  )
+  smoothed <- fit_chain(as_transition_counts(fit), prior = 1)
+  expect_equal(coef(smoothed)[["b->b"]], 1 / 22)
+  expect_equal(as.vector(confint(smoothed, "a->b", 0.9)), stats::qbeta(c(0.05, 0.95), 11, 41))
+  expect_cells(
+    fit_chain(as_transition_counts(fit), prior = by_rows(0, 0, 0, 20)),
+    0.8,
+    0.2,
+    0.5,
+    0.5
+  )
+})
+
+test_that("a prior leaves impossible moves alone", {
+  p <- as.matrix(journeys(prior = 1))
+  expect_equal(unname(p[, "start"]), rep(0, 5))
+  expect_equal(c(p["start", "lost"], p["buy", "buy"], p["lost", "lost"]), c(0, 1, 1))
+  fit <- fit_chain("abcabbacab", split = "", order = 2, prior = 1)
+  # Two steps from ab, the context is c then a only by way of c.
+  expect_equal(
+    transition_matrix(fit, 2)["a,b", ],
+    drop(as.matrix(fit)["a,b", ] %*% as.matrix(fit)[c("b,a", "b,b", "b,c"), ])
+  )
+})
+
+test_that("a prior keeps a large fit sparse, and every answer is the dense one's", {
+  withr::local_seed(8)
+  expect_lt(utils::object.size(fit_chain(sample(20000, 5e4, TRUE), prior = 0.1)), 1e7)
+  fit <- fit_chain(sample(80, 600, TRUE), prior = 0.02)
+  dense <- markov_chain(as.matrix(fit), initial = initial_distribution(fit))
+  questions <- list(
+    stationary_distribution,
+    entropy_rate,
+    kemeny_constant,
+    mixing_time,
+    spectral_gap,
+    is_reversible,
+    communicating_classes,
+    function(x) as.matrix(reverse_chain(x)),
+    function(x) hitting_time(x, 3, sd = TRUE),
+    function(x) hitting_probability(x, 3, 4:9),
+    function(x) state_probabilities(x, 1:3),
+    function(x) removal_effects(x, 1, 2),
+    function(x) expected_reward(x, 1:80, 4),
+    function(x) expected_reward(x, 1:80 - 9, discount = 0.9),
+    function(x) passage_distribution(x, 1, 2, 5),
+    function(x) log_probability(x, 1:80),
+    function(x) most_likely_path(x, 4, 1),
+    function(x) fill_gaps(x, c(1, NA, NA, 2), type = "probability"),
+    function(x) as.matrix(quietly(lump_states(x, 1:80 %% 3)))
+  )
+  for (ask in questions) {
+    expect_equal(ask(fit), ask(dense))
+  }
+  refit <- fit_chain(simulate(fit, seed = 1, steps = 2e6))
+  expect_lt(max(abs(as.matrix(refit) - as.matrix(fit))), 0.03)
+})
+
+test_that("a higher order is a first-order chain on contexts", {
+  withr::local_seed(9)
+  x <- sample(c("a", "b", "c"), 3000, TRUE, c(5, 3, 1))
+  fit <- fit_chain(x, order = 2)
+  pairs <- fit_chain(paste0(x[-3000], x[-1]))
+  ending <- substring(state_labels(pairs), 2)
+  expect_equal(stationary_distribution(fit), c(tapply(stationary_distribution(pairs), ending, sum)))
+  expect_equal(
+    state_probabilities(fit, 3, c("c", "a"))[1, ],
+    c(tapply(state_probabilities(pairs, 3, "ca"), ending, sum))
+  )
+  second <- as.matrix(fit_chain(x))["a", ]
+  after <- hitting_time(pairs, c("ac", "bc", "cc"))[c("aa", "ab", "ac")]
+  expect_equal(hitting_time(fit, "c")[["a"]], 1 + sum(second * after))
+  expect_equal(entropy_rate(fit), entropy_rate(pairs))
+  refit <- fit_chain(simulate(fit, seed = 1, steps = 1e6), order = 2)
+  expect_lt(max(abs(as.matrix(refit) - as.matrix(fit))), 0.02)
+})
+
+test_that("an unseen context backs off to its longest seen suffix", {
+  fit <- fit_chain("abcbbcba", split = "", order = 3)
+  expect_equal(unlist(predict(fit, c("c", "c", "b"))[-(1:2)]), c(a = 0.5, b = 0.5, c = 0))
+  expect_equal(unlist(predict(fit, c("a", "a", "a"))[-(1:2)]), c(a = 0, b = 1, c = 0))
+})
+
+test_that("order 0 is the independent model", {
+  fit <- fit_chain(c("a", "b", "b", "b"), order = 0)
+  expect_equal(stationary_distribution(fit), c(a = 0.25, b = 0.75))
+  expect_equal(as.double(logLik(fit)), log(0.25 * 0.75^3))
+  expect_equal(unname(coef(fit_chain(c("a", "b", "b", "b"), order = 0, prior = 1))), c(1, 2) / 3)
+})
+
+test_that("a set holds the fit of each group, on shared states", {
+  x <- list(c("a", "b", "a", "a"), c("a", "c", "a"), c("b", "a", "b"))
+  set <- quietly(fit_chain(x, by = c("u", "v", "u")))
+  expect_equal(
+    as.matrix(set[["u"]]),
+    as.matrix(quietly(fit_chain(x[-2], states = c("a", "b", "c"))))
+  )
+  expect_equal(as.double(logLik(set)), sum(vapply(set, logLik, 0)))
+  expect_equal(names(tidy(set))[1:3], c("group", "from", "to"))
+  expect_equal(
+    as.matrix(fit_chain(x, by = c("u", "v", "u"), unseen = "pool")[["v"]])["b", ],
+    c(a = 1, b = 0, c = 0)
+  )
+  expect_refusal(stationary_distribution(set), "set")
+  expect_refusal(set[["w"]], "no such group")
+  expect_output(print(set), "2 chains")
+})

@@ -1,0 +1,133 @@
+test_that("stiff chains lose no digits", {
+  dense_and_sparse(by_rows(1, 1e-17, 3e-17, 0, 1, 0, 0, 0, 1), function(chain) {
+    expect_relative(absorption_probability(chain)["a", ], c(1, 3) / 4)
+    expect_relative(absorption_time(chain)[["a"]], 2.5e16)
+  })
+  dense_and_sparse(as.matrix(line_chain(30, 0.01, 0.99)), function(chain) {
+    expect_relative(passage_times(chain)["30", "29"], 1 / 0.99)
+    expect_relative(hitting_time(chain, 29)[["30"]], 1 / 0.99)
+  })
+})
+
+test_that("textbook cases come out", {
+  dense_and_sparse(by_rows(0, 1, 0, 0.9, 0, 0.1, 0, 0, 1), function(chain) {
+    expect_equal(absorption_time(chain), c(a = 20, b = 19, c = 0))
+    expect_equal(expected_visits(chain, "a"), c(a = 10, b = 10, c = Inf))
+    expect_equal(expected_reward(chain, c(a = 2, b = -1)), c(a = 10, b = 8, c = 0))
+    expect_equal(expected_reward(chain, c(c = -1))[["a"]], -Inf)
+  })
+  dense_and_sparse(by_rows(0.5, 0.25, 0.25, 0, 1, 0, 0, 0, 1), function(chain) {
+    expect_equal(hitting_probability(chain, "b"), c(a = 0.5, b = 1, c = 0))
+    expect_equal(hitting_time(chain, "b"), c(a = Inf, b = 0, c = Inf))
+    given <- hitting_time(chain, "b", conditional = TRUE, sd = TRUE)
+    expect_equal(
+      given,
+      data.frame(state = letters[1:3], mean = c(2, 0, NA), sd = c(sqrt(2), 0, NA))
+    )
+  })
+  ring <- (diag(5)[c(2:5, 1), ] + diag(5)[c(5, 1:4), ]) / 2
+  dense_and_sparse(ring, function(chain) {
+    expect_equal(unname(passage_times(chain)[, 1]), c(5, 4, 6, 6, 4))
+  })
+  dense_and_sparse(
+    by_rows(0.2, 0.3, 0.1, 0.4, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1),
+    function(chain) {
+      expect_equal(absorption_probability(chain)["a", ], c("b,c" = 0.5, d = 0.5))
+    }
+  )
+  expect_equal(unname(passage_distribution(toy(), "dry", "wet", 4)), 0.1 * 0.9^(0:3))
+  expect_equal(
+    unname(passage_distribution(toy(), "wet", "wet", c(1, 3, 900))),
+    c(0.5, 0.05 * 0.9^c(1, 898))
+  )
+  expect_equal(expected_reward(toy(), c(wet = 1), steps = 2)[["dry"]], 0.24)
+  expect_equal(
+    expected_reward(toy(), 1:2, discount = 0.9),
+    solve(diag(2) - 0.9 * as.matrix(toy()), 1:2)
+  )
+})
+
+test_that("removal effects are what deleting the state loses", {
+  expect_equal(hitting_probability(journeys(), "buy")[["start"]], 3 / 4)
+  expect_equal(
+    removal_effects(journeys(), "start", "buy"),
+    data.frame(state = c("x", "y"), effect = 2 / 3, share = 0.5)
+  )
+  expect_equal(removal_effects(journeys(order = 2), "start", "buy")$effect, c(2, 2) / 3)
+  withr::local_seed(16)
+  chain <- markov_chain(random_matrix(150, 0.04), absorbing = 149:150)
+  effects <- removal_effects(chain, 1, 150)
+  without <- vapply(effects$state, function(state) hitting_probability(chain, 150, state)[[1]], 0)
+  expect_equal(effects$effect, unname(1 - without / hitting_probability(chain, 150)[[1]]))
+})
+
+test_that("random small chains agree with exact rationals", {
+  skip_if_not_installed("gmp")
+  withr::local_seed(17)
+  exact_solve <- function(p, inside, b) {
+    diag(p) <- 0
+    m <- sum(inside)
+    a <- -gmp::as.bigq(as.vector(p[inside, inside]))
+    for (i in seq_len(m)) {
+      a[i + (i - 1) * m] <- sum(gmp::as.bigq(p[which(inside)[i], ]))
+    }
+    as.double(solve(gmp::matrix.bigq(a, m, m), gmp::matrix.bigq(gmp::as.bigq(b), m, 1)))
+  }
+  closure <- function(p) Reduce(function(r, i) r %*% r > 0, 1:4, p + diag(nrow(p)) > 0)
+  for (trial in 1:90) {
+    k <- sample(2:8, 1)
+    p <- random_matrix(k, sample(c(0.2, 0.35, 1), 1), sample(c(0, 20), 1))
+    chain <- markov_chain(p, by = "row")
+    reach <- closure(p)
+    classes <- communicating_classes(chain)
+    expect_equal(outer(classes$class, classes$class, "=="), reach & t(reach))
+    expect_equal(classes$closed, rowSums(reach & !t(reach)) == 0)
+    times <- passage_times(chain)
+    j <- sample(k, 1)
+    others <- seq_len(k) != j
+    may <- reach[, j] & others
+    sure <- may & rowSums(closure(p * others)[, !reach[, j], drop = FALSE]) == 0
+    if (any(may)) {
+      expect_relative(hitting_probability(chain, j)[may], exact_solve(p, may, p[may, j]))
+    }
+    expected <- replace(
+      ifelse(others, Inf, 0),
+      sure,
+      if (any(sure)) exact_solve(p, sure, rep(1, sum(sure)))
+    )
+    expect_relative(hitting_time(chain, j), expected)
+    expect_relative(times[others, j], expected[others])
+    expect_relative(colSums(stationary_distributions(chain)), 1 / diag(times))
+    expect_relative(
+      limiting_distribution(chain, j),
+      absorption_probability(chain)[j, ] %*% stationary_distributions(chain)
+    )
+  }
+})
+
+test_that("gambler's ruin matches its closed forms", {
+  n <- if (identical(Sys.getenv("NOT_CRAN"), "true")) 1e6 else 1e4
+  fair <- line_chain(n + 1, 0.5, 0.5, absorbing = TRUE)
+  expect_relative(hitting_probability(fair, n + 1), 0:n / n, 1e-10)
+  expect_relative(absorption_time(fair), 0:n * (n - 0:n), 1e-10)
+  biased <- line_chain(n + 1, 0.25, 0.75, absorbing = TRUE)
+  expect_relative(rev(absorption_probability(biased)[, 2])[1:600], 3^-(0:599))
+  # Given a win against the odds, the walk has the opposite drift.
+  expect_relative(hitting_time(biased, n + 1, conditional = TRUE)[[n / 2 + 1]], n, 1e-9)
+})
+
+test_that("iteration on a tangled chain agrees with its equations, within its bound", {
+  withr::local_seed(18)
+  n <- 20000
+  w <- Matrix::sparseMatrix(
+    c(rep(1:n, 5), 1:n, 1:n),
+    c(sample(n, 5 * n, TRUE), rep(n + 1:2, each = n)),
+    x = c(stats::runif(5 * n), rep(c(1e-30, 0.3), each = n) * rep(stats::runif(n), 2)),
+    dims = c(n + 2, n + 2)
+  )
+  chain <- markov_chain(w / pmax(Matrix::rowSums(w), 1e-9), absorbing = n + 1:2)
+  chance <- hitting_probability(chain, n + 1)
+  expect_lte(attr(chance, "error_bound"), 1e-8)
+  expect_relative(chance[1:n], rep(1e-30 / 0.3, n), attr(chance, "error_bound") + 1e-14)
+  expect_equal(sum(expected_visits(chain, 1)[1:n]), absorption_time(chain)[[1]], tolerance = 1e-10)
+})

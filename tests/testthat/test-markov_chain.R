@@ -1,0 +1,71 @@
+test_that("rows and columns are matched by name", {
+  p <- by_rows(0.9, 0.1, 0.5, 0.5)
+  expect_equal(as.matrix(markov_chain(p[, 2:1])), p)
+  expect_equal(as.matrix(markov_chain(p, states = c("b", "a"))), p[2:1, 2:1])
+  expect_equal(as.matrix(markov_chain(t(p), by = "column")), p)
+  expect_equal(as.matrix(markov_chain(Matrix::Matrix(t(p), sparse = TRUE), by = "column")), p)
+  table <- utils::read.csv(text = c("from,1,C/D,", "1,90,10,", "C/D,50,50,", ",,,"))
+  expect_message(chain <- markov_chain(table), "percentages")
+  expect_equal(state_labels(chain), c("1", "C/D"))
+  expect_cells(chain, 0.9, 0.1, 0.5, 0.5)
+})
+
+test_that("sparse classes that store less are expanded", {
+  expect_cells(markov_chain(Matrix::Diagonal(2)), 1, 0, 0, 1)
+  expect_cells(
+    markov_chain(Matrix::Matrix(by_rows(0.2, 0.8, 0.8, 0.2), sparse = TRUE)),
+    0.2,
+    0.8,
+    0.8,
+    0.2
+  )
+  stored_zero <- Matrix::sparseMatrix(c(1, 1, 2), c(1, 2, 2), x = c(1, 0, 1))
+  expect_equal(communicating_classes(markov_chain(stored_zero))$closed, c(TRUE, TRUE))
+  expect_s4_class(transition_matrix(markov_chain(stored_zero), 2), "dgCMatrix")
+})
+
+test_that("doubtful matrices are refused", {
+  expect_refusal(markov_chain(by_rows(0.5, 0.5, NaN, NaN)), "Row \"b\"")
+  expect_refusal(markov_chain(by_rows(1.1, -0.1, 0.5, 0.5)), "Row \"a\"")
+  expect_refusal(markov_chain(by_rows(0.5, 0.5, 0.5, 0.4)), "Row \"b\"")
+  by_column <- t(by_rows(0.999, 0.001, 0.005, 0.995))
+  expect_refusal(markov_chain(by_column), "by = \"column\"")
+  expect_message(markov_chain(by_column, by = "row"), "Rescaled")
+  no_row <- by_rows(0.9, 0.1, 0, 1)[1, , drop = FALSE]
+  expect_refusal(markov_chain(no_row), "absorbing =")
+  expect_cells(markov_chain(no_row, absorbing = "b"), 0.9, 0.1, 0, 1)
+})
+
+test_that("powers and forecasts agree with repeated products", {
+  expect_equal(state_probabilities(toy(), 2, "dry")[1, ], c(dry = 0.86, wet = 0.14))
+  expect_equal(state_probabilities(toy(), 0, c(wet = 1, dry = 0))[1, ], c(dry = 0, wet = 1))
+  expect_equal(
+    unname(state_probabilities(markov_chain(by_rows(0.6, 0.4, 0.1, 0.9)), c(3, 1, 2), "a")[, "b"]),
+    c(0.7, 0.4, 0.6)
+  )
+  expect_equal(state_probabilities(toy(), 1e15)[1, ], c(dry = 5 / 6, wet = 1 / 6))
+  expect_refusal(transition_matrix(toy(), 0.5), "rescale_chain()")
+  withr::local_seed(5)
+  p <- random_matrix(40, 0.06)
+  dense_and_sparse(p, function(chain) {
+    for (steps in c(0, 1, 7)) {
+      power <- Reduce(`%*%`, rep(list(p), steps), diag(40))
+      expect_equal(unname(as.matrix(transition_matrix(chain, steps))), power)
+      expect_equal(as.vector(state_probabilities(chain, steps, from = 10)), power[10, ])
+    }
+  })
+})
+
+test_that("a number is a label, not a place", {
+  chain <- markov_chain(diag(2), states = c(10, 1))
+  expect_equal(state_probabilities(chain, 0, from = 1)[1, ], c("10" = 0, "1" = 1))
+  expect_refusal(state_probabilities(chain, 0, from = 2), "\"2\"")
+})
+
+test_that("a huge power is refused and a huge chain prints briefly", {
+  withr::local_seed(6)
+  edges <- cycle_edges(1:1e5, 3)
+  chain <- weighted_chain(edges$from, edges$to, edges$weight, 1e5)$chain
+  expect_refusal(transition_matrix(chain, 50), "GB")
+  expect_lt(length(utils::capture.output(print(chain), print(summary(chain)))), 40)
+})

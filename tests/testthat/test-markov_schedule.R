@@ -1,0 +1,93 @@
+test_that("each step uses its own matrix", {
+  steps <- list(by_rows(0, 1, 0, 1), by_rows(0, 1, 1, 0), by_rows(1, 0, 0, 1))
+  schedule <- markov_schedule(steps)
+  path <- simulate(schedule, steps = 3, from = "a")
+  expect_equal(as.character(path[[1]]), c("a", "b", "a", "a"))
+  refit <- quietly(fit_chain(path, season = "step"))
+  for (i in 1:3) {
+    expect_equal(as.matrix(refit[[i]])[c(1, 2, 1)[i], ], steps[[i]][c(1, 2, 1)[i], ])
+  }
+  expect_equal(simulate(refit, steps = 3), path)
+  expect_refusal(simulate(refit, steps = 3, from = "b"), "season \"1\"")
+  expect_equal(log_probability(schedule, list(c("a", "b", "a"), c("a", "b", "b"))), c(0, -Inf))
+  expect_equal(predict(schedule, list("a", c("a", "b"), c("a", NA)))$a, c(0, 1, 1))
+  expect_refusal(stationary_distribution(schedule), "schedule")
+})
+
+test_that("a calendar schedule follows the destination's month", {
+  months <- lapply(1:12 / 13, function(p) by_rows(1 - p, p, 1 - p, p))
+  schedule <- markov_schedule(months, "month")
+  expect_equal(
+    unname(state_probabilities(schedule, 1:2, "a", start = "2023-12-30")[, "b"]),
+    c(12, 1) / 13
+  )
+  expect_equal(predict(schedule, "a", time = as.Date("2024-02-28"), steps = 1:2)$b, c(2, 3) / 13)
+  expect_equal(
+    periodic_distribution(schedule)[c("01-31", "02-01"), "b"],
+    c("01-31" = 1, "02-01" = 2) / 13
+  )
+  years <- simulate(schedule, 300, seed = 1, steps = 730, start = "2023-01-01")
+  expect_equal(max(as.data.frame(years)$time), as.Date("2024-12-31"))
+  fit <- fit_chain(years, season = "month")
+  expect_equal(
+    vapply(fit, function(x) as.matrix(x)["a", "b"], 0),
+    stats::setNames(1:12 / 13, month.abb),
+    tolerance = 0.03
+  )
+  expect_equal(sum(log_probability(fit, years)), as.double(logLik(fit)))
+  expect_gt(test_fit(years, schedule)$p.value, 0.001)
+  expect_output(print(fit), "Dec")
+})
+
+test_that("the periodic law is where a long forecast ends up", {
+  fit <- fit_chain(fort_collins, state = wet_days(mm), time = date, season = "month", order = 2)
+  expect_equal(
+    unname(periodic_distribution(fit)),
+    unname(state_probabilities(fit, 365:729, "dry", start = "2001-01-01"))
+  )
+})
+
+test_that("a smooth season is the logistic regression on harmonics", {
+  wet <- fort_collins$mm > 0
+  fit <- fit_chain(wet, time = fort_collins$date, season = "smooth", harmonics = 2)
+  day <- match(format(fort_collins$date, "%m-%d"), names(fit))
+  angle <- 2 * pi * (day[-1] - 0.5) / 366
+  models <- lapply(c(FALSE, TRUE), function(before) {
+    stats::glm(
+      wet[-1] ~ cos(angle) + sin(angle) + cos(2 * angle) + sin(2 * angle),
+      stats::binomial,
+      subset = wet[-length(wet)] == before
+    )
+  })
+  expect_equal(AIC(fit), AIC(models[[1]]) + AIC(models[[2]]), tolerance = 1e-7)
+  theirs <- stats::predict(
+    models[[1]],
+    data.frame(angle = 2 * pi * 99.5 / 366),
+    "response",
+    se.fit = TRUE
+  )
+  expect_equal(
+    unlist(tidy(fit[[100]])[2, c("estimate", "std.error")]),
+    c(theirs$fit, theirs$se.fit),
+    tolerance = 1e-3,
+    ignore_attr = TRUE
+  )
+  for (order in c(0, 2)) {
+    fit <- fit_chain(wet, time = fort_collins$date, season = "smooth", order = order)
+    expect_equal(log_probability(fit, wet, time = fort_collins$date), as.double(logLik(fit)))
+  }
+})
+
+test_that("seasons may come from a column, and sit inside groups", {
+  data <- data.frame(
+    s = c("a", "b", "b", "a", "a", "b"),
+    shift = c("x", "x", "y", "y", "x", "x"),
+    site = rep(1:2, each = 3)
+  )
+  fit <- fit_chain(data, state = s, season = shift, prior = 1)
+  expect_equal(log_probability(fit, data, state = s, season = shift), as.double(logLik(fit)))
+  expect_equal(state_probabilities(fit, 1, "a", season = "x")[1, ], c(a = 0.4, b = 0.6))
+  both <- fit_chain(data, state = s, id = site, by = site, season = shift, prior = 1)
+  expect_equal(names(tidy(both))[1:2], c("group", "season"))
+  expect_equal(nobs(both), 4)
+})

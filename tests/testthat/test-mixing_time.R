@@ -1,0 +1,29 @@
+test_that("two states match their closed forms", {
+  expect_equal(chain_spectrum(toy()), c(1, 0.4))
+  expect_equal(kemeny_constant(toy()), 1 / 0.6)
+  expect_equal(mixing_time(toy(), 0.01), ceiling(log(0.01 * 6 / 5, 0.4)))
+  expect_equal(mixing_time(toy(), 0.01, from = "dry"), ceiling(log(0.06, 0.4)))
+  expect_equal(entropy_rate(toy(), 2), (1 - 5 * (0.9 * log2(0.9) + 0.1 * log2(0.1))) / 6)
+  stiff <- markov_chain(by_rows(1, 1e-17, 3e-17, 1))
+  expect_relative(spectral_gap(stiff), 4e-17)
+  expect_relative(mixing_time(stiff), log(3) / 4e-17, 1e-9)
+  swap <- markov_chain(by_rows(0, 1, 1, 0))
+  expect_equal(c(spectral_gap(swap), mixing_time(swap)), c(0, Inf))
+})
+
+test_that("large spectra agree with eigen() and with closed forms", {
+  withr::local_seed(20)
+  p <- random_matrix(300, 0.05)
+  values <- eigen(p, only.values = TRUE)$values
+  expect_equal(Mod(chain_spectrum(markov_chain(p), 4)), Mod(values[1:4]))
+  expect_equal(kemeny_constant(markov_chain(p)), Re(sum(1 / (1 - values[-1]))))
+  expect_relative(spectral_gap(line_chain(3000, 0.25, 0.25)), (1 - cos(pi / 3000)) / 2, 1e-6)
+  slow <- line_chain(501, 0.5, 0.1)
+  distance <- rowSums(abs(sweep(
+    state_probabilities(slow, 1:2000, 1),
+    2,
+    stationary_distribution(slow)
+  ))) /
+    2
+  expect_equal(mixing_time(slow, from = 1), unname(which(distance <= 0.25)[1]))
+})

@@ -1,0 +1,54 @@
+test_that("G statistics match their closed forms", {
+  same <- test_homogeneity(list(by_rows(30, 10, 10, 30), by_rows(20, 20, 20, 20)))
+  expect_equal(
+    unname(c(same$statistic, same$parameter, same$p.value)),
+    c(10.823064, 2, 0.004465),
+    tolerance = 1e-6
+  )
+  second <- test_order(c(rep(c("a", "a", "b", "b"), 10), "a", "a"))
+  expect_equal(unname(c(second$statistic, second$parameter)), c(80 * log(2), 2))
+  counts <- as_transition_counts(rbind(c(80, 20), c(50, 50)), states = c("dry", "wet"))
+  fit <- test_fit(counts, toy())
+  expect_equal(unname(c(fit$statistic, fit$parameter)), c(160 * log(8 / 9) + 40 * log(2), 2))
+  expect_equal(test_fit(c("a", "a"), markov_chain(by_rows(0, 1, 1, 0)))$p.value, 0)
+  expect_equal(
+    test_order(counts, order = 0, statistic = "pearson")$p.value,
+    stats::chisq.test(as.matrix(counts), correct = FALSE)$p.value
+  )
+})
+
+test_that("thin counts get simulated p-values, close to the exact ones", {
+  withr::local_seed(22)
+  for (table in list(by_rows(4, 1, 1, 4), by_rows(500, 1, 500, 6))) {
+    result <- test_order(as_transition_counts(table), order = 0, draws = 20000)
+    expect_match(result$method, "simulated")
+    expect_equal(result$p.value, stats::fisher.test(table)$p.value, tolerance = 0.1)
+  }
+  result <- test_fit(c("wet", "wet", "wet", "wet"), toy(), draws = 20000)
+  expect_equal(result$p.value, 0.25, tolerance = 0.05)
+})
+
+test_that("groups, periods and lists are the same test", {
+  withr::local_seed(23)
+  x <- sample(3, 1000, TRUE)
+  half <- rep(1:2, each = 500)
+  expected <- test_homogeneity(list(
+    count_transitions(x[1:500]),
+    count_transitions(x[500:1000])
+  ))$statistic
+  expect_equal(test_homogeneity(x, by = half)$statistic, expected)
+  expect_equal(test_homogeneity(x, periods = 2)$statistic, expected)
+  expect_equal(test_homogeneity(fit_chain(x, by = half))$statistic, expected)
+})
+
+test_that("orders are scored on the same observations", {
+  withr::local_seed(24)
+  x <- sample(20, 2000, TRUE)
+  scores <- select_order(x, max_order = 2)
+  expect_equal(which.min(scores$BIC), 1)
+  expect_equal(scores$df, 19 * 20^(0:2))
+  expect_equal(
+    scores$logLik,
+    vapply(0:2, function(order) as.double(logLik(fit_chain(x[(3 - order):2000], order = order))), 0)
+  )
+})

@@ -1,0 +1,75 @@
+transitions <- function(time, ..., x = rep("a", length(time))) {
+  sum(as.matrix(quietly(count_transitions(x, time = time, ...))))
+}
+
+test_that("gaps break transitions and are reported once", {
+  day <- as.Date("2021-12-30") + c(0:3, 7:9)
+  expect_message(count_transitions(rep("a", 7), time = day), "1 gap")
+  for (time in list(
+    day,
+    format(day),
+    as.numeric(format(day, "%Y%m%d")),
+    factor(day),
+    as.POSIXct(day)
+  )) {
+    expect_equal(transitions(rev(time)), 5)
+  }
+  expect_equal(transitions(day, lag = 2), 3)
+  expect_equal(dim(as.matrix(quietly(as_state_sequences(rep("a", 7), time = day)))), c(1, 10))
+})
+
+test_that("calendar steps are inferred", {
+  days <- as.Date("2024-01-01") + 0:27
+  business <- days[as.POSIXlt(days)$wday %in% 1:5]
+  expect_equal(transitions(business), 19)
+  expect_equal(transitions(business, step = "day"), 16)
+  for (by in c("week", "month", "quarter", "year")) {
+    expect_equal(transitions(seq(as.Date("2020-01-01"), by = by, length.out = 14) - 1), 13)
+  }
+  expect_equal(transitions(c(202311, 202312, 202401)), 2)
+  expect_equal(transitions(c("2024-01-01T10:00:00Z", "2024-01-01T11:00:00Z")), 1)
+  mornings <- as.POSIXct(paste(as.Date("2024-03-01") + 0:299, "00:30"), tz = "Europe/London")
+  expect_equal(transitions(mornings), 299)
+  expect_equal(transitions(mornings[1] + 3600 * 0:1000), 1000)
+})
+
+test_that("uneven times need a step", {
+  expect_refusal(transitions(c(1, 2, 5, 11, 30)), "\"any\"")
+  expect_refusal(transitions(c(10, 20, 30, 31, 40, 50)), "step =")
+  expect_equal(transitions(c(1, 2, 5, 11, 30), step = "any"), 4)
+  expect_refusal(transitions(c("01/02/2024", "02/02/2024")), "01/02/2024")
+  expect_refusal(transitions(c(1, NA)), "row 2")
+  expect_refusal(transitions(as.Date("2024-01-05") + 0:1, step = "weekday"), "2024-01-06")
+})
+
+test_that("repeats count once and conflicts are errors", {
+  expect_message(
+    counts <- count_transitions(c("a", NA, "b", "b", "a"), time = c(1, 2, 2, 2, 3)),
+    "2 repeated"
+  )
+  expect_cells(counts, 0, 1, 1, 0)
+  expect_refusal(transitions(c(1, 2, 2), x = c("a", "a", "b")), "two states")
+  expect_refusal(transitions(c(1, 2, 2), by = c(1, 1, 2)), "`by`")
+})
+
+test_that("events keep every row, in order, and split into sessions", {
+  log <- data.frame(
+    user = "u",
+    stamp = c(5, 1, 1, 100),
+    serial = c(1, 9, 2, 1),
+    page = c("c", "b", "a", "d")
+  )
+  pages <- function(...) lapply(as_state_sequences(log, state = page, id = user, ...), as.character)
+  expect_equal(pages(time = stamp, step = "any"), list(u = c("b", "a", "c", "d")))
+  expect_equal(
+    pages(time = c(stamp, serial), max_gap = 30),
+    list("u/1" = c("a", "b", "c"), "u/2" = "d")
+  )
+})
+
+test_that("a long shuffled series is put in order", {
+  withr::local_seed(2)
+  x <- sample(3, 2e5, TRUE)
+  shuffle <- sample(2e5)
+  expect_equal(count_transitions(x[shuffle], time = shuffle - 1000.5), count_transitions(x))
+})

@@ -1,0 +1,48 @@
+test_that("a standard error settles at the binomial one", {
+  withr::local_seed(25)
+  fit <- fit_chain(as_transition_counts(by_rows(40, 10, 20, 0)))
+  for (method in c("resample", "posterior")) {
+    result <- uncertainty(fit, as.matrix, draws = 3000, method = method)
+    expect_equal(result$std.error[result$term == "a->a"], 0.0566, tolerance = 0.05)
+  }
+})
+
+test_that("the batched stationary law agrees with the loop and the delta method", {
+  withr::local_seed(26)
+  fit <- fit_chain(as_transition_counts(by_rows(900, 100, 500, 500)))
+  delta <- sqrt(0.5^2 * 0.09 / 1000 + 0.1^2 * 0.25 / 1000) / 0.6^2
+  for (statistic in list(stationary_distribution, function(x) stationary_distribution(x))) {
+    expect_equal(uncertainty(fit, statistic, 2000)$std.error, c(delta, delta), tolerance = 0.06)
+  }
+})
+
+test_that("failed draws are counted", {
+  withr::local_seed(27)
+  fit <- fit_chain(as_transition_counts(by_rows(9, 1, 1, 9)))
+  for (statistic in list(stationary_distribution, function(x) stationary_distribution(x))) {
+    expect_message(result <- uncertainty(fit, statistic, 2000), "failed in")
+    expect_equal(attr(result, "failed") / 2000, 0.9^20, tolerance = 0.2)
+  }
+})
+
+test_that("resampling sequences sees that they differ", {
+  withr::local_seed(28)
+  x <- lapply(stats::runif(40), function(p) stats::rbinom(200, 1, p))
+  fit <- fit_chain(x, order = 0)
+  share <- function(chain) as.matrix(chain)[1, 2]
+  expect_equal(
+    uncertainty(fit, share, 400, data = x)$std.error,
+    stats::sd(sapply(x, mean)) / sqrt(40),
+    tolerance = 0.15
+  )
+  expect_lt(uncertainty(fit, share, 100)$std.error, 0.01)
+  expect_refusal(uncertainty(fit, share, data = x[-1]), "does not give this fit")
+  paths <- rep(c("x > y > buy", "x", "y > buy", "x > buy"), 25)
+  fit <- fit_chain(paths, split = " > ", start = "start", end = "lost", absorbing = "buy")
+  converts <- function(chain) hitting_probability(chain, "buy")[["start"]]
+  expect_equal(
+    uncertainty(fit, converts, 300, data = paths, split = " > ")$std.error,
+    sqrt(3 / 1600),
+    tolerance = 0.15
+  )
+})
