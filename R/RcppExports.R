@@ -37,6 +37,26 @@ cpp_fill_gaps <- function(chains, phase, x, initial, draw) {
     .Call(`_fastmarkov_cpp_fill_gaps`, chains, phase, x, initial, draw)
 }
 
+cpp_lattice_coordinate <- function(moves, size, up) {
+    .Call(`_fastmarkov_cpp_lattice_coordinate`, moves, size, up)
+}
+
+cpp_fit_mixed_exponential <- function(values, counts) {
+    .Call(`_fastmarkov_cpp_fit_mixed_exponential`, values, counts)
+}
+
+cpp_draw_rain <- function(stations, occurrences, threshold, paths, lead, first_day, months) {
+    .Call(`_fastmarkov_cpp_draw_rain`, stations, occurrences, threshold, paths, lead, first_day, months)
+}
+
+cpp_spells <- function(x) {
+    .Call(`_fastmarkov_cpp_spells`, x)
+}
+
+cpp_repeat_labels <- function(labels, run, size) {
+    .Call(`_fastmarkov_cpp_repeat_labels`, labels, run, size)
+}
+
 cpp_dense_to_rows <- function(dense, rows, columns) {
     .Call(`_fastmarkov_cpp_dense_to_rows`, dense, rows, columns)
 }
@@ -73,6 +93,14 @@ cpp_probabilities <- function(chain, nodes, states) {
     .Call(`_fastmarkov_cpp_probabilities`, chain, nodes, states)
 }
 
+cpp_walk_rows <- function(x, hub, restart, lazy, dead_ends_restart) {
+    .Call(`_fastmarkov_cpp_walk_rows`, x, hub, restart, lazy, dead_ends_restart)
+}
+
+cpp_rows_from_entries <- function(ends, value, rows, columns) {
+    .Call(`_fastmarkov_cpp_rows_from_entries`, ends, value, rows, columns)
+}
+
 cpp_survey_list <- function(x) {
     .Call(`_fastmarkov_cpp_survey_list`, x)
 }
@@ -103,6 +131,10 @@ cpp_smallest_spacing <- function(time, ends) {
 
 cpp_classify_spacing <- function(time, ends, step) {
     .Call(`_fastmarkov_cpp_classify_spacing`, time, ends, step)
+}
+
+cpp_civil_dates <- function(x) {
+    .Call(`_fastmarkov_cpp_civil_dates`, x)
 }
 
 cpp_stationary <- function(x, wide) {

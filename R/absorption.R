@@ -1,7 +1,8 @@
 #' Where a chain ends up, and when
 #'
-#' `absorption_probability()` gives the chance of ending in each closed class, and `absorption_time()`
-#' the mean number of steps until one is entered. A closed class may be one absorbing state or many.
+#' `absorption_probability()` gives the chance of ending in each closed class, and
+#' `absorption_time()` the mean number of steps until one is entered. A closed class may be one
+#' absorbing state or many.
 #'
 #' @inheritParams transition_matrix
 #' @return A matrix of all states by closed classes, each named by its states; a named vector that

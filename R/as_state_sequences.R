@@ -31,7 +31,8 @@
 #'
 #' @param x The data.
 #' @param state,id,time Columns of a data frame, bare, as strings or as expressions; or, for `id`
-#'   and `time`, vectors as long as `x`. `id = c(a, b)` combines columns. Sequences are sorted by id.
+#'   and `time`, vectors as long as `x`. `id = c(a, b)` combines columns. Sequences are sorted by
+#'   id.
 #' @param step A number (days for dates, seconds for date-times), a [difftime], `"day"`,
 #'   `"weekday"`, `"week"` (from Monday), `"month"`, `"quarter"`, `"year"` or `"any"`.
 #' @param max_gap A pause longer than this ends a session, and a new sequence begins. In the same
@@ -90,6 +91,9 @@ sequence_view <- function(
   ...
 ) {
   check_no_dots(...)
+  if (inherits(x, "tbl_lazy")) {
+    abort("This needs the rows themselves, so `collect()` them first. A database only counts.")
+  }
   if (!is.null(states)) {
     states <- check_states(states)
   }

@@ -120,7 +120,8 @@ spectral_gap <- function(chain) {
 }
 
 # 1 - lambda has lost its digits. But its inverse is the largest eigenvalue of the chain's
-# deviation matrix (or, in a transient class, its fundamental matrix), which comes from passage times.
+# deviation matrix (or, in a transient class, its fundamental matrix), which comes from passage
+# times.
 tiny_gap <- function(graph) {
   laws <- cpp_stationary(graph, FALSE)
   recurrent <- laws$closed[laws$class]

@@ -119,3 +119,9 @@ check_format <- function(version) {
   check_intact(is.integer(version) && version[1L] > format_version)
   abort("This object was saved by a later version of fastmarkov. Update the package.")
 }
+
+check_row_count <- function(rows) {
+  if (rows > .Machine$integer.max) {
+    abort("This needs ", big(rows), " rows. A data frame holds at most 2^31 - 1.")
+  }
+}

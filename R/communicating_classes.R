@@ -1,13 +1,13 @@
 #' The structure of a chain
 #'
 #' `communicating_classes()` groups the states that can reach one another. A class is closed if it
-#' cannot be left, and transient otherwise. A chain is irreducible if it has one class, and regular if
-#' that class also has period 1. It is reversible if every class is closed and satisfies detailed
+#' cannot be left, and transient otherwise. A chain is irreducible if it has one class, and regular
+#' if that class also has period 1. It is reversible if every class is closed and satisfies detailed
 #' balance, \eqn{\pi_i p_{ij} = \pi_j p_{ji}}.
 #'
 #' Structure comes from which entries are positive, never from a tolerance, in time linear in their
-#' number. Above order 1 it is that of the contexts. A declared state that never occurs is a class of
-#' its own, not closed.
+#' number. Above order 1 it is that of the contexts. A declared state that never occurs is a class
+#' of its own, not closed.
 #'
 #' @inheritParams transition_matrix
 #' @param tolerance The relative error allowed in detailed balance.
@@ -118,7 +118,7 @@ describe_structure <- function(classes) {
     return(paste0(
       "It is irreducible: every state leads to every other. ",
       if (period == 1L) {
-        "It is aperiodic, so regular: it forgets its start and settles to one stationary distribution."
+        "It is aperiodic, so regular: from any start it settles to one stationary distribution."
       } else {
         paste0(
           "It is periodic, with period ",

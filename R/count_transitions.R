@@ -7,7 +7,8 @@
 #' A transition takes the weight, group and season of its destination: 31 December to 1 January
 #' counts for January.
 #'
-#' @param x Data in any shape that [as_state_sequences()] reads, a [table] of counts, or counts.
+#' @param x Data in any shape that [as_state_sequences()] reads, a [table] of counts, counts, or a
+#'   [database table][count_query].
 #' @param ... Passed to [as_state_sequences()]: `state`, `id`, `time`, `step`, `max_gap`, `states`,
 #'   `split`.
 #' @param order How many past states make a context. 0 treats observations as independent.
@@ -31,7 +32,8 @@
 #' as.data.frame(counts + count_transitions(c("wet", "snow")))
 #'
 #' count_transitions("GATTACAGATTACA", split = "", order = 2)
-#' count_transitions(c("ad > buy", "ad"), split = " > ", start = "start", end = "lost", absorbing = "buy")
+#' paths <- c("ad > buy", "ad")
+#' count_transitions(paths, split = " > ", start = "start", end = "lost", absorbing = "buy")
 #' @export
 count_transitions <- function(
   x,
@@ -59,6 +61,8 @@ count_transitions <- function(
   counts <- if (inherits(x, c("table", "transition_counts", "grouped_counts", "markov_fit"))) {
     check_nothing_to_count(wanted, ...)
     reuse_counts(x, if (!missing(order)) wanted$order)
+  } else if (inherits(x, "tbl_lazy")) {
+    count_in_database(x, wanted, ...)
   } else {
     view <- sequence_view(x, ...)
     view_counter(view, x, wanted)(view_weights(wanted$weights, x, view))
@@ -93,7 +97,14 @@ view_counter <- function(view, x, wanted) {
   groups <- cross_groups(by, season, view)
   function(weights) {
     tallied <- tally_view(view, wanted$order, wanted$lag, weights, groups$codes, groups$count)
-    assemble_counts(tallied, wanted, by$labels, season, view$step, view$time)
+    assemble_counts(
+      split_tally(tallied, wanted, groups$count),
+      wanted,
+      by$labels,
+      season,
+      view$step,
+      view$time
+    )
   }
 }
 
@@ -133,12 +144,19 @@ eval_groups <- function(quo, x, view, arg) {
   if (is.null(columns)) {
     return(NULL)
   }
+  found <- label_groups(columns, arg)
+  found$codes <- align_column(found$codes, view, arg)
+  found
+}
+
+# `codes` and `labels` for the groups that occur.
+label_groups <- function(columns, arg) {
   found <- index_columns(columns, arg)
   if (is.factor(found$values)) {
     used <- index_values(found$codes)
     found <- list(codes = used$codes, values = found$values[used$values])
   }
-  list(codes = align_column(found$codes, view, arg), labels = value_labels(found$values))
+  list(codes = found$codes, labels = value_labels(found$values))
 }
 
 # One code for each pair of group and season.
@@ -159,23 +177,20 @@ per_observation <- function(x, view) {
   if (length(x) == max(0, view$ends)) x else rep.int(x, increments(view$ends))
 }
 
-# Counts, one per group if there are any, from the tally's `states`, `cells` and `margins`.
-assemble_counts <- function(tallied, wanted, groups, season, step = NULL, time = NULL) {
+# The tally's `states`, `cells` and `margins` as counts for each of `count` groups.
+split_tally <- function(tallied, wanted, count) {
   make <- function(cells, margins) {
-    counts <- new_transition_counts(
-      tallied$states,
-      key_depth(wanted$order),
-      cells,
-      margins,
-      wanted$lag
-    )
-    lower_order(counts, wanted$order)
+    new_transition_counts(tallied$states, key_depth(wanted$order), cells, margins, wanted$lag)
   }
-  if (is.null(groups) && is.null(season)) {
-    return(make(tallied$cells, tallied$margins))
+  if (count == 1L) {
+    return(list(make(tallied$cells, tallied$margins)))
   }
-  count <- max(1L, length(groups)) * max(1L, length(season$labels))
-  parts <- Map(make, split_cells(tallied$cells, count), split_cells(tallied$margins, count))
+  Map(make, split_cells(tallied$cells, count), split_cells(tallied$margins, count))
+}
+
+# Nests the counts of each group and season under their labels.
+assemble_counts <- function(parts, wanted, groups, season, step = NULL, time = NULL) {
+  parts <- lapply(parts, lower_order, wanted$order)
   if (!is.null(season)) {
     rule <- list(season = season$kind, step = step, origin = if (is_calendar(time)) min(time))
     owner <- rep(seq_len(max(1L, length(groups))), each = length(season$labels))
@@ -185,9 +200,6 @@ assemble_counts <- function(tallied, wanted, groups, season, step = NULL, time =
 }
 
 split_cells <- function(cells, count) {
-  if (count == 1L) {
-    return(list(cells))
-  }
   ends <- c(0L, cumsum(tabulate(cells$group, count)))
   lapply(seq_len(count), function(group) {
     size <- ends[group + 1L] - ends[group]

@@ -7,8 +7,8 @@
 #' @param x Data in any shape that [as_state_sequences()] reads.
 #' @param points At most this many evenly spaced points are reported; with fewer observations, each.
 #' @return A data frame of class `estimate_path`, with a row for each point and each transition ever
-#'   seen: `observations` and `n` (transitions) so far, any `time`, `from`, `to`, and `estimate`, which
-#'   is `NA` until `from` has been left.
+#'   seen: `observations` and `n` (transitions) so far, any `time`, `from`, `to`, and `estimate`,
+#'   which is `NA` until `from` has been left.
 #' @examples
 #' path <- estimate_path(fort_collins, state = wet_days(mm), time = date, points = 5)
 #' path[path$from == "dry" & path$to == "wet", ]

@@ -1,11 +1,12 @@
 #' Expected visits and rewards
 #'
-#' `expected_visits()` gives the mean number of times that the chain is ever in each state, the start
-#' included: a row of the fundamental matrix \eqn{(I - Q)^{-1}}. It is `Inf` for a recurrent state that
-#' can be reached.
+#' `expected_visits()` gives the mean number of times that the chain is ever in each state, the
+#' start included: a row of the fundamental matrix \eqn{(I - Q)^{-1}}. It is `Inf` for a recurrent
+#' state that can be reached.
 #'
-#' `expected_reward()` gives, from each state, the mean of \eqn{\sum_{t=0}^{steps} discount^t r(X_t)}.
-#' With no end and no discount it is infinite wherever a rewarding closed class can be reached.
+#' `expected_reward()` gives, from each state, the mean of
+#' \eqn{\sum_{t=0}^{steps} discount^t r(X_t)}. With no end and no discount it is infinite wherever a
+#' rewarding closed class can be reached.
 #'
 #' @inheritParams state_probabilities
 #' @inheritParams transition_matrix

@@ -10,8 +10,8 @@
 #' @param x The data, in any shape that [as_state_sequences()] reads.
 #' @param type `"draw"` or `"probability"`.
 #' @param seed If given, the seed for this call.
-#' @return For a draw, complete [sequences][as_state_sequences]. For probabilities, a data frame with a
-#'   row for each missing state: `id`, `time`, and a column for each state.
+#' @return For a draw, complete [sequences][as_state_sequences]. For probabilities, a data frame
+#'   with a row for each missing state: `id`, `time`, and a column for each state.
 #' @examples
 #' weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))
 #' fill_gaps(weather, c("wet", NA, NA, "dry"), type = "probability")

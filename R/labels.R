@@ -40,6 +40,11 @@ check_states <- function(states, arg = "states") {
 
 match_states <- function(labels, states, arg) {
   labels <- as_labels(labels, arg)
+  # Numbered states are found by their number, without making the text of a million others.
+  place <- if (length(states) > 1e4) strtoi(labels, 10L)
+  if (!is.null(place) && isTRUE(all(place > 0L)) && identical(states[place], labels)) {
+    return(place)
+  }
   place <- match(labels, states)
   if (anyNA(place)) {
     abort(

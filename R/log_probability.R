@@ -1,7 +1,7 @@
 #' Score sequences under a chain
 #'
-#' `log_probability()` gives the log-probability of each sequence, and `augment()` the probability of
-#' each observation given those before it. An impossible move scores `-Inf`.
+#' `log_probability()` gives the log-probability of each sequence, and `augment()` the probability
+#' of each observation given those before it. An impossible move scores `-Inf`.
 #'
 #' As in [logLik.markov_fit()], the first `order` states of a sequence, and of each stretch after a
 #' break, are conditioned on.

@@ -17,7 +17,8 @@
 #' @param by `"row"` if `P[i, j]` is the chance of going from i to j, `"column"` if from j to i.
 #' @param x An object to convert.
 #' @param ... Passed to `markov_chain()` or [random_walk_chain()].
-#' @return A `markov_chain`. `as.matrix()`, [tidy()], `summary()` and `igraph::as.igraph()` work on it.
+#' @return A `markov_chain`. `as.matrix()`, [tidy()], `summary()` and `igraph::as.igraph()` work on
+#'   it.
 #' @examples
 #' weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))
 #' weather

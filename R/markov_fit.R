@@ -4,12 +4,12 @@
 #'
 #' The log-likelihood, \eqn{\sum n_{ij} \log p_{ij}}, conditions on the first `order` states of each
 #' sequence and of each stretch after a break. To compare orders on the same observations, use
-#' [select_order()]. Its degrees of freedom are \eqn{(k - a)^{order} (k - 1)} for k states of which a
-#' are declared absorbing, whichever cells were seen.
+#' [select_order()]. Its degrees of freedom are \eqn{(k - a)^{order} (k - 1)} for k states of which
+#' a are declared absorbing, whichever cells were seen.
 #'
-#' `coef()`, `confint()` and `tidy()` list every transition of a fit with up to 10,000 cells, and the
-#' transitions seen of a larger one. Intervals are Wilson's, or with a prior the equal-tailed ones
-#' of the Beta posterior. An unknown row has the interval 0 to 1, and a declared row no width.
+#' `coef()`, `confint()` and `tidy()` list every transition of a fit with up to 10,000 cells, and
+#' the transitions seen of a larger one. Intervals are Wilson's, or with a prior the equal-tailed
+#' ones of the Beta posterior. An unknown row has the interval 0 to 1, and a declared row no width.
 #' Weights are taken as frequencies.
 #'
 #' @param object,x A fit. `tidy()` takes any chain, set or schedule.

@@ -3,8 +3,8 @@
 #' A schedule is a list of chains and a rule that says which drives each step. [fit_chain()] makes
 #' one with `season =`, and `markov_schedule()` from matrices. [simulate()][simulate.markov_chain],
 #' [state_probabilities()], [predict()][predict.markov_chain], [log_probability()],
-#' [most_likely_path()] and [fill_gaps()] follow it. Formulas for a chain that does not change refuse
-#' it; `x[["Jan"]]` gives one season's chain.
+#' [most_likely_path()] and [fill_gaps()] follow it. Formulas for a chain that does not change
+#' refuse it; `x[["Jan"]]` gives one season's chain.
 #'
 #' `periodic_distribution()` gives its long run: the distribution of the state at each point of the
 #' cycle, once the start is forgotten. A calendar's cycle is a year of 365 days.
@@ -106,11 +106,21 @@ periodic_distribution <- function(schedule) {
   if (!inherits(schedule, "markov_schedule")) {
     abort("`schedule` must be a schedule, not ", describe(schedule), ".")
   }
+  first <- model_chains(schedule, "schedule")[[1L]]
+  whole <- unroll_schedule(schedule)
+  size <- length(whole$labels)
+  result <- t(rowsum(matrix(whole$mass * size, ncol = size), node_states(first)))
+  dimnames(result) <- list(whole$labels, first$states)
+  with_error_bound(result, size * whole$error_bound)
+}
+
+# The chain on pairs of time and node does not change, so the one solver takes it. Returns that
+# `graph`, its stationary `mass`, and the `labels` of the times.
+unroll_schedule <- function(schedule) {
   chains <- model_chains(schedule, "schedule")
   cycle <- schedule_cycle(schedule)
   n <- node_count(chains[[1L]])
   size <- length(cycle$phase)
-  # The chain on pairs of time and node does not change, so the one solver takes it.
   graphs <- lapply(chains, explicit_graph)
   check_memory(
     40 * size * (n + max(vapply(graphs, function(graph) length(graph$rows$to), 0))),
@@ -142,10 +152,7 @@ periodic_distribution <- function(schedule) {
   if (sum(laws$closed) != 1L) {
     abort("The long run of this schedule depends on its start. Use `state_probabilities()`.")
   }
-  by_time <- matrix(laws$mass * size, n)
-  result <- t(rowsum(by_time, node_states(chains[[1L]])))
-  dimnames(result) <- list(cycle$labels, chains[[1L]]$states)
-  with_error_bound(result, size * laws$error_bound)
+  list(graph = unrolled, mass = laws$mass, labels = cycle$labels, error_bound = laws$error_bound)
 }
 
 schedule_cycle <- function(schedule) {

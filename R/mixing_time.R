@@ -4,8 +4,8 @@
 #'   stationary one in total variation, from the worst start. It is `Inf` if the chain does not
 #'   settle, being periodic or having several closed classes.
 #' * `kemeny_constant()` is the mean time to a state drawn from the stationary distribution,
-#'   \eqn{\sum_j \pi_j m_{ij}} with \eqn{m_{ii} = 0}. It is the same from every start of an irreducible
-#'   chain.
+#'   \eqn{\sum_j \pi_j m_{ij}} with \eqn{m_{ii} = 0}. It is the same from every start of an
+#'   irreducible chain.
 #' * `entropy_rate()` is \eqn{-\sum_i \pi_i \sum_j p_{ij} \log p_{ij}}.
 #'
 #' @inheritParams transition_matrix

@@ -1,14 +1,15 @@
 #' First-passage times
 #'
-#' `passage_times()` gives the mean number of steps from every state to every other, with mean return
-#' times on the diagonal and `Inf` where arrival is not sure. It takes cubic time in all and never
-#' subtracts. For one target of a large chain, use [hitting_time()].
+#' `passage_times()` gives the mean number of steps from every state to every other, with mean
+#' return times on the diagonal and `Inf` where arrival is not sure. It takes cubic time in all and
+#' never subtracts. For one target of a large chain, use [hitting_time()].
 #'
 #' `passage_distribution()` gives \eqn{P(T = n)}, where T is the first step, from 1 on, at which the
 #' chain is in `target`. From the target itself, that is the return time.
 #'
-#' @inheritParams hitting_probability
+#' @inheritParams transition_matrix
 #' @inheritParams state_probabilities
+#' @param target Labels of the states to reach.
 #' @param steps The values of n. One number stands for 1 to that number.
 #' @return A matrix, from by to; a vector named by n.
 #' @examples

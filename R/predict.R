@@ -1,19 +1,19 @@
 #' Forecast from observed histories
 #'
 #' `predict()` gives the probabilities of the states some steps after each history ends.
-#' `most_likely_path()` gives the likeliest whole path, by Viterbi's algorithm; the likeliest state at
-#' each step in turn can be a different, even an impossible, path.
+#' `most_likely_path()` gives the likeliest whole path, by Viterbi's algorithm; the likeliest state
+#' at each step in turn can be a different, even an impossible, path.
 #'
 #' @inheritParams state_probabilities
 #' @param object A chain, a fit or a schedule.
 #' @param new_data The histories, a case for each sequence, in any shape that [as_state_sequences()]
-#'   reads. A vector is one history; for a case for each label, use `as.list()`. A history that ends in
-#'   missing values is forecast from its last known state. By default one case, from the initial
+#'   reads. A vector is one history; for a case for each label, use `as.list()`. A history that ends
+#'   in missing values is forecast from its last known state. By default one case, from the initial
 #'   distribution.
 #' @param ...,step Passed to [as_state_sequences()].
-#' @return `predict()`: a data frame with a row for each case and step: `id`, `step`, and a column for
-#'   each state. `most_likely_path()`: one [sequence][as_state_sequences] of `steps + 1` states, with
-#'   the attribute `log_probability`.
+#' @return `predict()`: a data frame with a row for each case and step: `id`, `step`, and a column
+#'   for each state. `most_likely_path()`: one [sequence][as_state_sequences] of `steps + 1` states,
+#'   with the attribute `log_probability`.
 #' @examples
 #' weather <- markov_chain(rbind(c(0.6, 0.4), c(0.1, 0.9)), states = c("dry", "wet"))
 #' predict(weather, list(here = c("wet", "dry"), there = "wet"), steps = 1:2)
@@ -99,7 +99,8 @@ next_state_matrix <- function(chain, nodes) {
   cpp_rows_to_dense(explicit_rows(chain, nodes), length(chain$states))
 }
 
-# Each sequence's last known state: its `position`, its `node`, and how many steps are `missing` after.
+# Each sequence's last known state: its `position`, its `node`, and how many steps are `missing`
+# after.
 last_known <- function(chain, view) {
   known <- which(!is.na(view$codes))
   position <- c(0L, known)[findInterval(view$ends, known) + 1L]

@@ -2,11 +2,12 @@
 #'
 #' A state's removal effect is the share of the chance of reaching `target` that is lost if every
 #' path through that state fails. It is exact, not simulated: for state k it is
-#' \eqn{N_{from,k} h_k / (N_{kk} h_{from})}, with N the fundamental matrix and h the chance of reaching
-#' the target. All states come from one factorisation.
+#' \eqn{N_{from,k} h_k / (N_{kk} h_{from})}, with N the fundamental matrix and h the chance of
+#' reaching the target. All states come from one factorisation.
 #'
-#' @inheritParams hitting_probability
+#' @inheritParams transition_matrix
 #' @inheritParams state_probabilities
+#' @param target Labels of the states to reach.
 #' @param states The states to remove, one at a time. By default all but the start, the target and
 #'   closed classes without it, up to 20,000 of them (2,000 above order 1).
 #' @return A data frame: `state`, `effect`, and `share`, the effect over the sum of those listed.

@@ -3,13 +3,13 @@
 #' Gives a valid chain whose one step stands for `steps` of the original's: `1 / 12` turns annual
 #' ratings into monthly ones.
 #'
-#' A matrix root often has small negative entries, and may not exist at all. Each row of the principal
-#' root is replaced by the nearest distribution that keeps impossible destinations impossible. A
-#' message reports how far the result's power is from the original.
+#' A matrix root often has small negative entries, and may not exist at all. Each row of the
+#' principal root is replaced by the nearest distribution that keeps impossible destinations
+#' impossible. A message reports how far the result's power is from the original.
 #'
 #' @inheritParams transition_matrix
-#' @param steps The new step, in old steps: a whole number, or a fraction with a denominator of up to
-#'   10,000. Fractions take up to 2,000 states.
+#' @param steps The new step, in old steps: a whole number, or a fraction with a denominator of up
+#'   to 10,000. Fractions take up to 2,000 states.
 #' @return A chain. For `steps` = a / b, its attribute `error` is the largest difference between an
 #'   entry of its b-th power and of the original's a-th.
 #' @examples

@@ -20,8 +20,7 @@ row_shares <- function(rows) {
 
 # Rows from entries in any order, with indices from 1. Repeats add up and zeros are dropped.
 rows_from_entries <- function(from, to, value, n, columns = n) {
-  cells <- cpp_collect(as.double(from), as.integer(to), as.double(value), max(n, columns), 1L)
-  spread_rows(cells, cells$context, n)
+  cpp_rows_from_entries(c(from, to), as.double(value), n, columns)
 }
 
 # Puts the rows at the ascending places `at` among `n` otherwise empty ones.

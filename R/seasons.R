@@ -1,29 +1,21 @@
 # The rule from time to season, for counting and for schedules.
 
+leap_months <- c(31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+
 calendar_seasons <- list(
   month = month.abb,
   quarter = paste0("Q", 1:4),
-  smooth = sprintf(
-    "%02d-%02d",
-    rep(1:12, c(31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)),
-    sequence(c(31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31))
-  )
+  smooth = sprintf("%02d-%02d", rep(1:12, leap_months), sequence(leap_months))
 )
 
 # Days of the year are numbered as in a leap year, so that a date always has the same one.
 day_of_year <- function(month, day) {
-  match(sprintf("%02d-01", 1:12), calendar_seasons$smooth)[month] + as.integer(day) - 1L
+  as.integer(c(0, cumsum(leap_months))[month] + day)
 }
 
-calendar_codes <- function(time, kind) {
-  calendar_part(time, function(date) {
-    switch(
-      kind,
-      month = date$mon + 1L,
-      quarter = date$mon %/% 3L + 1L,
-      smooth = day_of_year(date$mon + 1L, date$mday)
-    )
-  })
+calendar_codes <- function(time, kind, date = civil_dates(time)) {
+  month <- date$month %% 12L + 1L
+  switch(kind, month = month, quarter = (month + 2L) %/% 3L, smooth = day_of_year(month, date$day))
 }
 
 # The word that `season` gives, or NULL if it is a column.

@@ -1,9 +1,9 @@
 #' The long-run behaviour of a chain
 #'
 #' `stationary_distribution()` gives the distribution that a step leaves unchanged,
-#' \eqn{\pi P = \pi}, and is an error if there is more than one. `stationary_distributions()` gives one
-#' for each closed class. `limiting_distribution()` gives the long-run share of time in each state
-#' from a given start, which exists for every chain, periodic or reducible.
+#' \eqn{\pi P = \pi}, and is an error if there is more than one. `stationary_distributions()` gives
+#' one for each closed class. `limiting_distribution()` gives the long-run share of time in each
+#' state from a given start, which exists for every chain, periodic or reducible.
 #'
 #' See [fastmarkov-package] for the methods and their accuracy.
 #'

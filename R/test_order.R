@@ -9,16 +9,17 @@
 #' row visited adds one less than the moves that `chain` allows from it, and a move that it does not
 #' allow gives a p-value of 0.
 #'
-#' When over a fifth of the expected counts are under 5, the chi-squared law is a poor guide, and the
-#' p-value is simulated with each context's totals held fixed. That needs whole counts.
+#' When over a fifth of the expected counts are under 5, the chi-squared law is a poor guide, and
+#' the p-value is simulated with each context's totals held fixed. That needs whole counts.
 #'
 #' @inheritParams fit_chain
-#' @param x Data or counts. For `test_homogeneity()`, data with `by` or `season`, a list of counts or
-#'   tables, or a fitted set or schedule.
+#' @param x Data or counts. For `test_homogeneity()`, data with `by` or `season`, a list of counts
+#'   or tables, or a fitted set or schedule.
 #' @param order The order of the null hypothesis.
 #' @param periods For `test_homogeneity()` on data without groups, cut them into this many
 #'   consecutive periods: by `time` if there is one, else by position in each sequence.
-#' @param chain The chain of the null hypothesis, or a schedule. It must not have been fitted to `x`.
+#' @param chain The chain of the null hypothesis, or a schedule. It must not have been fitted to
+#'   `x`.
 #' @param statistic `"G"` or `"pearson"`.
 #' @param simulate Whether to simulate the p-value. By default, when counts are thin.
 #' @param draws The number of simulated tables.
@@ -67,7 +68,8 @@ test_homogeneity <- function(
   }
   if (length(count_parts(counts)) < 2L) {
     abort(
-      "There is one group, so nothing to compare. Give `by =`, `season =` or `periods =`, or a list of counts."
+      "There is one group, so nothing to compare. Give `by =`, `season =` or `periods =`, or a ",
+      "list of counts."
     )
   }
   cells <- stack_cells(testable_parts(counts))
@@ -113,9 +115,10 @@ count_by_period <- function(x, periods, ..., order = 1, lag = 1, weights = NULL)
     codes,
     periods
   )
+  wanted <- list(order = as.integer(order), lag = lag)
   assemble_counts(
-    tallied,
-    list(order = as.integer(order), lag = lag),
+    split_tally(tallied, wanted, periods),
+    wanted,
     as.character(seq_len(periods)),
     NULL
   )
@@ -167,7 +170,8 @@ test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 19
   as_htest(result, "test of fit to a given chain", substitute(x))
 }
 
-# The null chain's rows for the contexts seen, with the observed and expected counts of the cells seen.
+# The null chain's rows for the contexts seen, with the observed and expected counts of the cells
+# seen.
 null_cells <- function(counts, chain) {
   match_states(counts$states[occurring(counts)], chain$states, "x")
   entries <- relabel_entries(informative_cells(counts), counts$states, chain$states, counts$order)

@@ -49,16 +49,16 @@ days_from_number <- function(yyyymmdd) {
 
 # Days since 1970, or NA where the parts are no date.
 days_from_civil <- function(year, month, day) {
-  valid <- month %in% 1:12 & day %in% 1:31 & year %in% 1:9999
-  index <- ifelse(valid, year * 12 + month - 1, NA)
-  months <- unique(index[valid])
-  first_day <- function(m) {
-    as.double(as.Date(sprintf("%04d-%02d-01", m %/% 12, m %% 12 + 1), "%Y-%m-%d"))
-  }
-  place <- match(index, months)
-  days <- first_day(months)[place] + day - 1
-  days[which(days >= first_day(months + 1)[place])] <- NA
-  days
+  months <- ifelse(month %in% 1:12 & day %in% 1:31 & year %in% 0:9999, 12 * year + month - 1, NA)
+  days <- first_of_month(months) + day - 1
+  replace(days, which(days >= first_of_month(months + 1)), NA)
+}
+
+# The inverse of `civil_dates()`, on years that begin in March. See src/core/calendar.h.
+first_of_month <- function(months) {
+  year <- floor((months - 2) / 12)
+  leap_days <- floor(year / 4) - floor(year / 100) + floor(year / 400)
+  365 * year + leap_days + floor((153 * (months - 2 - 12 * year) + 2) / 5) - 719468
 }
 
 parse_time <- function(time) {
@@ -141,17 +141,16 @@ local_days <- function(time) {
   as.double(as.Date(as.POSIXlt(time)))
 }
 
-# A function of the calendar date, computed once for each day that occurs.
-calendar_part <- function(time, part) {
-  days <- index_values(local_days(time))
-  part(as.POSIXlt(.Date(days$values)))[days$codes]
+# Each time's `month`, counted from year 0, and `day` of the month.
+civil_dates <- function(time) {
+  cpp_civil_dates(local_days(time))
 }
 
 # Numbers calendar periods so that neighbours differ by one.
 period_number <- function(time, step) {
   if (step %in% c("month", "quarter", "year")) {
     months <- c(month = 1L, quarter = 3L, year = 12L)[[step]]
-    return(calendar_part(time, function(date) (date$year * 12L + date$mon) %/% months))
+    return(civil_dates(time)$month %/% months)
   }
   from_monday <- local_days(time) + 3
   if (step == "day") {
@@ -255,10 +254,9 @@ advance_time <- function(origin, ahead, step) {
     }
     number + 2 * floor(number / 5) - 3
   } else {
-    date <- as.POSIXlt(.Date(days))
-    month <- date$year * 12 + date$mon + ahead * c(month = 1, quarter = 3, year = 12)[[step]]
-    first <- function(m) days_from_civil(m %/% 12 + 1900, m %% 12 + 1, rep(1, length(m)))
-    pmin(first(month) + date$mday - 1, first(month + 1) - 1)
+    date <- cpp_civil_dates(days)
+    month <- date$month + ahead * c(month = 1, quarter = 3, year = 12)[[step]]
+    pmin(first_of_month(month) + date$day - 1, first_of_month(month + 1) - 1)
   }
   if (inherits(origin, "Date")) {
     return(.Date(target))

@@ -5,8 +5,8 @@
 #'
 #' `lump_states()` merges states into groups, and says whether that is exact: whether every state of
 #' a group has the same chance of entering each group. If not, the merged process is not Markov, and
-#' the result averages each group's rows by the stationary distribution. Where that is not unique, or
-#' gives a group nothing, it averages by a fit's counts or else equally.
+#' the result averages each group's rows by the stationary distribution. Where that is not unique,
+#' or gives a group nothing, it averages by a fit's counts or else equally.
 #'
 #' @inheritParams transition_matrix
 #' @param groups A named list of the states in each group, or a vector of groups named by state or

@@ -6,12 +6,12 @@
 #' * `"resample"`, the default without a prior, redraws each row's transitions, keeping its total.
 #' * `"posterior"`, the default with one, draws each row from its Dirichlet posterior.
 #' * `"sequences"` resamples whole sequences and refits. Use it when sequences differ from one
-#'   another, as people do; the other two then understate the error. Only this one varies the initial
-#'   distribution. A fit stores no data, so it needs them again.
+#'   another, as people do; the other two then understate the error. Only this one varies the
+#'   initial distribution. A fit stores no data, so it needs them again.
 #'
 #' A move never seen has no chance in any draw unless there is a prior; see
-#' [confint()][logLik.markov_fit] for its interval. Draws in which `statistic` fails or is missing are
-#' left out, counted in a message and in the attribute `failed`.
+#' [confint()][logLik.markov_fit] for its interval. Draws in which `statistic` fails or is missing
+#' are left out, counted in a message and in the attribute `failed`.
 #'
 #' @param fit A fit, or a fitted set or schedule.
 #' @param statistic A function of one chain that returns numbers.

@@ -17,8 +17,9 @@ A matrix of all states by closed classes, each named by its states; a named vect
 is 0 in the closed classes.
 }
 \description{
-\code{absorption_probability()} gives the chance of ending in each closed class, and \code{absorption_time()}
-the mean number of steps until one is entered. A closed class may be one absorbing state or many.
+\code{absorption_probability()} gives the chance of ending in each closed class, and
+\code{absorption_time()} the mean number of steps until one is entered. A closed class may be one
+absorbing state or many.
 }
 \examples{
 game <- markov_chain(rbind(c(0.5, 0.1, 0.4), c(0, 1, 0), c(0, 0, 1)), c("play", "win", "lose"))

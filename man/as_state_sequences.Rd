@@ -19,7 +19,8 @@ as_state_sequences(
 \item{x}{The data.}
 
 \item{state, id, time}{Columns of a data frame, bare, as strings or as expressions; or, for \code{id}
-and \code{time}, vectors as long as \code{x}. \code{id = c(a, b)} combines columns. Sequences are sorted by id.}
+and \code{time}, vectors as long as \code{x}. \code{id = c(a, b)} combines columns. Sequences are sorted by
+id.}
 
 \item{step}{A number (days for dates, seconds for date-times), a \link{difftime}, \code{"day"},
 \code{"weekday"}, \code{"week"} (from Monday), \code{"month"}, \code{"quarter"}, \code{"year"} or \code{"any"}.}

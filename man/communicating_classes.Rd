@@ -26,14 +26,14 @@ state), \code{closed}, and \code{period}, which is \code{NA} for a state on no c
 }
 \description{
 \code{communicating_classes()} groups the states that can reach one another. A class is closed if it
-cannot be left, and transient otherwise. A chain is irreducible if it has one class, and regular if
-that class also has period 1. It is reversible if every class is closed and satisfies detailed
+cannot be left, and transient otherwise. A chain is irreducible if it has one class, and regular
+if that class also has period 1. It is reversible if every class is closed and satisfies detailed
 balance, \eqn{\pi_i p_{ij} = \pi_j p_{ji}}.
 }
 \details{
 Structure comes from which entries are positive, never from a tolerance, in time linear in their
-number. Above order 1 it is that of the contexts. A declared state that never occurs is a class of
-its own, not closed.
+number. Above order 1 it is that of the contexts. A declared state that never occurs is a class
+of its own, not closed.
 }
 \examples{
 game <- markov_chain(rbind(c(0, 1, 0), c(0.9, 0, 0.1), c(0, 0, 1)), c("you", "me", "over"))

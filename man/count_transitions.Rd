@@ -18,7 +18,8 @@ count_transitions(
 )
 }
 \arguments{
-\item{x}{Data in any shape that \code{\link[=as_state_sequences]{as_state_sequences()}} reads, a \link{table} of counts, or counts.}
+\item{x}{Data in any shape that \code{\link[=as_state_sequences]{as_state_sequences()}} reads, a \link{table} of counts, counts, or a
+\link[=count_query]{database table}.}
 
 \item{...}{Passed to \code{\link[=as_state_sequences]{as_state_sequences()}}: \code{state}, \code{id}, \code{time}, \code{step}, \code{max_gap}, \code{states},
 \code{split}.}
@@ -63,5 +64,6 @@ counts
 as.data.frame(counts + count_transitions(c("wet", "snow")))
 
 count_transitions("GATTACAGATTACA", split = "", order = 2)
-count_transitions(c("ad > buy", "ad"), split = " > ", start = "start", end = "lost", absorbing = "buy")
+paths <- c("ad > buy", "ad")
+count_transitions(paths, split = " > ", start = "start", end = "lost", absorbing = "buy")
 }

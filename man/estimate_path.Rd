@@ -20,8 +20,8 @@ estimate_path(x, ..., order = 1, weights = NULL, points = 1000)
 }
 \value{
 A data frame of class \code{estimate_path}, with a row for each point and each transition ever
-seen: \code{observations} and \code{n} (transitions) so far, any \code{time}, \code{from}, \code{to}, and \code{estimate}, which
-is \code{NA} until \code{from} has been left.
+seen: \code{observations} and \code{n} (transitions) so far, any \code{time}, \code{from}, \code{to}, and \code{estimate},
+which is \code{NA} until \code{from} has been left.
 }
 \description{
 Follows each transition's maximum-likelihood estimate through the data, in one pass. Sequences

@@ -25,13 +25,14 @@ initial distribution. Above order 1, a vector of labels is the history so far, o
 A named vector over all states.
 }
 \description{
-\code{expected_visits()} gives the mean number of times that the chain is ever in each state, the start
-included: a row of the fundamental matrix \eqn{(I - Q)^{-1}}. It is \code{Inf} for a recurrent state that
-can be reached.
+\code{expected_visits()} gives the mean number of times that the chain is ever in each state, the
+start included: a row of the fundamental matrix \eqn{(I - Q)^{-1}}. It is \code{Inf} for a recurrent
+state that can be reached.
 }
 \details{
-\code{expected_reward()} gives, from each state, the mean of \eqn{\sum_{t=0}^{steps} discount^t r(X_t)}.
-With no end and no discount it is infinite wherever a rewarding closed class can be reached.
+\code{expected_reward()} gives, from each state, the mean of
+\eqn{\sum_{t=0}^{steps} discount^t r(X_t)}. With no end and no discount it is infinite wherever a
+rewarding closed class can be reached.
 }
 \examples{
 health <- markov_chain(

@@ -20,8 +20,8 @@ fill_gaps(chain, x, ..., type = "draw", seed = NULL, season = NULL)
 \item{season}{For a schedule fitted on a column, the season of each observation.}
 }
 \value{
-For a draw, complete \link[=as_state_sequences]{sequences}. For probabilities, a data frame with a
-row for each missing state: \code{id}, \code{time}, and a column for each state.
+For a draw, complete \link[=as_state_sequences]{sequences}. For probabilities, a data frame
+with a row for each missing state: \code{id}, \code{time}, and a column for each state.
 }
 \description{
 Fills each missing value, and each step of a gap in \code{time}, given the states on both sides.

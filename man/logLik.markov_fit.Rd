@@ -49,12 +49,12 @@ A fit behaves like other R models. Sets and schedules of fits have the same meth
 \details{
 The log-likelihood, \eqn{\sum n_{ij} \log p_{ij}}, conditions on the first \code{order} states of each
 sequence and of each stretch after a break. To compare orders on the same observations, use
-\code{\link[=select_order]{select_order()}}. Its degrees of freedom are \eqn{(k - a)^{order} (k - 1)} for k states of which a
-are declared absorbing, whichever cells were seen.
+\code{\link[=select_order]{select_order()}}. Its degrees of freedom are \eqn{(k - a)^{order} (k - 1)} for k states of which
+a are declared absorbing, whichever cells were seen.
 
-\code{coef()}, \code{confint()} and \code{tidy()} list every transition of a fit with up to 10,000 cells, and the
-transitions seen of a larger one. Intervals are Wilson's, or with a prior the equal-tailed ones
-of the Beta posterior. An unknown row has the interval 0 to 1, and a declared row no width.
+\code{coef()}, \code{confint()} and \code{tidy()} list every transition of a fit with up to 10,000 cells, and
+the transitions seen of a larger one. Intervals are Wilson's, or with a prior the equal-tailed
+ones of the Beta posterior. An unknown row has the interval 0 to 1, and a declared row no width.
 Weights are taken as frequencies.
 }
 \examples{

@@ -37,8 +37,8 @@ One number for each sequence, named by id. \code{augment()} gives the data frame
 sequences as one, with a column \code{.probability} that is \code{NA} where nothing is scored.
 }
 \description{
-\code{log_probability()} gives the log-probability of each sequence, and \code{augment()} the probability of
-each observation given those before it. An impossible move scores \code{-Inf}.
+\code{log_probability()} gives the log-probability of each sequence, and \code{augment()} the probability
+of each observation given those before it. An impossible move scores \code{-Inf}.
 }
 \details{
 As in \code{\link[=logLik.markov_fit]{logLik.markov_fit()}}, the first \code{order} states of a sequence, and of each stretch after a

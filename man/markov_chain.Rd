@@ -29,7 +29,8 @@ replaced.}
 \item{...}{Passed to \code{markov_chain()} or \code{\link[=random_walk_chain]{random_walk_chain()}}.}
 }
 \value{
-A \code{markov_chain}. \code{as.matrix()}, \code{\link[=tidy]{tidy()}}, \code{summary()} and \code{igraph::as.igraph()} work on it.
+A \code{markov_chain}. \code{as.matrix()}, \code{\link[=tidy]{tidy()}}, \code{summary()} and \code{igraph::as.igraph()} work on
+it.
 }
 \description{
 \code{markov_chain()} takes a matrix as it was typed or published. \code{as_markov_chain()} also takes a

@@ -15,15 +15,17 @@ passage_distribution(chain, from = NULL, target, steps)
 \item{from}{A state's label, or a distribution, matched by name if it has names. By default the
 initial distribution. Above order 1, a vector of labels is the history so far, oldest first.}
 
+\item{target}{Labels of the states to reach.}
+
 \item{steps}{The values of n. One number stands for 1 to that number.}
 }
 \value{
 A matrix, from by to; a vector named by n.
 }
 \description{
-\code{passage_times()} gives the mean number of steps from every state to every other, with mean return
-times on the diagonal and \code{Inf} where arrival is not sure. It takes cubic time in all and never
-subtracts. For one target of a large chain, use \code{\link[=hitting_time]{hitting_time()}}.
+\code{passage_times()} gives the mean number of steps from every state to every other, with mean
+return times on the diagonal and \code{Inf} where arrival is not sure. It takes cubic time in all and
+never subtracts. For one target of a large chain, use \code{\link[=hitting_time]{hitting_time()}}.
 }
 \details{
 \code{passage_distribution()} gives \eqn{P(T = n)}, where T is the first step, from 1 on, at which the

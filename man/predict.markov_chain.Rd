@@ -21,8 +21,8 @@ most_likely_path(chain, steps, from = NULL, start = NULL, season = NULL)
 \item{object}{A chain, a fit or a schedule.}
 
 \item{new_data}{The histories, a case for each sequence, in any shape that \code{\link[=as_state_sequences]{as_state_sequences()}}
-reads. A vector is one history; for a case for each label, use \code{as.list()}. A history that ends in
-missing values is forecast from its last known state. By default one case, from the initial
+reads. A vector is one history; for a case for each label, use \code{as.list()}. A history that ends
+in missing values is forecast from its last known state. By default one case, from the initial
 distribution.}
 
 \item{steps}{Whole numbers of steps; 0 is the start.}
@@ -39,14 +39,14 @@ distribution.}
 initial distribution. Above order 1, a vector of labels is the history so far, oldest first.}
 }
 \value{
-\code{predict()}: a data frame with a row for each case and step: \code{id}, \code{step}, and a column for
-each state. \code{most_likely_path()}: one \link[=as_state_sequences]{sequence} of \code{steps + 1} states, with
-the attribute \code{log_probability}.
+\code{predict()}: a data frame with a row for each case and step: \code{id}, \code{step}, and a column
+for each state. \code{most_likely_path()}: one \link[=as_state_sequences]{sequence} of \code{steps + 1} states,
+with the attribute \code{log_probability}.
 }
 \description{
 \code{predict()} gives the probabilities of the states some steps after each history ends.
-\code{most_likely_path()} gives the likeliest whole path, by Viterbi's algorithm; the likeliest state at
-each step in turn can be a different, even an impossible, path.
+\code{most_likely_path()} gives the likeliest whole path, by Viterbi's algorithm; the likeliest state
+at each step in turn can be a different, even an impossible, path.
 }
 \examples{
 weather <- markov_chain(rbind(c(0.6, 0.4), c(0.1, 0.9)), states = c("dry", "wet"))

@@ -12,6 +12,8 @@ removal_effects(chain, from = NULL, target, states = NULL)
 \item{from}{A state's label, or a distribution, matched by name if it has names. By default the
 initial distribution. Above order 1, a vector of labels is the history so far, oldest first.}
 
+\item{target}{Labels of the states to reach.}
+
 \item{states}{The states to remove, one at a time. By default all but the start, the target and
 closed classes without it, up to 20,000 of them (2,000 above order 1).}
 }
@@ -21,8 +23,8 @@ A data frame: \code{state}, \code{effect}, and \code{share}, the effect over the
 \description{
 A state's removal effect is the share of the chance of reaching \code{target} that is lost if every
 path through that state fails. It is exact, not simulated: for state k it is
-\eqn{N_{from,k} h_k / (N_{kk} h_{from})}, with N the fundamental matrix and h the chance of reaching
-the target. All states come from one factorisation.
+\eqn{N_{from,k} h_k / (N_{kk} h_{from})}, with N the fundamental matrix and h the chance of
+reaching the target. All states come from one factorisation.
 }
 \examples{
 paths <- c("ad > mail > buy", "ad", "mail > buy", "ad > buy")

@@ -9,8 +9,8 @@ rescale_chain(chain, steps)
 \arguments{
 \item{chain}{A chain or a fit.}
 
-\item{steps}{The new step, in old steps: a whole number, or a fraction with a denominator of up to
-10,000. Fractions take up to 2,000 states.}
+\item{steps}{The new step, in old steps: a whole number, or a fraction with a denominator of up
+to 10,000. Fractions take up to 2,000 states.}
 }
 \value{
 A chain. For \code{steps} = a / b, its attribute \code{error} is the largest difference between an
@@ -21,9 +21,9 @@ Gives a valid chain whose one step stands for \code{steps} of the original's: \c
 ratings into monthly ones.
 }
 \details{
-A matrix root often has small negative entries, and may not exist at all. Each row of the principal
-root is replaced by the nearest distribution that keeps impossible destinations impossible. A
-message reports how far the result's power is from the original.
+A matrix root often has small negative entries, and may not exist at all. Each row of the
+principal root is replaced by the nearest distribution that keeps impossible destinations
+impossible. A message reports how far the result's power is from the original.
 }
 \examples{
 annual <- markov_chain(rbind(c(0.9, 0.1, 0), c(0.1, 0.8, 0.1), c(0, 0, 1)), c("A", "B", "D"))

@@ -27,9 +27,9 @@ A named vector, or a matrix with a row for each closed class. With \code{exact =
 }
 \description{
 \code{stationary_distribution()} gives the distribution that a step leaves unchanged,
-\eqn{\pi P = \pi}, and is an error if there is more than one. \code{stationary_distributions()} gives one
-for each closed class. \code{limiting_distribution()} gives the long-run share of time in each state
-from a given start, which exists for every chain, periodic or reducible.
+\eqn{\pi P = \pi}, and is an error if there is more than one. \code{stationary_distributions()} gives
+one for each closed class. \code{limiting_distribution()} gives the long-run share of time in each
+state from a given start, which exists for every chain, periodic or reducible.
 }
 \details{
 See \link{fastmarkov-package} for the methods and their accuracy.

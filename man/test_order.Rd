@@ -20,8 +20,8 @@ test_homogeneity(
 test_fit(x, chain, ..., statistic = "G", simulate = NULL, draws = 1999)
 }
 \arguments{
-\item{x}{Data or counts. For \code{test_homogeneity()}, data with \code{by} or \code{season}, a list of counts or
-tables, or a fitted set or schedule.}
+\item{x}{Data or counts. For \code{test_homogeneity()}, data with \code{by} or \code{season}, a list of counts
+or tables, or a fitted set or schedule.}
 
 \item{...}{Passed to \code{\link[=count_transitions]{count_transitions()}}: \code{order}, \code{lag}, \code{weights}, \code{by}, \code{season}, \code{start},
 \code{end}, and the arguments of \code{\link[=as_state_sequences]{as_state_sequences()}}.}
@@ -37,7 +37,8 @@ tables, or a fitted set or schedule.}
 \item{periods}{For \code{test_homogeneity()} on data without groups, cut them into this many
 consecutive periods: by \code{time} if there is one, else by position in each sequence.}
 
-\item{chain}{The chain of the null hypothesis, or a schedule. It must not have been fitted to \code{x}.}
+\item{chain}{The chain of the null hypothesis, or a schedule. It must not have been fitted to
+\code{x}.}
 }
 \value{
 An \code{htest}, whose \code{parameter} is the degrees of freedom.
@@ -55,8 +56,8 @@ observed support: each context adds (rows seen - 1)(next states seen - 1). For \
 row visited adds one less than the moves that \code{chain} allows from it, and a move that it does not
 allow gives a p-value of 0.
 
-When over a fifth of the expected counts are under 5, the chi-squared law is a poor guide, and the
-p-value is simulated with each context's totals held fixed. That needs whole counts.
+When over a fifth of the expected counts are under 5, the chi-squared law is a poor guide, and
+the p-value is simulated with each context's totals held fixed. That needs whole counts.
 }
 \examples{
 wet <- wet_days(fort_collins$mm)

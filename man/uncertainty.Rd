@@ -40,13 +40,13 @@ the central quantiles of the results.
 \item \code{"resample"}, the default without a prior, redraws each row's transitions, keeping its total.
 \item \code{"posterior"}, the default with one, draws each row from its Dirichlet posterior.
 \item \code{"sequences"} resamples whole sequences and refits. Use it when sequences differ from one
-another, as people do; the other two then understate the error. Only this one varies the initial
-distribution. A fit stores no data, so it needs them again.
+another, as people do; the other two then understate the error. Only this one varies the
+initial distribution. A fit stores no data, so it needs them again.
 }
 
 A move never seen has no chance in any draw unless there is a prior; see
-\link[=logLik.markov_fit]{confint()} for its interval. Draws in which \code{statistic} fails or is missing are
-left out, counted in a message and in the attribute \code{failed}.
+\link[=logLik.markov_fit]{confint()} for its interval. Draws in which \code{statistic} fails or is missing
+are left out, counted in a message and in the attribute \code{failed}.
 }
 \examples{
 fit <- fit_chain(fort_collins, state = wet_days(mm), time = date)

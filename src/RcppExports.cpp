@@ -136,6 +136,67 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_lattice_coordinate
+Rcpp::RObject cpp_lattice_coordinate(SEXP moves, double size, int up);
+RcppExport SEXP _fastmarkov_cpp_lattice_coordinate(SEXP movesSEXP, SEXP sizeSEXP, SEXP upSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type moves(movesSEXP);
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< int >::type up(upSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lattice_coordinate(moves, size, up));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_mixed_exponential
+Rcpp::RObject cpp_fit_mixed_exponential(SEXP values, SEXP counts);
+RcppExport SEXP _fastmarkov_cpp_fit_mixed_exponential(SEXP valuesSEXP, SEXP countsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_mixed_exponential(values, counts));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_draw_rain
+Rcpp::RObject cpp_draw_rain(SEXP stations, const Rcpp::Function& occurrences, double threshold, int paths, int lead, double first_day, SEXP months);
+RcppExport SEXP _fastmarkov_cpp_draw_rain(SEXP stationsSEXP, SEXP occurrencesSEXP, SEXP thresholdSEXP, SEXP pathsSEXP, SEXP leadSEXP, SEXP first_daySEXP, SEXP monthsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type stations(stationsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type occurrences(occurrencesSEXP);
+    Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
+    Rcpp::traits::input_parameter< int >::type paths(pathsSEXP);
+    Rcpp::traits::input_parameter< int >::type lead(leadSEXP);
+    Rcpp::traits::input_parameter< double >::type first_day(first_daySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type months(monthsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_draw_rain(stations, occurrences, threshold, paths, lead, first_day, months));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_spells
+Rcpp::RObject cpp_spells(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_spells(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_spells(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_repeat_labels
+SEXP cpp_repeat_labels(const Rcpp::CharacterVector& labels, double run, double size);
+RcppExport SEXP _fastmarkov_cpp_repeat_labels(SEXP labelsSEXP, SEXP runSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< double >::type run(runSEXP);
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_repeat_labels(labels, run, size));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_dense_to_rows
 Rcpp::RObject cpp_dense_to_rows(SEXP dense, int rows, int columns);
 RcppExport SEXP _fastmarkov_cpp_dense_to_rows(SEXP denseSEXP, SEXP rowsSEXP, SEXP columnsSEXP) {
@@ -234,6 +295,33 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_walk_rows
+Rcpp::RObject cpp_walk_rows(SEXP x, SEXP hub, double restart, double lazy, bool dead_ends_restart);
+RcppExport SEXP _fastmarkov_cpp_walk_rows(SEXP xSEXP, SEXP hubSEXP, SEXP restartSEXP, SEXP lazySEXP, SEXP dead_ends_restartSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type hub(hubSEXP);
+    Rcpp::traits::input_parameter< double >::type restart(restartSEXP);
+    Rcpp::traits::input_parameter< double >::type lazy(lazySEXP);
+    Rcpp::traits::input_parameter< bool >::type dead_ends_restart(dead_ends_restartSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_walk_rows(x, hub, restart, lazy, dead_ends_restart));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rows_from_entries
+Rcpp::RObject cpp_rows_from_entries(SEXP ends, SEXP value, int rows, int columns);
+RcppExport SEXP _fastmarkov_cpp_rows_from_entries(SEXP endsSEXP, SEXP valueSEXP, SEXP rowsSEXP, SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type ends(endsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rows_from_entries(ends, value, rows, columns));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_survey_list
 Rcpp::List cpp_survey_list(SEXP x);
 RcppExport SEXP _fastmarkov_cpp_survey_list(SEXP xSEXP) {
@@ -321,6 +409,16 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type ends(endsSEXP);
     Rcpp::traits::input_parameter< double >::type step(stepSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_classify_spacing(time, ends, step));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_civil_dates
+Rcpp::RObject cpp_civil_dates(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_civil_dates(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_civil_dates(x));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -469,6 +567,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_score", (DL_FUNC) &_fastmarkov_cpp_score, 9},
     {"_fastmarkov_cpp_most_likely_path", (DL_FUNC) &_fastmarkov_cpp_most_likely_path, 4},
     {"_fastmarkov_cpp_fill_gaps", (DL_FUNC) &_fastmarkov_cpp_fill_gaps, 5},
+    {"_fastmarkov_cpp_lattice_coordinate", (DL_FUNC) &_fastmarkov_cpp_lattice_coordinate, 3},
+    {"_fastmarkov_cpp_fit_mixed_exponential", (DL_FUNC) &_fastmarkov_cpp_fit_mixed_exponential, 2},
+    {"_fastmarkov_cpp_draw_rain", (DL_FUNC) &_fastmarkov_cpp_draw_rain, 7},
+    {"_fastmarkov_cpp_spells", (DL_FUNC) &_fastmarkov_cpp_spells, 1},
+    {"_fastmarkov_cpp_repeat_labels", (DL_FUNC) &_fastmarkov_cpp_repeat_labels, 3},
     {"_fastmarkov_cpp_dense_to_rows", (DL_FUNC) &_fastmarkov_cpp_dense_to_rows, 3},
     {"_fastmarkov_cpp_rows_to_dense", (DL_FUNC) &_fastmarkov_cpp_rows_to_dense, 2},
     {"_fastmarkov_cpp_transpose", (DL_FUNC) &_fastmarkov_cpp_transpose, 2},
@@ -478,6 +581,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_last_nodes", (DL_FUNC) &_fastmarkov_cpp_last_nodes, 2},
     {"_fastmarkov_cpp_is_model", (DL_FUNC) &_fastmarkov_cpp_is_model, 1},
     {"_fastmarkov_cpp_probabilities", (DL_FUNC) &_fastmarkov_cpp_probabilities, 3},
+    {"_fastmarkov_cpp_walk_rows", (DL_FUNC) &_fastmarkov_cpp_walk_rows, 5},
+    {"_fastmarkov_cpp_rows_from_entries", (DL_FUNC) &_fastmarkov_cpp_rows_from_entries, 4},
     {"_fastmarkov_cpp_survey_list", (DL_FUNC) &_fastmarkov_cpp_survey_list, 1},
     {"_fastmarkov_cpp_is_ascii", (DL_FUNC) &_fastmarkov_cpp_is_ascii, 1},
     {"_fastmarkov_cpp_encode", (DL_FUNC) &_fastmarkov_cpp_encode, 5},
@@ -486,6 +591,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_gather", (DL_FUNC) &_fastmarkov_cpp_gather, 2},
     {"_fastmarkov_cpp_smallest_spacing", (DL_FUNC) &_fastmarkov_cpp_smallest_spacing, 2},
     {"_fastmarkov_cpp_classify_spacing", (DL_FUNC) &_fastmarkov_cpp_classify_spacing, 3},
+    {"_fastmarkov_cpp_civil_dates", (DL_FUNC) &_fastmarkov_cpp_civil_dates, 1},
     {"_fastmarkov_cpp_stationary", (DL_FUNC) &_fastmarkov_cpp_stationary, 2},
     {"_fastmarkov_cpp_solve", (DL_FUNC) &_fastmarkov_cpp_solve, 7},
     {"_fastmarkov_cpp_passage_times", (DL_FUNC) &_fastmarkov_cpp_passage_times, 2},
@@ -500,7 +606,9 @@ static const R_CallMethodDef CallEntries[] = {
     {NULL, NULL, 0}
 };
 
+void register_repeated_labels(DllInfo* dll);
 RcppExport void R_init_fastmarkov(DllInfo *dll) {
     R_registerRoutines(dll, NULL, CallEntries, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
+    register_repeated_labels(dll);
 }

@@ -116,3 +116,26 @@ Rcpp::RObject cpp_fill_gaps(SEXP chains, SEXP phase, SEXP x, SEXP initial, bool 
             outcome == GapFiller::Outcome::kUnknownRow ? filler.unknown_node + 1 : 0);
   });
 }
+
+// One coordinate of walks of `size` points, whose moves are `up`, `up + 1` (down), or neither.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_lattice_coordinate(SEXP moves, double size, int up) {
+  return run([&](Runtime& runtime) {
+    const Span<int> codes = integers(moves);
+    const auto points = static_cast<Index>(size);
+    const Index walks = codes.size() / points;
+    Rcpp::IntegerVector result = new_integers(codes.size());
+    runtime.parallel_ranges(
+        walks, grain_for(walks, codes.size()),
+        [&, out = result.begin()](Index first, Index last, int) {
+          for (Index begin = first * points; begin < last * points; begin += points) {
+            int position = out[begin] = 0;
+            for (Index i = begin + 1; i < begin + points; ++i) {
+              out[i] = position +=
+                  static_cast<int>(codes[i] == up) - static_cast<int>(codes[i] == up + 1);
+            }
+          }
+        });
+    return result;
+  });
+}

@@ -1,5 +1,7 @@
 #include <numeric>
 
+#include "core/entries.h"
+#include "core/walk.h"
 #include "glue.h"
 
 using namespace fastmarkov;
@@ -166,5 +168,64 @@ Rcpp::RObject cpp_probabilities(SEXP chain, SEXP nodes, SEXP states) {
       for (Index i = begin; i < end; ++i) out[i] = model.probability(from[i] - 1, to[i] - 1);
     });
     return result;
+  });
+}
+
+// The rows of a walk on the weights `x`, followed by the row `hub` if there is one.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_walk_rows(SEXP x, SEXP hub, double restart, double lazy, bool dead_ends_restart) {
+  return run([&](Runtime& runtime) {
+    const Rows weights = as_unchecked_rows(x);
+    const WalkOptions options{restart, lazy, dead_ends_restart};
+    const Span<int> hub_to = integers(Rf_isNull(hub) ? hub : field(hub, "to"));
+    Rcpp::IntegerVector start(weights.count + (hub_to.empty() ? 1 : 2));
+    int* offsets = start.begin();
+    for_each_row(weights, runtime, [&](Index i) {
+      for_each_walk_move(weights, static_cast<int>(i), options,
+                         [&](int, double) { ++offsets[i + 1]; });
+    });
+    if (!hub_to.empty()) offsets[weights.count + 1] = static_cast<int>(hub_to.size());
+    require_few_entries(std::accumulate(start.begin(), start.end(), 0.0));
+    std::partial_sum(start.begin(), start.end(), start.begin());
+    Rcpp::IntegerVector to = new_integers(start[start.size() - 1]);
+    Rcpp::NumericVector value = new_doubles(to.size());
+    for_each_row(weights, runtime, [&, columns = to.begin(), values = value.begin()](Index i) {
+      int place = offsets[i];
+      for_each_walk_move(weights, static_cast<int>(i), options, [&](int column, double p) {
+        columns[place] = column;
+        values[place++] = p;
+      });
+    });
+    if (!hub_to.empty()) {
+      std::copy(hub_to.begin(), hub_to.end(), to.begin() + offsets[weights.count]);
+      std::copy_n(doubles(field(hub, "value")).data, hub_to.size(),
+                  value.begin() + offsets[weights.count]);
+    }
+    return pack_rows(start, to, value);
+  });
+}
+
+// `ends` holds every entry's row and then every entry's column, from 1.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_rows_from_entries(SEXP ends, SEXP value, int rows, int columns) {
+  return run([&](Runtime& runtime) {
+    const Index n = Rf_xlength(value);
+    require_few_entries(static_cast<double>(n));
+    require_intact(Rf_xlength(ends) == 2 * n);
+    Buffer<int> places(2 * n);
+    const auto read = [&](const auto* index) {
+      runtime.parallel_ranges(2 * n, kGrain, [&](Index begin, Index end, int) {
+        for (Index i = begin; i < end; ++i) {
+          require_intact(index[i] >= 1 && index[i] <= (i < n ? rows : columns));
+          places[i] = static_cast<int>(index[i]);
+        }
+      });
+    };
+    TYPEOF(ends) == REALSXP ? read(doubles(ends).data) : read(integers(ends).data);
+    EntryRows sorted({places.data(), n}, {places.data() + n, n}, doubles(value), rows, runtime);
+    Rcpp::IntegerVector to = new_integers(sorted.start().back());
+    Rcpp::NumericVector values = new_doubles(to.size());
+    sorted.write(to.begin(), values.begin());
+    return pack_rows(to_integers(sorted.start()), to, values);
   });
 }

@@ -1,4 +1,5 @@
 #include "core/arrange.h"
+#include "core/calendar.h"
 #include "core/encode.h"
 #include "core/spacing.h"
 #include "glue.h"
@@ -146,4 +147,27 @@ Rcpp::List cpp_classify_spacing(SEXP time, SEXP ends, double step) {
       time, [&](const auto* times) { return classify_spacing(times, doubles(ends), step); });
   return Rcpp::List::create(Rcpp::Named("ties") = to_doubles(spacing.ties),
                             Rcpp::Named("gaps") = to_doubles(spacing.gaps));
+}
+
+// For days since 1970: the `month`, counted from year 0, and the `day` of that month.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_civil_dates(SEXP x) {
+  return run([&](Runtime& runtime) {
+    const Span<double> days = doubles(x);
+    Rcpp::IntegerVector month = new_integers(days.size());
+    Rcpp::IntegerVector day = new_integers(days.size());
+    runtime.parallel_ranges(
+        days.size(), kGrain,
+        [&, months = month.begin(), places = day.begin()](Index begin, Index end, int) {
+          for (Index i = begin; i < end; ++i) {
+            if (!(days[i] >= -719528 && days[i] < 1e10)) {
+              throw fastmarkov_error("A date is before the year 0 or millions of years ahead.");
+            }
+            const CivilDate date = civil_date(static_cast<Index>(days[i]));
+            months[i] = 12 * date.year + date.month - 1;
+            places[i] = date.day;
+          }
+        });
+    return Rcpp::List::create(Rcpp::Named("month") = month, Rcpp::Named("day") = day);
+  });
 }

@@ -56,10 +56,21 @@ std::vector<Index> scatter(const std::vector<Span<Record>>& parts, Index buckets
   return std::move(next.back());
 }
 
+constexpr Index kFewRecords = 32;
+
+template <class Record>
+void radix_sort(const std::vector<Span<Record>>& parts, Record* out, Runtime& runtime);
+
+template <class Record>
+void sort_in_place(Record* records, Index n, Buffer<Record>& scratch, Runtime& runtime) {
+  if (n <= kFewRecords) return insertion_sort(records, n);
+  scratch.assign(records, records + n);
+  radix_sort<Record>({scratch}, records, runtime);
+}
+
 // Stable sort by `key` of `parts` into `out`, most significant digit first.
 template <class Record>
 void radix_sort(const std::vector<Span<Record>>& parts, Record* out, Runtime& runtime) {
-  constexpr Index kSmall = 32;
   Index n = 0;
   std::uint64_t low = UINT64_MAX;
   std::uint64_t high = 0;
@@ -70,7 +81,7 @@ void radix_sort(const std::vector<Span<Record>>& parts, Record* out, Runtime& ru
       high = std::max(high, record.key);
     }
   }
-  if (n <= kSmall || low == high) {
+  if (n <= kFewRecords || low == high) {
     Record* place = out;
     for (const Span<Record>& part : parts) place = std::copy(part.begin(), part.end(), place);
     insertion_sort(out, n);
@@ -88,13 +99,7 @@ void radix_sort(const std::vector<Span<Record>>& parts, Record* out, Runtime& ru
         Buffer<Record> copy;
         for (Index b = first; b < last; ++b) {
           Record* bucket = out + (b == 0 ? 0 : ends[b - 1]);
-          const Index size = out + ends[b] - bucket;
-          if (size <= kSmall) {
-            insertion_sort(bucket, size);
-          } else {
-            copy.assign(bucket, bucket + size);
-            radix_sort<Record>({copy}, bucket, runtime);
-          }
+          sort_in_place(bucket, out + ends[b] - bucket, copy, runtime);
         }
       },
       n > kGrain);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdlib>
-#include <deque>
 
 #include "model.h"
 #include "random.h"
@@ -21,15 +20,14 @@ class Sampler {
 
   // Threads may share a sampler only after this.
   void build_all(Runtime& runtime) {
-    std::vector<Index> offsets(row_count() + 1, 0);
-    for (Index r = 0; r < row_count(); ++r) offsets[r + 1] = offsets[r] + width(r);
-    Slot* slots = storage_.emplace_back(offsets.back()).data();
-    runtime.parallel_ranges(row_count(), grain_for(row_count(), offsets.back()),
+    prefer_huge_pages(tables_.get(), row_count() * sizeof(Table));
+    Index total = 1;
+    for (Index r = 0; r < row_count(); ++r) total += place(r, total);
+    slots_.resize(total);
+    runtime.parallel_ranges(row_count(), grain_for(row_count(), total),
                             [&](Index first, Index last, int) {
                               Scratch scratch;
-                              for (Index r = first; r < last; ++r) {
-                                build(r, slots + offsets[r], scratch);
-                              }
+                              for (Index r = first; r < last; ++r) build(r, scratch);
                             });
   }
 
@@ -47,9 +45,10 @@ class Sampler {
     std::uint64_t threshold;
     std::array<int, 2> nodes;  // Below the threshold, and from it on.
   };
+  // Small, since a walk on a huge chain waits for one at every step. Offset 0 means not built.
   struct Table {
-    const Slot* slots;
-    std::uint64_t mask;
+    std::uint32_t offset;
+    std::uint32_t mask;
   };
   struct Scratch {
     std::vector<double> share;
@@ -59,17 +58,28 @@ class Sampler {
 
   int draw(Index row, std::uint64_t word) {
     const Table& table = tables_.get()[row];
-    if (__builtin_expect(table.slots == nullptr, 0)) build_on_demand(row);
-    const Slot& slot = table.slots[word & table.mask];
+    if (__builtin_expect(table.offset == 0, 0)) build_on_demand(row);
+    const Slot& slot = slots_[table.offset + (word & table.mask)];
     return slot.nodes[word >= slot.threshold ? 1 : 0];
   }
 
   __attribute__((noinline)) void build_on_demand(Index row) {
-    build(row, storage_.emplace_back(width(row)).data(), scratch_);
+    slots_.resize(length(slots_) + place(row, length(slots_)));
+    build(row, scratch_);
   }
 
-  const Model& model_of(Index row) const { return schedule_.models[row / (hub_ + 1)]; }
-  int node_of(Index row) const { return static_cast<int>(row % (hub_ + 1)); }
+  // Returns the table's size.
+  Index place(Index row, Index offset) {
+    const Index size = width(row);
+    require_few_entries(static_cast<double>(offset + size) / 2);
+    tables_.get()[row] = {static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(size - 1)};
+    return size;
+  }
+
+  const Model& model_of(Index row) const {
+    return schedule_.models[row <= hub_ ? 0 : row / (hub_ + 1)];
+  }
+  int node_of(Index row) const { return static_cast<int>(row <= hub_ ? row : row % (hub_ + 1)); }
   int degree(Index row) const {
     const Rows& rows = model_of(row).rows;
     const int degree = node_of(row) < rows.count ? rows.degree(node_of(row)) : 0;
@@ -79,11 +89,11 @@ class Sampler {
   Index width(Index row) const { return Index{1} << bit_width(std::max(1, degree(row)) - 1); }
 
   // Vose's construction. Padding slots have no share, so they always give their alias.
-  void build(Index row, Slot* slots, Scratch& scratch) {
+  void build(Index row, Scratch& scratch) {
     const Model& model = model_of(row);
     const int node = node_of(row);
     const Index size = width(row);
-    tables_.get()[row] = {slots, static_cast<std::uint64_t>(size - 1)};
+    Slot* slots = &slots_[tables_.get()[row].offset];
     if (degree(row) == 0) {
       slots[0] = {0, {node, node}};  // Callers have shown that no true path needs this row.
       return;
@@ -122,7 +132,7 @@ class Sampler {
   const Schedule& schedule_;
   int hub_;
   std::unique_ptr<Table, void (*)(void*)> tables_;
-  std::deque<Buffer<Slot>> storage_;
+  Buffer<Slot> slots_ = Buffer<Slot>(1);
   Scratch scratch_;
 };
 

@@ -1,0 +1,240 @@
+#' Fit a daily rain generator
+#'
+#' Fits, for each station, a seasonal chain of wet and dry days, a law for wet-day amounts in each
+#' season, and a slow random factor that makes some years wetter than others.
+#'
+#' @section Occurrence:
+#' A [fit_chain()] schedule. Each season's wet-day rows get one extra day, shared out as in the
+#' whole record, so that a month with few or no wet days still has a sound row.
+#'
+#' @section Amounts:
+#' The excess over `threshold` is gamma or a mixture of two exponentials, by maximum likelihood. A
+#' season with under 30 wet days takes its shape from the neighbouring months too, and with under 5,
+#' its mean. Dry days are simulated as 0, so rain at or below a positive `threshold` is left out.
+#'
+#' @section Year-to-year variation:
+#' Daily models alone make years too alike. Amounts are therefore multiplied by a lognormal factor
+#' of mean one, whose log is a monthly autoregression. Its `spread` makes the variance of annual
+#' totals that of the record's complete years, and its `persistence` comes nearest to their lag-one
+#' covariance. It is zero unless there are 8 such years, and their variance is above the 80th
+#' percentile of what the daily model gives alone. With under 20 complete years, those missing up to
+#' 10 days count too. The factor does not change which days are wet.
+#'
+#' Stations are fitted and simulated independently: there is no correlation between them.
+#'
+#' @param data A data frame with `date`, `mm` and optionally `station`, as from [read_rain()].
+#' @inheritParams wet_days
+#' @param order The order of the chain. By default the best of 0 to 3 by BIC.
+#' @param season `"month"`, `"quarter"`, `"none"`, or `"smooth"` (three harmonics, with monthly
+#'   amounts).
+#' @param amounts `"gamma"` or `"mixed_exponential"`. By default the better by BIC, unless it alone
+#'   makes the SD of annual totals 5% too large and the other gives less.
+#' @param variation Whether to fit the slow factor.
+#' @return A `rain_generator`, for [simulate()][simulate.rain_generator] and [validate_rain()].
+#'   `tidy()` gives the amounts' laws by month, `glance()` a row for each station, and
+#'   `$stations[[i]]$occurrence` the chain.
+#' @examples
+#' generator <- fit_rain(fort_collins)
+#' generator
+#' tidy(generator)
+#' @export
+fit_rain <- function(
+  data,
+  threshold = 0,
+  order = NULL,
+  season = "month",
+  amounts = NULL,
+  variation = TRUE
+) {
+  check_given(missing(data), "data")
+  settings <- list(
+    threshold = check_number(threshold, "threshold"),
+    order = if (!is.null(order)) check_whole(order, "order", max = 6),
+    season = check_choice(season, "season", c("month", "quarter", "smooth", "none")),
+    amounts = if (!is.null(amounts)) {
+      check_choice(amounts, "amounts", c("gamma", "mixed_exponential"))
+    },
+    variation = check_flag(variation, "variation")
+  )
+  records <- station_records(data)
+  stations <- lapply_with_progress(names(records), function(name) {
+    tryCatch(fit_station(records[[name]], settings), fastmarkov_error = function(e) {
+      abort("At station ", quoted(name), ": ", conditionMessage(e))
+    })
+  })
+  generator <- list(
+    format = format_version,
+    threshold = settings$threshold,
+    stations = named(stations, names(records))
+  )
+  class(generator) <- "rain_generator"
+  generator
+}
+
+# For each station, a `date`, `month` (counted from year 0) and `mm` for every day of its span.
+station_records <- function(data) {
+  if (!is.data.frame(data) || !all(c("date", "mm") %in% names(data)) || nrow(data) == 0L) {
+    abort("`data` must be a data frame with columns `date` and `mm`, as from `read_rain()`.")
+  }
+  if (length(unique(data[["sim"]])) > 1L) {
+    abort("`data` has several realisations. Take one, or put `sim` in `station`.")
+  }
+  date <- read_time(check_columns(list(data$date), nrow(data), "date")[[1L]])
+  if (!is_calendar(date)) {
+    abort("`date` must be dates, not plain numbers.")
+  }
+  station <- if (is.null(data[["station"]])) {
+    rep("station", nrow(data))
+  } else {
+    value_labels(data$station)
+  }
+  check_complete(station, "station")
+  rows <- one_row_a_day(list(
+    station = station,
+    day = local_days(date),
+    mm = check_amounts(data$mm, "mm")
+  ))
+  lapply(split(seq_len(nrow(rows)), factor(rows$station, unique(rows$station))), function(own) {
+    day <- as.double(rows$date[own])
+    check_memory(60 * (day[length(day)] - day[1L]), "A record this long")
+    days <- day[1L] + 0:(day[length(day)] - day[1L])
+    list(
+      date = .Date(days),
+      month = cpp_civil_dates(days)$month,
+      mm = replace(days * NA, day - day[1L] + 1, rows$mm[own])
+    )
+  })
+}
+
+fit_station <- function(record, settings) {
+  wet <- wet_days(record$mm, settings$threshold)
+  if (!all(tabulate(wet, 2L) >= 2L)) {
+    abort("The record needs at least two wet days and two dry ones.")
+  }
+  shared <- list(
+    start = record$date[1L],
+    end = record$date[length(wet)],
+    occurrence = fit_occurrence(wet, record$date, settings)
+  )
+  candidates <- lapply(fit_amounts(record, settings), function(amounts) c(shared, amounts))
+  totals <- annual_totals(record$mm * (record$mm > settings$threshold), record$month)
+  station <- choose_family(candidates, totals, settings$threshold)
+  c(station, fit_variation(station, if (settings$variation) totals, settings$threshold))
+}
+
+fit_occurrence <- function(wet, date, settings) {
+  count <- function(order, season) {
+    if (season == "none") {
+      count_transitions(wet, order = order)
+    } else {
+      count_transitions(wet, time = date, step = "day", order = order, season = !!season)
+    }
+  }
+  coarse <- if (settings$season == "smooth") "month" else settings$season
+  pairs <- count(1, coarse)
+  empty <- vapply(count_parts(pairs), function(part) length(part$cells$value) == 0L, NA)
+  if (all(empty)) {
+    abort("No two days in a row are known. The record must be daily.")
+  }
+  if (any(empty)) {
+    abort(
+      "The record has no days in ",
+      quoted(names(pairs)[empty], 12L),
+      ". Give `season = \"none\"`."
+    )
+  }
+  order <- settings$order %||% (which.min(select_order(count(3, coarse))$BIC) - 1)
+  prior <- 0
+  if (order > 0 && settings$season != "smooth") {
+    after_wet <- as.matrix(pairs)["wet", ] + 0.5
+    prior <- rbind(dry = 0, wet = after_wet / sum(after_wet))
+  }
+  fit_chain(
+    if (order == 1 && coarse == settings$season) pairs else count(order, settings$season),
+    prior = prior,
+    unseen = "pool",
+    harmonics = 3
+  )
+}
+
+check_generator <- function(generator, arg = "generator") {
+  check_given(missing(generator), arg)
+  if (!inherits(generator, "rain_generator")) {
+    abort("`", arg, "` must come from `fit_rain()`, not ", describe(generator), ".")
+  }
+  check_intact(is.list(generator))
+  check_format(generator$format)
+  check_intact(
+    is.list(generator$stations) &&
+      length(names(generator$stations)) > 0L &&
+      is.double(generator$threshold)
+  )
+  for (station in generator$stations) {
+    check_intact(
+      is.list(station) &&
+        is.data.frame(station$amounts) &&
+        identical(state_labels(station$occurrence), c("dry", "wet"))
+    )
+  }
+  generator
+}
+
+#' @export
+glance.rain_generator <- function(x, ...) {
+  stack_frames(
+    lapply(check_generator(x, "x")$stations, function(station) {
+      new_data_frame(c(
+        station[c("start", "end")],
+        order = member_chains(station$occurrence)[[1L]]$order,
+        station[c("family", "spread", "persistence")]
+      ))
+    }),
+    "station"
+  )
+}
+
+#' @export
+tidy.rain_generator <- function(x, ...) {
+  stack_frames(lapply(check_generator(x, "x")$stations, .subset2, "amounts"), "station")
+}
+
+#' @export
+print.rain_generator <- function(x, ...) {
+  stations <- glance(x)
+  cat(
+    "<rain_generator> ",
+    counted(nrow(stations), "station"),
+    ", wet above ",
+    x$threshold,
+    " mm\n",
+    sep = ""
+  )
+  print(new_summary(character(), stations))
+  invisible(x)
+}
+
+#' @export
+summary.rain_generator <- function(object, ...) {
+  years <- lapply(check_generator(object, "object")$stations, function(station) {
+    moments <- annual_moments(station, object$threshold)
+    data.frame(
+      wet_days = moments$wet_days,
+      annual_mm = moments$mean,
+      sd_daily_model = sqrt(moments$variance),
+      sd = sqrt(moments$variance + slow_covariance(moments, station$spread, station$persistence))
+    )
+  })
+  new_summary(
+    "The generator's year, and the SD of its total without and with the slow factor.",
+    stack_frames(years, "station")
+  )
+}
+
+#' @exportS3Method ggplot2::autoplot
+autoplot.rain_generator <- function(object, ...) {
+  chains <- lapply(check_generator(object, "object")$stations, .subset2, "occurrence")
+  ggplot2::autoplot(
+    if (length(chains) == 1L) chains[[1L]] else new_markov_set(chains, names(chains)),
+    ...
+  )
+}

@@ -1,0 +1,187 @@
+#' Pictures of chains, sequences and walks
+#'
+#' `ggplot2::autoplot()` returns a plot that you can add to, and `plot()` draws it. Colours are safe
+#' for colour-blind readers. When there is too much to read, a plot shows the part that matters most
+#' and its caption says what it left out.
+#'
+#' | Object | `type` | Picture |
+#' | --- | --- | --- |
+#' | Chain | `"diagram"` (default) | States and labelled arrows, with closed classes marked |
+#' | | `"heatmap"` | The transition matrix |
+#' | | `"forecast"` | State probabilities by step, and their long-run values |
+#' | | `"simplex"` | The same as a path in the simplex, for two or three states |
+#' | | `"visits"` | How often `path` visits each vertex of the chain's graph |
+#' | Fit | `"intervals"` | Estimates with confidence intervals |
+#' | | `"likelihood"` | For two states, the log-likelihood over the two chances of staying |
+#' | Set | `"heatmap"` (default), `"intervals"` | The groups side by side |
+#' | Schedule | | Each probability through the year |
+#' | Counts | | A heat map |
+#' | Sequences | | A raster, with a row for each sequence |
+#' | [estimate_path()] | | The estimates as the data grow |
+#' | [lattice_walk()] | | The walks, in one, two or three dimensions |
+#'
+#' @param object,x The object.
+#' @param type See the table.
+#' @param ... For a chain, by `type`:
+#'   * `"diagram"`, `"visits"`: `layout`, an igraph layout function or a matrix of coordinates.
+#'   * `"forecast"`, `"simplex"`: `steps` and `from`, as in [state_probabilities()].
+#'   * `"visits"`: `path`, sequences from [simulate()][simulate.markov_chain].
+#'   * `"intervals"`: `level`.
+#'   * `"likelihood"`: `path`, an [estimate_path()] to draw over it.
+#'
+#'   For sequences, more sequences to draw beside them, named by their titles.
+#' @param title For sequences, the title of the first panel when there are several.
+#' @return A ggplot; invisibly for `plot()`.
+#' @examples
+#' weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))
+#' plot(weather)
+#' @name plots
+NULL
+
+utils::globalVariables(".data")
+
+# Okabe and Ito's colours, ordered so that two states are dry orange and wet blue.
+state_colours <- c(
+  "#E69F00",
+  "#0072B2",
+  "#009E73",
+  "#CC79A7",
+  "#56B4E9",
+  "#D55E00",
+  "#000000",
+  "#999999"
+)
+
+plot_theme <- function() {
+  ggplot2::theme_minimal(base_size = 11) +
+    ggplot2::theme(
+      panel.grid.minor = ggplot2::element_blank(),
+      plot.caption.position = "plot",
+      plot.caption = ggplot2::element_text(hjust = 0, colour = "grey30"),
+      plot.background = ggplot2::element_rect(fill = "white", colour = NA)
+    )
+}
+
+# Short, distinct labels. Control characters and spaces are made visible.
+plot_labels <- function(labels, width = 18L) {
+  labels <- gsub("[[:cntrl:]]", "?", labels)
+  labels[labels == " "] <- "(space)"
+  long <- which(nchar(labels) > width)
+  keep <- (width - 3L) %/% 2L
+  labels[long] <- paste0(
+    substr(labels[long], 1L, keep + 1L),
+    "..",
+    substring(labels[long], nchar(labels[long]) - keep + 1L)
+  )
+  make.unique(labels)
+}
+
+plot_factor <- function(values, levels = unique(values), width = 18L) {
+  new_factor(match(values, levels), plot_labels(levels, width))
+}
+
+transition_factor <- function(from, to) {
+  code <- pair_codes(match(from, unique(from)), match(to, unique(c(from, to))))
+  first <- match(seq_len(max(code)), code)
+  new_factor(code, paste(plot_factor(from)[first], "to", plot_factor(to)[first]))
+}
+
+probability_text <- function(p) {
+  text <- formatC(p, digits = 2L, format = "g")
+  replace(text, which(text == "1" & p < 1), ">0.99")
+}
+
+whole_breaks <- function(limits) {
+  unique(round(pretty(limits)))
+}
+
+left_out <- function(shown, total, what, which = "") {
+  if (shown < total) paste0("Shown: ", which, big(shown), " of ", big(total), " ", what, ".")
+}
+
+caption <- function(...) {
+  text <- c(...)
+  ggplot2::labs(
+    caption = if (length(text) > 0L) {
+      paste(strwrap(paste(text, collapse = " "), 90L), collapse = "\n")
+    }
+  )
+}
+
+#' @rdname plots
+#' @exportS3Method ggplot2::autoplot
+autoplot.markov_chain <- function(object, type = "diagram", ...) {
+  draw <- list(
+    diagram = plot_diagram,
+    heatmap = plot_heatmap,
+    forecast = plot_forecast,
+    simplex = plot_simplex,
+    visits = plot_visits,
+    intervals = plot_intervals,
+    likelihood = plot_likelihood
+  )
+  draw[[check_choice(type, "type", names(draw))]](check_chain(object, "object"), ...)
+}
+
+#' @rdname plots
+#' @exportS3Method ggplot2::autoplot
+autoplot.markov_set <- function(object, type = "heatmap", ...) {
+  if (inherits(check_collection(object)[[1L]], "markov_schedule")) {
+    return(plot_seasons(object, ...))
+  }
+  if (check_choice(type, "type", c("heatmap", "intervals")) == "heatmap") {
+    plot_heatmap(object, ...)
+  } else {
+    plot_intervals(object, ...)
+  }
+}
+
+#' @rdname plots
+#' @exportS3Method ggplot2::autoplot
+autoplot.markov_schedule <- function(object, ...) {
+  plot_seasons(check_collection(object), ...)
+}
+
+#' @rdname plots
+#' @exportS3Method ggplot2::autoplot
+autoplot.transition_counts <- function(object, ...) {
+  plot_heatmap(as_transition_counts(object), ...)
+}
+
+#' @exportS3Method ggplot2::autoplot
+autoplot.grouped_counts <- autoplot.transition_counts
+
+#' @rdname plots
+#' @export
+plot.markov_chain <- function(x, ...) {
+  picture <- ggplot2::autoplot(x, ...)
+  print(picture)
+  invisible(picture)
+}
+
+#' @export
+plot.markov_set <- plot.markov_chain
+
+#' @export
+plot.markov_schedule <- plot.markov_chain
+
+#' @export
+plot.transition_counts <- plot.markov_chain
+
+#' @export
+plot.grouped_counts <- plot.markov_chain
+
+#' @export
+plot.state_sequences <- plot.markov_chain
+
+#' @export
+plot.estimate_path <- plot.markov_chain
+
+#' @export
+plot.lattice_walk <- plot.markov_chain
+
+#' @export
+plot.rain_generator <- plot.markov_chain
+
+#' @export
+plot.rain_validation <- plot.markov_chain

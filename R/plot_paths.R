@@ -1,0 +1,299 @@
+# Forecasts, sequences and walks.
+
+# Enough steps to see the forecast settle, up to 200.
+forecast_to_plot <- function(chain, steps, from) {
+  if (!is.null(steps)) {
+    steps <- check_steps(steps, several = TRUE)
+    if (length(steps) == 1L) {
+      steps <- unique(round(seq(0, steps, length.out = min(steps + 1, 500))))
+    }
+    return(state_probabilities(chain, steps, from))
+  }
+  ahead <- state_probabilities(chain, 0:if (length(chain$states) > 1e4) 30 else 200, from)
+  distance <- colSums(abs(t(ahead) - ahead[nrow(ahead), ]))
+  cycles <- sum(abs(ahead[nrow(ahead), ] - ahead[nrow(ahead) - 1L, ])) > 0.1
+  ahead[
+    seq_len(if (cycles) 21L else min(nrow(ahead), max(9L, which(distance > 0.005) + 3L))),
+    ,
+    drop = FALSE
+  ]
+}
+
+plot_forecast <- function(chain, steps = NULL, from = NULL, ...) {
+  check_no_dots(...)
+  from <- from %||% chain$states[which.max(chain$initial)]
+  ahead <- forecast_to_plot(chain, steps, from)
+  kept <- sort(utils::head(order(-colSums(ahead)), 8L))
+  state <- plot_factor(chain$states[kept])
+  lines <- data.frame(
+    step = as.double(rownames(ahead)),
+    state = rep(state, each = nrow(ahead)),
+    p = as.vector(ahead[, kept])
+  )
+  limit <- data.frame(state = state, p = limiting_distribution(chain, from)[kept])
+  ggplot2::ggplot(lines, ggplot2::aes(.data$step, .data$p, colour = .data$state)) +
+    ggplot2::geom_hline(
+      ggplot2::aes(yintercept = .data$p, colour = .data$state),
+      limit,
+      linetype = "dashed"
+    ) +
+    list(
+      if (nrow(ahead) > 1L) ggplot2::geom_line(),
+      if (nrow(ahead) <= 40L) ggplot2::geom_point()
+    ) +
+    transition_colours() +
+    ggplot2::scale_x_continuous(breaks = whole_breaks) +
+    ggplot2::scale_y_continuous("probability", limits = c(0, NA)) +
+    plot_theme() +
+    caption(
+      "Dashed lines are the long-run shares.",
+      left_out(length(kept), ncol(ahead), "states, the likeliest")
+    )
+}
+
+plot_simplex <- function(chain, steps = NULL, from = NULL, ...) {
+  check_no_dots(...)
+  k <- length(chain$states)
+  if (!k %in% 2:3) {
+    abort("The simplex plot needs two or three states, not ", big(k), ".")
+  }
+  corners <- if (k == 2L) c(1, 1i) else c(0, 1, exp(1i * pi / 3))
+  starts <- if (is.null(from)) as.list(chain$states) else list(from)
+  paths <- curve_frame(
+    lapply(starts, function(start) drop(forecast_to_plot(chain, steps, start) %*% corners)),
+    start = plot_factor(if (is.null(from)) chain$states else "start")
+  )
+  limits <- curve_frame(lapply(starts, function(start) {
+    sum(limiting_distribution(chain, start) * corners)
+  }))
+  labels <- plot_labels(chain$states)
+  picture <- ggplot2::ggplot(paths, ggplot2::aes(.data$x, .data$y)) +
+    ggplot2::geom_path(data = curve_frame(list(corners[c(seq_len(k), 1L)])), colour = "grey70") +
+    ggplot2::geom_path(ggplot2::aes(colour = .data$start)) +
+    ggplot2::geom_point(ggplot2::aes(colour = .data$start)) +
+    ggplot2::geom_point(data = limits, shape = 3, size = 4) +
+    ggplot2::scale_colour_manual(
+      "from",
+      values = state_colours,
+      guide = if (is.null(from)) "legend" else "none"
+    ) +
+    ggplot2::coord_fixed(clip = "off") +
+    plot_theme() +
+    caption("Each dot is one step. The cross is the long run.")
+  if (k == 2L) {
+    return(
+      picture + ggplot2::labs(x = paste0("P(", labels[1L], ")"), y = paste0("P(", labels[2L], ")"))
+    )
+  }
+  picture +
+    bare_panel() +
+    ggplot2::annotate(
+      "text",
+      Re(corners),
+      Im(corners) + c(-0.05, -0.05, 0.05),
+      label = labels,
+      hjust = c(0, 1, 0.5),
+      fontface = "bold"
+    )
+}
+
+plot_visits <- function(chain, path = NULL, layout = NULL, ...) {
+  check_no_dots(...)
+  check_first_order(chain, "plot")
+  if (is.null(path)) {
+    abort("`path` is needed: the sequences to draw, as from `simulate()`.")
+  }
+  visits <- tabulate(view_for_model(chain, path)$codes, length(chain$states))
+  nodes <- sort(utils::head(order(-visits), 400L))
+  rows <- sub_rows(chain$rows, nodes)
+  moves <- data.frame(from = row_of_entries(rows), to = rows$to + 1L, p = rows$value)
+  moves <- moves[moves$from != moves$to, ]
+  edges <- nrow(moves)
+  moves <- utils::head(moves[order(-moves$p), ], 2000L)
+  place <- diagram_layout(
+    list(labels = chain$states[nodes], moves = moves),
+    layout,
+    igraph::layout_with_kk
+  )
+  points <- data.frame(
+    x = Re(place),
+    y = Im(place),
+    visits = visits[nodes],
+    label = plot_labels(chain$states[nodes])
+  )
+  ggplot2::ggplot(points, ggplot2::aes(.data$x, .data$y)) +
+    ggplot2::geom_path(
+      ggplot2::aes(group = .data$curve),
+      curve_frame(Map(c, place[moves$from], place[moves$to])),
+      colour = "grey80",
+      linewidth = 0.3
+    ) +
+    ggplot2::geom_point(shape = 1, size = 1, colour = "grey50") +
+    ggplot2::geom_point(
+      ggplot2::aes(size = .data$visits),
+      points[points$visits > 0L, ],
+      colour = state_colours[2L],
+      alpha = 0.75
+    ) +
+    list(
+      if (length(nodes) <= 40L) {
+        ggplot2::geom_text(
+          ggplot2::aes(label = .data$label),
+          vjust = -1.5,
+          size = 3,
+          check_overlap = TRUE
+        )
+      }
+    ) +
+    ggplot2::scale_size_area(max_size = if (length(nodes) <= 60L) 7 else 3, breaks = whole_breaks) +
+    ggplot2::scale_x_continuous(expand = ggplot2::expansion(0.12)) +
+    ggplot2::scale_y_continuous(expand = ggplot2::expansion(0.1)) +
+    ggplot2::coord_fixed(clip = "off") +
+    plot_theme() +
+    bare_panel() +
+    caption(
+      left_out(length(nodes), length(visits), "states, those most visited"),
+      left_out(nrow(moves), edges, "edges among them, the likeliest")
+    )
+}
+
+#' @rdname plots
+#' @exportS3Method ggplot2::autoplot
+autoplot.state_sequences <- function(object, ..., title = "data") {
+  if (...length() > 0L && !all(nzchar(...names() %||% ""))) {
+    abort("Name each further set of sequences, as in `model = paths`.")
+  }
+  panels <- named(
+    lapply(list(object, ...), as_state_sequences),
+    c(check_label(title, "title"), ...names())
+  )
+  rasters <- lapply(panels, raster_cells)
+  cells <- stack_frames(lapply(rasters, .subset2, "cells"), "panel")
+  if (nrow(cells) == 0L) {
+    abort("There is no state to draw.")
+  }
+  cells$panel <- plot_factor(cells$panel, names(panels), 40L)
+  states <- intersect(unlist(lapply(panels, state_labels)), cells$state)
+  common <- states[sort(utils::head(
+    order(-tabulate(match(cells$state, states))),
+    if (length(states) > 8L) 7L else 8L
+  ))]
+  levels <- make.unique(c(plot_labels(common), if (length(states) > 8L) "(other)"))
+  cells$state <- new_factor(match(cells$state, common, length(levels)), levels)
+  ids <- if (length(panels) == 1L) rasters[[1L]]$ids
+  ticks <- if (length(ids) > 0L) match(thinned(ids), ids)
+  ggplot2::ggplot(cells, ggplot2::aes(.data$position, .data$row, fill = .data$state)) +
+    ggplot2::geom_tile(width = 1, height = if (max(cells$row) <= 40L) 0.85 else 1) +
+    ggplot2::scale_fill_manual(NULL, values = state_colours) +
+    ggplot2::scale_y_reverse(NULL, breaks = ticks, labels = ids[ticks]) +
+    list(if (length(panels) > 1L) ggplot2::facet_wrap("panel", nrow = 1L)) +
+    plot_theme() +
+    ggplot2::theme(panel.grid.major = ggplot2::element_blank()) +
+    caption(unique(unlist(lapply(rasters, .subset2, "note"))))
+}
+
+raster_cells <- function(x) {
+  shown <- mark_gaps(check_sequences(x[seq_len(min(length(x), 60L))]))
+  sizes <- increments(shown$ends)
+  drawn <- pmin(sizes, 366)
+  position <- sequence(drawn)
+  codes <- shown$codes[rep.int(shown$ends - sizes, drawn) + position]
+  cells <- list(
+    row = rep.int(seq_along(sizes), drawn),
+    position = position,
+    state = shown$states[codes]
+  )
+  list(
+    cells = new_data_frame(lapply(cells, `[`, !is.na(codes))),
+    ids = plot_labels(sequence_names(shown) %||% as.character(seq_along(sizes))),
+    note = c(
+      left_out(length(sizes), length(x), "sequences", "the first "),
+      left_out(max(0, drawn), max(0, sizes), "positions", "the first ")
+    )
+  )
+}
+
+#' @rdname plots
+#' @exportS3Method ggplot2::autoplot
+autoplot.lattice_walk <- function(object, ...) {
+  check_no_dots(...)
+  axes <- setdiff(names(object), c("sim", "step"))
+  check_intact(length(axes) > 0L && length(axes) == ncol(object) - 2L && nrow(object) > 0L)
+  sims <- unique(object$sim)
+  kept <- utils::head(sims, if (length(axes) == 1L) 100L else 8L)
+  stride <- ceiling(sum(object$sim %in% kept) / 1e5)
+  points <- as.data.frame(object)[object$sim %in% kept & object$step %% stride == 0, ]
+  at <- if (length(axes) == 1L) {
+    complex(real = points$step, imaginary = points[[axes]])
+  } else {
+    project(points[utils::head(axes, 3L)])
+  }
+  lines <- data.frame(
+    x = Re(at),
+    y = Im(at),
+    sim = points$sim,
+    colour = factor((match(points$sim, kept) - 1L) %% 8L)
+  )
+  picture <- ggplot2::ggplot(lines, ggplot2::aes(.data$x, .data$y)) +
+    list(if (length(axes) >= 3L) box_layers(points[axes[1:3]])) +
+    ggplot2::geom_path(
+      ggplot2::aes(group = .data$sim, colour = .data$colour),
+      linewidth = 0.35,
+      alpha = if (length(kept) > 8L) 0.5 else 0.9
+    ) +
+    ggplot2::scale_colour_manual(values = state_colours[c(2L, 1L, 3:8)], guide = "none") +
+    plot_theme() +
+    caption(
+      if (length(axes) > 1L) "The dot is the origin; each ring is where a walk ends.",
+      left_out(length(kept), length(sims), "walks", "the first "),
+      left_out(min(3L, length(axes)), length(axes), "dimensions", "the first "),
+      if (stride > 1) paste0("One point in ", big(stride), " is drawn.")
+    )
+  if (length(axes) == 1L) {
+    return(picture + ggplot2::labs(x = "step", y = axes))
+  }
+  picture +
+    ggplot2::geom_point(
+      data = lines[!duplicated(lines$sim, fromLast = TRUE), ],
+      shape = 21,
+      fill = "white",
+      size = 2.2
+    ) +
+    ggplot2::annotate("point", 0, 0, size = 2) +
+    ggplot2::coord_fixed(clip = "off") +
+    list(if (length(axes) >= 3L) bare_panel())
+}
+
+# Two or three coordinates as points of the page.
+project <- function(coordinates) {
+  drop(
+    as.matrix(coordinates) %*%
+      if (ncol(coordinates) == 2L) c(1, 1i) else c(0.9 - 0.2i, 0.45 + 0.38i, 0.92i)
+  )
+}
+
+box_layers <- function(coordinates) {
+  limits <- lapply(coordinates, range)
+  corners <- project(expand.grid(limits))
+  pairs <- which(
+    as.matrix(stats::dist(expand.grid(0:1, 0:1, 0:1))) == 1 & upper.tri(diag(8L)),
+    arr.ind = TRUE
+  )
+  middle <- (corners[c(1L, 2L, 1L)] + corners[c(2L, 4L, 5L)]) / 2
+  list(
+    ggplot2::geom_path(
+      ggplot2::aes(group = .data$curve),
+      curve_frame(Map(c, corners[pairs[, 1L]], corners[pairs[, 2L]])),
+      colour = "grey80"
+    ),
+    ggplot2::annotate(
+      "text",
+      Re(middle),
+      Im(middle),
+      hjust = c(0.9, -0.1, 1.1),
+      vjust = c(1.8, 1, 0.5),
+      size = 3,
+      label = paste0(names(limits), ": ", vapply(limits, paste, "", collapse = " to "))
+    )
+  )
+}

@@ -1,0 +1,321 @@
+# Finding the station, date and amount in a table of daily rain. Names are compared in lower case,
+# with other characters than letters and digits as single spaces.
+
+plain_name <- function(x) {
+  trimws(gsub("[^a-z0-9]+", " ", tolower(x)))
+}
+
+any_of <- function(...) {
+  paste0("^(", paste(c(...), collapse = "|"), ")")
+}
+
+column_patterns <- c(
+  date = paste0(
+    any_of(
+      "date",
+      "datum",
+      "fecha",
+      "yyyymmdd",
+      "mess datum",
+      "datetime",
+      "timestamp",
+      "local date",
+      "obs date",
+      "observation date",
+      "date [a-z ]+"
+    ),
+    "$"
+  ),
+  station = paste0(
+    any_of(
+      "station",
+      "stn",
+      "stations? id",
+      "climate id",
+      "climate identifier",
+      "[a-z ]*station number",
+      "site",
+      "site id",
+      "gauge"
+    ),
+    "$"
+  ),
+  amount = any_of(
+    "rain",
+    "prcp",
+    "precip",
+    "prec\\b",
+    "ppt",
+    "rr\\b",
+    "amount",
+    "niederschlag",
+    "neerslag",
+    "pluie",
+    "lluvia",
+    "(daily|total) (rain|precip)",
+    "mm$",
+    "inches$"
+  )
+)
+
+# Each service's date and amount columns, by which it is known, and its units.
+service_layouts <- list(
+  list(date = "yyyymmdd", amount = c("rd", "rh"), units = "0.1mm", trace = -1),
+  list(date = "mess datum", amount = c("rsk", "rs", "niederschlagshoehe"), units = "mm"),
+  list(date = "date time", amount = "total precip mm", units = "mm")
+)
+
+# The table below any title or legend, with a header if it has one.
+find_table <- function(lines, wanted) {
+  top <- sub("^ *#", "", utils::head(lines, 500L))
+  asked <- plain_name(Filter(is.character, list(wanted$date[1L])))
+  has_dates <- vapply(
+    strsplit(top, "[,;\t|]| {2,}"),
+    function(fields) {
+      fields <- plain_name(fields)
+      length(fields) > 1L &&
+        (any(grepl(column_patterns[["date"]], fields) | fields %in% asked) ||
+          all(c("year", "month", "day") %in% fields))
+    },
+    NA
+  )
+  is_row <- grepl("\\d{5}|\\d\\D{1,12}\\d+\\D{1,3}\\d|\\d\\D{3,11}\\d{2}", lines, perl = TRUE) &
+    !grepl("^ *#", lines, perl = TRUE)
+  if (!any(is_row)) {
+    abort("It has no rows with dates.")
+  }
+  header <- utils::tail(which(has_dates), 1L)
+  if (length(header) > 0L) {
+    header <- match(top[header], top)
+  } else {
+    header <- which(is_row & grepl("^[^[:alnum:]]*[0-9]|[,;\t|]", lines, perl = TRUE))[1L] - 1L
+    if (is.na(header) || header > length(top)) {
+      abort("It has no header with a date column. Name one in `date =`.")
+    }
+    separators <- function(line) nchar(gsub("[^,;\t|]", "", line))
+    if (header > 0L && separators(lines[header]) == 0L && separators(lines[header + 1L]) > 0L) {
+      return(read_table_text(
+        text = c(lines[is_row & seq_along(lines) > header], ""),
+        header = FALSE
+      ))
+    }
+  }
+  # Only what follows the last dated row is a footer: any other odd row must be reported.
+  rows <- seq_along(lines) > header &
+    seq_along(lines) <= max(which(is_row)) &
+    !grepl("^ *#", lines, perl = TRUE) &
+    !lines %in% lines[header]
+  read_table_text(text = c(top[header], lines[rows], ""), header = header > 0L)
+}
+
+# The places of the columns that `given` names, or else of those that match `pattern`.
+locate <- function(given, names, pattern, arg) {
+  if (is.null(given)) {
+    return(grep(pattern, plain_name(names)))
+  }
+  place <- if (is.character(given)) {
+    match(plain_name(given), plain_name(names))
+  } else if (is.numeric(given)) {
+    match(given, seq_along(names))
+  }
+  if (length(place) == 0L || anyNA(place)) {
+    abort("`", arg, "` must be among the columns ", quoted(names, 12L), ".")
+  }
+  place
+}
+
+locate_date <- function(names, given) {
+  place <- locate(given, names, column_patterns[["date"]], "date")
+  parts <- match(c("year", "month", "day"), plain_name(names))
+  if (is.null(given) && length(place) != 1L && !anyNA(parts)) {
+    place <- parts
+  }
+  if (length(place) == 0L && length(names) == 2L) {
+    place <- 1L
+  }
+  if (!length(place) %in% c(1L, 3L)) {
+    abort("Which column is the date? Give `date =`, one of ", quoted(names, 12L), ".")
+  }
+  place
+}
+
+locate_amount <- function(names, given, service, taken) {
+  if (is.null(given) && !is.null(service)) {
+    return(match(intersect(service$amount, plain_name(names))[1L], plain_name(names)))
+  }
+  place <- locate(given, names, column_patterns[["amount"]], "amount")
+  if (is.null(given)) {
+    place <- setdiff(place, grep("flag|attributes|quality|type", plain_name(names)))
+  }
+  if (length(place) == 0L) {
+    place <- setdiff(seq_along(names), taken)
+  }
+  if (length(place) != 1L) {
+    abort(
+      "Which column is the rain? Give `amount =`, one of ",
+      quoted(names[if (length(place) > 0L) place else TRUE], 12L),
+      "."
+    )
+  }
+  place
+}
+
+units_in_name <- function(name) {
+  patterns <- c(
+    "0.1mm" = "\\b(0 1 ?mm|tenths?|1 10 ?mm)\\b",
+    mm = "(\\b|rain|precip|prcp)(mm|millimet(re|er)s?)\\b",
+    cm = "\\bcm\\b",
+    "in" = "\\b(in|inch|inches)$"
+  )
+  found <- names(patterns)[vapply(patterns, grepl, NA, plain_name(name))]
+  if (length(found) > 0L && !(length(found) > 1L && "in" %in% found)) found[1L]
+}
+
+read_columns <- function(table, wanted, path) {
+  table <- table[
+    !grepl("^V[0-9]+$", names(table)) | vapply(table, function(column) any(nzchar(column)), NA)
+  ]
+  names <- names(table)
+  plain <- plain_name(names)
+  service <- Find(
+    function(layout) layout$date %in% plain && any(layout$amount %in% plain),
+    service_layouts
+  )
+  date <- locate_date(names, wanted$date)
+  station <- utils::head(locate(wanted$station, names, column_patterns[["station"]], "station"), 1L)
+  if (length(station) == 0L) {
+    station <- utils::head(which(plain %in% c("station name", "name")), 1L)
+  }
+  amount <- locate_amount(names, wanted$amount, service, c(date, station))
+  if (!plain[amount] %in% service$amount) {
+    service <- NULL
+  }
+  units <- service$units %||% units_in_name(names[amount]) %||% wanted$units
+  if (is.null(units)) {
+    abort(
+      "The file does not say what units ",
+      quoted(names[amount]),
+      " is in. Give `units =`: ",
+      quoted(names(millimetres)),
+      "."
+    )
+  }
+  day <- parse_days(table[date], wanted$date_format)
+  value <- parse_amounts(table[[amount]], day, units)
+  value[value %in% service$trace] <- 0
+  column <- function(name) {
+    if (any(name %in% plain)) {
+      trimws(table[[which(plain %in% name)[1L]]])
+    } else {
+      character(nrow(table))
+    }
+  }
+  stations <- if (length(station) > 0L) {
+    trimws(table[[station]])
+  } else {
+    rep(sub("[.][^.]*$", "", basename(path)), nrow(table))
+  }
+  if (!all(nzchar(stations))) {
+    abort("The station is missing on ", format(.Date(day[!nzchar(stations)][1L])), ".")
+  }
+  list(
+    station = stations,
+    day = day,
+    mm = round(value * millimetres[[units]], 9L),
+    flagged = grepl("^A,|^[^,]*, *[A-Z]", column("prcp attributes")) |
+      grepl("^[A-Z]$", column(c("qflag", "q flag"))) |
+      grepl(
+        "[ACFLM^]",
+        column(sub("mm$", "flag", grep("^total .* mm$", plain[amount], value = TRUE)))
+      ),
+    period = suppressWarnings(as.double(column(c(
+      "dapr",
+      "period over which rainfall was measured days"
+    ))))
+  )
+}
+
+parse_amounts <- function(text, day, units) {
+  found <- index_values(text)
+  text <- tolower(trimws(found$values, whitespace = "[\\h\\v]"))
+  text <- sub("^\u2212", "-", text)
+  # Tenths are whole, so there a comma can only mark thousands.
+  text <- if (units == "0.1mm") sub("^(-?[0-9]+),([0-9]{3})$", "\\1\\2", text) else text
+  text <- sub("^(-?[0-9]*),([0-9]+)$", "\\1.\\2", text)
+  text[grepl("^(t|tr|trace|< ?0[.,][0-9]+)$", text)] <- "0"
+  absent <- text %in%
+    c("", "na", "n/a", "#n/a", "nan", "null", "none", "m", "missing", "-", "--", "---", "?", ".")
+  odd <- which(!absent & !grepl("^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[-+]?[0-9]+)?$", text))
+  if (length(odd) > 0L) {
+    abort(
+      "The amount on ",
+      format(.Date(day[match(odd[1L], found$codes)])),
+      " is ",
+      quoted(found$values[odd[1L]]),
+      ", not a number."
+    )
+  }
+  as.double(replace(text, absent, NA))[found$codes]
+}
+
+parse_days <- function(columns, format) {
+  text <- trimws(do.call(paste, c(unname(columns), sep = "-")))
+  readings <- if (is.null(format)) {
+    date_readings(text, length(columns) == 3L)
+  } else {
+    list(as.double(as.Date(text, format)))
+  }
+  failures <- vapply(readings, function(days) sum(is.na(days) | days < -2e5), 0)
+  best <- readings[[which.min(failures)]]
+  if (min(failures) > 0) {
+    abort(
+      "The date ",
+      quoted(text[is.na(best) | best < -2e5][1L]),
+      " cannot be read. Mend it, or give `date_format =`, ",
+      "such as \"%d/%m/%y\"."
+    )
+  }
+  other <- Find(function(days) !anyNA(days) && any(days != best), readings)
+  if (!is.null(other)) {
+    abort(
+      "Day and month could be swapped in dates such as ",
+      quoted(text[other != best][1L]),
+      ". Give `date_format =`, such as \"%d/%m/%Y\" or \"%m/%d/%Y\"."
+    )
+  }
+  best
+}
+
+# The days that the text could mean: one reading, or two if the year comes last.
+date_readings <- function(text, in_parts) {
+  replace_all <- function(pattern, replacement) {
+    gsub(pattern, replacement, text, perl = TRUE, ignore.case = TRUE)
+  }
+  if (in_parts) {
+    text <- replace_all("[.]0+\\b", "")
+  }
+  text <- replace_all("[T ]+[0-9]{1,2}:[0-9]{2}.*$", "")
+  text <- replace_all("^([0-9]{4})([0-9]{2})([0-9]{2})([.,]0+)?$", "\\1-\\2-\\3")
+  if (any(grepl("[A-Za-z]", text, perl = TRUE))) {
+    text <- replace_all("^([a-z]+)[ .-]+([0-9]{1,2})[, -]+([0-9]{4})$", "\\3-\\1-\\2")
+    text <- replace_all("^([0-9]{1,2})[ .-]+([a-z]+)[, .-]+([0-9]{4})$", "\\3-\\2-\\1")
+    for (month in 1:12) {
+      text <- replace_all(paste0("-", month.abb[month], "[a-z]*-"), paste0("-", month, "-"))
+    }
+  }
+  pattern <- "^([0-9]+)[-/.]([0-9]+)[-/.]([0-9]+)$"
+  text[!grepl(pattern, text, perl = TRUE)] <- NA
+  part <- lapply(1:3, function(i) as.double(sub(pattern, paste0("\\", i), text, perl = TRUE)))
+  year_first <- days_from_civil(
+    replace(part[[1L]], which(part[[1L]] < 1000), NA),
+    part[[2L]],
+    part[[3L]]
+  )
+  if (!anyNA(year_first)) {
+    return(list(year_first))
+  }
+  year <- replace(part[[3L]], which(part[[3L]] < 1000), NA)
+  lapply(1:2, function(month) {
+    ifelse(is.na(year_first), days_from_civil(year, part[[month]], part[[3L - month]]), year_first)
+  })
+}

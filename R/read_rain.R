@@ -1,0 +1,213 @@
+#' Read daily rain from a weather service's file
+#'
+#' Reads the files of six services as they export them, and any plain table with a date and an
+#' amount, with or without a header.
+#'
+#' | Source | Amount | Made missing |
+#' | --- | --- | --- |
+#' | NOAA GHCN-Daily (`.dly`) | `PRCP`, 0.1 mm | -9999; any quality flag; days of a multi-day total |
+#' | NOAA Climate Data Online | `PRCP`, in `units` | The same, from `PRCP_ATTRIBUTES` and `DAPR` |
+#' | Environment and Climate Change Canada | `Total Precip (mm)` | Flags A, F (accumulated), C, L (uncertain), M, ^ |
+#' | Australian Bureau of Meteorology | `Rainfall amount (millimetres)` | Totals over more than a day |
+#' | KNMI | `RD` or `RH`, 0.1 mm | Blanks (-1 is a trace) |
+#' | Deutscher Wetterdienst | `RSK`, `RS` or `NIEDERSCHLAGSHOEHE`, mm | -999 |
+#'
+#' Traces are dry. Negative amounts, 999, 999.9 and anything over 2,000 mm are missing-value codes,
+#' never rain. A message counts every value made missing. The Bureau's quality `N` means not yet
+#' checked, and is kept. Days with no row stay absent, and repeated rows count once. Where a file
+#' does not settle its units, or day and month could be swapped, there is an error.
+#'
+#' @param file One or more paths.
+#' @param units For files that do not say: `"mm"`, `"in"`, `"cm"` or `"0.1mm"`.
+#' @param date,amount,station Columns of a plain table, by name or number, if they are not obvious.
+#'   `date` may be three: year, month and day. With no station column, the file's name is used.
+#' @param date_format A format for [strptime()], such as `"%d/%m/%Y"`.
+#' @return A data frame, sorted by station and date: `station`, `date`, `mm`.
+#' @examples
+#' file <- tempfile("gauge", fileext = ".csv")
+#' writeLines(c("Date;Rain (in)", "30/01/2024;0,25", "31/01/2024;T", "01/02/2024;-99"), file)
+#' read_rain(file)
+#' @export
+read_rain <- function(
+  file,
+  units = NULL,
+  date = NULL,
+  amount = NULL,
+  station = NULL,
+  date_format = NULL
+) {
+  if (missing(file) || !is.character(file) || length(file) == 0L || anyNA(file)) {
+    abort("`file` must be one or more paths.")
+  }
+  if (!is.null(units)) {
+    units <- check_units(units)
+  }
+  if (!is.null(date_format) && !is_string(date_format)) {
+    abort("`date_format` must be one string.")
+  }
+  wanted <- list(
+    units = units,
+    date = date,
+    amount = amount,
+    station = station,
+    date_format = date_format
+  )
+  parts <- lapply(file, function(path) {
+    tryCatch(clean_record(read_record(path, wanted), path), fastmarkov_error = function(e) {
+      abort("In ", quoted(basename(path)), ": ", conditionMessage(e))
+    })
+  })
+  one_row_a_day(do.call(Map, c(list(c), parts)))
+}
+
+millimetres <- c(mm = 1, "in" = 25.4, cm = 10, "0.1mm" = 0.1)
+
+check_units <- function(units) {
+  aliases <- c(inch = "in", inches = "in", "0.1 mm" = "0.1mm", tenths = "0.1mm")
+  if (is_string(units) && units %in% names(aliases)) {
+    units <- aliases[[units]]
+  }
+  check_choice(units, "units", names(millimetres))
+}
+
+read_table_text <- function(...) {
+  refuse <- function(e) abort("It cannot be read as a table. ", conditionMessage(e))
+  trouble <- NULL
+  table <- withCallingHandlers(
+    tryCatch(
+      data.table::fread(
+        ...,
+        colClasses = "character",
+        na.strings = NULL,
+        data.table = FALSE,
+        showProgress = FALSE
+      ),
+      error = refuse
+    ),
+    warning = function(w) {
+      # fread() must be left to finish, or its next call warns too.
+      trouble <<- w
+      invokeRestart("muffleWarning")
+    }
+  )
+  if (!is.null(trouble)) {
+    refuse(trouble)
+  }
+  table
+}
+
+# A record has a `station`, `day` and `mm` for each row, whether it is `flagged`, and its `period`.
+read_record <- function(path, wanted) {
+  if (!file.exists(path) || dir.exists(path)) {
+    abort("There is no such file.")
+  }
+  if (file.size(path) == 0) {
+    abort("The file is empty.")
+  }
+  lines <- read_table_text(
+    file = path,
+    sep = "",
+    header = FALSE,
+    quote = "",
+    strip.white = FALSE,
+    blank.lines.skip = TRUE
+  )[[1L]]
+  lines <- iconv(lines, "UTF-8", "UTF-8", sub = "?")
+  lines <- lines[grepl("[[:alnum:]]", lines, perl = TRUE)]
+  fixed <- grepl("^[A-Z]{2}[A-Z0-9_-]{9}[0-9]{6}[A-Z][A-Z0-9*]{3}", lines, perl = TRUE)
+  if (mean(c(fixed, FALSE)) >= 0.5) {
+    read_ghcn(lines[fixed])
+  } else {
+    read_columns(find_table(lines, wanted), wanted, path)
+  }
+}
+
+clean_record <- function(record, path) {
+  if (length(record$mm) == 0L) {
+    abort("It has no rows of daily rain.")
+  }
+  mm <- record$mm
+  coded <- !is.na(mm) & (mm < 0 | mm > 2000 | mm %in% c(999, 999.9))
+  flagged <- !is.na(mm) & !coded & record$flagged
+  # A total over several days says nothing of any one, nor of the zeros entered for the others.
+  totals <- which(record$period > 1)
+  spans <- pmin(record$period[totals], 366)
+  key <- match(record$station, record$station) * 1e7 + record$day
+  covered <- key %in% (rep.int(key[totals], spans) - sequence(spans) + 1) & mm %in% 0
+  pooled <- !is.na(mm) & !coded & !flagged & (covered | seq_along(mm) %in% totals)
+  counts <- c(sum(flagged), sum(pooled), sum(coded))
+  if (any(counts > 0L)) {
+    reasons <- paste(
+      big(counts),
+      c(
+        "flagged as failed, uncertain or accumulated",
+        "in multi-day totals",
+        "negative or impossibly large"
+      )
+    )
+    inform(
+      "In ",
+      quoted(basename(path)),
+      ", values made missing: ",
+      paste(reasons[counts > 0L], collapse = "; "),
+      "."
+    )
+  }
+  list(station = record$station, day = record$day, mm = replace(mm, coded | flagged | pooled, NA))
+}
+
+one_row_a_day <- function(rows) {
+  rows <- lapply(rows, `[`, order(match(rows$station, unique(rows$station)), rows$day, rows$mm))
+  n <- length(rows$day)
+  again <- c(FALSE, rows$day[-1L] == rows$day[-n] & rows$station[-1L] == rows$station[-n])
+  clash <- which(again & abs(rows$mm - c(NA, rows$mm[-n])) > 1e-9)[1L]
+  if (!is.na(clash)) {
+    abort(
+      "Station ",
+      quoted(rows$station[clash]),
+      " has two amounts for ",
+      format(.Date(rows$day[clash])),
+      ": ",
+      rows$mm[clash - 1L],
+      " and ",
+      rows$mm[clash],
+      " mm. There must be one row a day for each station."
+    )
+  }
+  if (any(again)) {
+    inform(counted(sum(again), "repeated row"), " (same station, date and amount) counted once.")
+  }
+  new_data_frame(list(
+    station = rows$station[!again],
+    date = .Date(rows$day[!again]),
+    mm = rows$mm[!again]
+  ))
+}
+
+# A line for each month and element, with eight characters a day: five of value and three flags.
+read_ghcn <- function(lines) {
+  element <- function(name) {
+    own <- rep(lines[substr(lines, 18L, 21L) == name], each = 31L)
+    day <- rep_len(1:31, length(own))
+    field <- function(first, last) substr(own, 13L + 8L * day + first, 13L + 8L * day + last)
+    values <- list(
+      station = substr(own, 1L, 11L),
+      day = days_from_civil(
+        as.double(substr(own, 12L, 15L)),
+        as.double(substr(own, 16L, 17L)),
+        day
+      ),
+      text = field(1L, 5L),
+      flagged = !field(7L, 7L) %in% c(" ", "")
+    )
+    values <- lapply(values, `[`, !is.na(values$day))
+    if (!all(grepl("^ *-?[0-9]+$", values$text, perl = TRUE) & nchar(values$text) == 5L)) {
+      abort("A ", name, " line does not have the fixed widths of a GHCN-Daily file.")
+    }
+    c(values, list(value = replace(as.double(values$text), values$text == "-9999", NA)))
+  }
+  rain <- element("PRCP")
+  spans <- element("DAPR")
+  period <- spans$value[match(paste(rain$station, rain$day), paste(spans$station, spans$day))]
+  c(rain[c("station", "day", "flagged")], list(mm = rain$value / 10, period = period))
+}

@@ -1,0 +1,56 @@
+#' Simulate daily rain
+#'
+#' Draws realisations over real calendar dates, leap days included, on threads. A seed gives the
+#' same rain at any thread count.
+#'
+#' @inheritParams simulate.markov_chain
+#' @param object A generator from [fit_rain()].
+#' @param nsim The number of realisations.
+#' @param start,end The first and last dates. By default those of the record.
+#' @return A data frame: `sim`, `station`, `date`, `mm`.
+#' @examples
+#' rain <- simulate(fit_rain(fort_collins), nsim = 2, seed = 1, start = "2030-01-01", end = "2039-12-31")
+#' tapply(rain$mm, rain$sim, sum) / 10
+#' @export
+simulate.rain_generator <- function(object, nsim = 1, seed = NULL, start = NULL, end = NULL, ...) {
+  check_no_dots(...)
+  stations <- check_generator(object, "object")$stations
+  nsim <- check_whole(nsim, "nsim", min = 1, max = .Machine$integer.max)
+  limit <- function(given, arg, pick) {
+    local_days(read_date(given %||% pick(do.call(c, unname(lapply(stations, .subset2, arg)))), arg))
+  }
+  first <- limit(start, "start", min)
+  days <- limit(end, "end", max) - first + 1
+  if (days < 1) {
+    abort("`end` is before `start`. Give both.")
+  }
+  # The chain runs for a while first, to forget how it began.
+  lead <- 30L
+  check_memory(nsim * (28 * days * length(stations) + 4 * (days + lead)), "This simulation")
+  check_row_count(nsim * days * length(stations))
+  date <- cpp_civil_dates(first - lead + 0:(days + lead - 1))
+  occurrences <- function(i) {
+    chain <- stations[[i]]$occurrence
+    cpp_simulate(
+      model_chains(chain),
+      rain_phases(chain, date),
+      1L,
+      nsim,
+      days + lead - 1,
+      NULL
+    )$codes
+  }
+  columns <- with_seed(seed, {
+    cpp_draw_rain(
+      stations,
+      occurrences,
+      object$threshold,
+      nsim,
+      lead,
+      first,
+      date$month[(lead + 1L):(lead + days)]
+    )
+  })
+  station <- cpp_repeat_labels(names(stations), days, length(columns$mm))
+  new_data_frame(list(sim = columns$sim, station = station, date = columns$date, mm = columns$mm))
+}

@@ -1,0 +1,193 @@
+#' Check a rain generator against a record
+#'
+#' Simulates the record's dates many times, with the same days missing, and sets each observed
+#' statistic beside its simulated range. `plot()` draws the table.
+#'
+#' The statistics are the wet days and the total of each month; the mean, 99th percentile and
+#' longest of dry and of wet spells, censored ones left out; mean daily rain; the mean and SD of
+#' annual totals; and the mean and largest of the annual maxima. Annual ones use complete years, as
+#' in [fit_rain()].
+#'
+#' Even a perfect model leaves about `1 - level` of the rows outside. The monthly rows and the SD
+#' were fitted, so the spells' tails and the maxima are the harder test.
+#'
+#' @param generator A generator from [fit_rain()].
+#' @param data The record, as for [fit_rain()]. It need not be the one that was fitted.
+#' @param nsim The number of simulated records.
+#' @param level The share of simulated values in the range.
+#' @inheritParams simulate.markov_chain
+#' @return A data frame of class `rain_validation`: `station`, `statistic`, `month`, `observed`,
+#'   `simulated` (the mean), `low`, `high`, and whether the observed value is `inside`.
+#' @examples
+#' decades <- fort_collins[fort_collins$date >= "1970-01-01", ]
+#' checks <- validate_rain(fit_rain(decades), decades, nsim = 40, seed = 1)
+#' checks[is.na(checks$month), ]
+#' @export
+validate_rain <- function(generator, data, nsim = 200, level = 0.95, seed = NULL) {
+  check_generator(generator)
+  check_given(missing(data), "data")
+  nsim <- check_whole(nsim, "nsim", min = 2, max = 1e6)
+  tail <- (1 - check_level(level)) / 2
+  records <- station_records(data)
+  if (is.null(data[["station"]]) && length(generator$stations) == 1L) {
+    names(records) <- names(generator$stations)
+  }
+  absent <- setdiff(names(records), names(generator$stations))
+  if (length(absent) > 0L) {
+    abort("`generator` has no station ", quoted(absent), ".")
+  }
+  tables <- with_seed(
+    seed,
+    Map(
+      function(record, name) {
+        generator$stations <- generator$stations[name]
+        measure <- rain_measurer(record, generator$threshold)
+        draws <- do.call(
+          cbind,
+          lapply_with_progress(batch_sizes(nsim, length(record$mm)), function(size) {
+            mm <- simulate(
+              generator,
+              size,
+              start = record$date[1L],
+              end = record$date[length(record$mm)]
+            )$mm
+            apply(matrix(mm, ncol = size), 2L, measure)
+          })
+        )
+        observed <- measure(record$mm)
+        range <- apply(draws, 1L, stats::quantile, c(tail, 1 - tail), na.rm = TRUE, names = FALSE)
+        new_data_frame(lapply(
+          list(
+            statistic = names(observed),
+            month = c(month.abb, month.abb, rep(NA, length(observed) - 24L)),
+            observed = observed,
+            simulated = rowMeans(draws, na.rm = TRUE),
+            low = range[1L, ],
+            high = range[2L, ],
+            inside = observed >= range[1L, ] & observed <= range[2L, ]
+          ),
+          unname
+        ))
+      },
+      records,
+      names(records)
+    )
+  )
+  table <- stack_frames(tables, "station")
+  class(table) <- c("rain_validation", class(table))
+  table
+}
+
+# A function from daily amounts on the record's dates to its statistics.
+rain_measurer <- function(record, threshold) {
+  unknown <- which(is.na(record$mm))
+  years <- usable_years(!is.na(record$mm), record$month)
+  month_ends <- cumsum(tabulate(record$month - record$month[1L] + 1L))
+  months <- record$month[month_ends] %% 12L + 1L
+  by_month <- function(x) sum_by(increments(cumsum(x)[month_ends]), months, 12L)
+  scale <- replace(leap_months, 2L, 28.25) / by_month(!is.na(record$mm))
+  year_days <- split(seq_along(years$year), years$year)[years$usable]
+  function(mm) {
+    mm[unknown] <- 0
+    wet <- mm > threshold
+    spells <- cpp_spells(list(
+      codes = replace(wet + 1L, unknown, NA),
+      ends = as.double(length(mm)),
+      states = c("dry", "wet")
+    ))
+    tails <- function(state) {
+      x <- spells$length[spells$state == state & !spells$censored]
+      c(mean(x), stats::quantile(x, c(0.99, 1), names = FALSE))
+    }
+    totals <- annual_totals(mm, record$month, years)[years$usable]
+    maxima <- vapply(year_days, function(days) max(mm[days]), 0)
+    named(
+      c(
+        scale * by_month(wet),
+        scale * by_month(mm),
+        tails(1L),
+        tails(2L),
+        sum(mm) / (length(mm) - length(unknown)),
+        mean(totals),
+        stats::sd(totals),
+        mean(maxima),
+        max(mm)
+      ),
+      c(
+        rep(c("wet days", "total (mm)"), each = 12L),
+        paste0(
+          rep(c("dry", "wet"), each = 3L),
+          " spell, ",
+          c("mean", "99th percentile", "longest")
+        ),
+        "daily mean (mm)",
+        "annual total, mean (mm)",
+        "annual total, SD (mm)",
+        "annual maximum, mean (mm)",
+        "largest day (mm)"
+      )
+    )
+  }
+}
+
+#' @rdname validate_rain
+#' @param object The result of `validate_rain()`.
+#' @param station The station to draw. The first by default.
+#' @param ... Not used.
+#' @exportS3Method ggplot2::autoplot
+autoplot.rain_validation <- function(object, station = object$station[1L], ...) {
+  check_no_dots(...)
+  check_intact(all(
+    c("station", "statistic", "month", "observed", "simulated", "low", "high", "inside") %in%
+      names(object)
+  ))
+  stations <- unique(object$station)
+  rows <- as.data.frame(object)[
+    object$station == check_choice(station, "station", stations) & is.finite(object$observed),
+  ]
+  yearly <- is.na(rows$month)
+  # Statistics in different units share a panel as ratios to the simulated mean.
+  values <- c("observed", "low", "high")
+  rows[yearly, values] <- rows[yearly, values] / rows$simulated[yearly]
+  panels <- c(
+    "Wet days a month",
+    "Total a month (mm)",
+    "Spells and years, as a ratio\nto the simulated mean"
+  )
+  rows$panel <- factor(panels[ifelse(yearly, 3L, 1L + (rows$statistic != "wet days"))], panels)
+  rows$row <- plot_factor(
+    ifelse(yearly, sub(" [(]mm[)]", "", rows$statistic), rows$month),
+    width = 40L
+  )
+  rows$verdict <- factor(ifelse(rows$inside %in% FALSE, "observed, outside", "observed, inside"))
+  ggplot2::ggplot(rows, ggplot2::aes(y = .data$row)) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(xmin = .data$low, xmax = .data$high),
+      colour = "#A9D8F3",
+      linewidth = 3,
+      na.rm = TRUE
+    ) +
+    ggplot2::geom_point(
+      ggplot2::aes(.data$observed, colour = .data$verdict, shape = .data$verdict),
+      size = 2,
+      na.rm = TRUE
+    ) +
+    ggplot2::scale_colour_manual(
+      NULL,
+      values = c("observed, inside" = "black", "observed, outside" = state_colours[6L])
+    ) +
+    ggplot2::scale_shape_manual(
+      NULL,
+      values = c("observed, inside" = 16, "observed, outside" = 17)
+    ) +
+    ggplot2::scale_x_continuous(NULL, n.breaks = 4L) +
+    ggplot2::scale_y_discrete(NULL, limits = rev) +
+    ggplot2::facet_wrap("panel", nrow = 1L, scales = "free") +
+    ggplot2::labs(title = plot_labels(station, 60L)) +
+    plot_theme() +
+    ggplot2::theme(legend.position = "bottom", strip.clip = "off") +
+    caption(
+      "Bars are the simulated ranges.",
+      left_out(1L, length(stations), "stations; choose with `station =`")
+    )
+}

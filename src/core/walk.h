@@ -1,0 +1,39 @@
+#pragma once
+
+#include "rows.h"
+
+namespace fastmarkov {
+
+struct WalkOptions {
+  double restart;  // The chance of a jump to the hub.
+  double lazy;     // The chance of staying put instead of moving.
+  bool dead_ends_restart;
+};
+
+// Calls visit(column, probability) for the walk's moves from `node`, in order of column.
+template <class Visit>
+void for_each_walk_move(const Rows& weights, int node, const WalkOptions& options,
+                        const Visit& visit) {
+  const int end = weights.start[node + 1];
+  int e = weights.start[node];
+  long double total = 0;
+  for (int i = e; i < end; ++i) total += weights.value[i];
+  const double jump =
+      (1 - options.lazy) * (e == end && options.dead_ends_restart ? 1 : options.restart);
+  const double follow =
+      e == end && options.dead_ends_restart ? 0 : (1 - options.lazy) * (1 - options.restart);
+  const auto offer = [&](int column, double p) {
+    if (p > 0) visit(column, p);
+  };
+  const auto share = [&, sum = static_cast<double>(total)](int i) {
+    return follow * (weights.value[i] / sum);
+  };
+  double stay = options.lazy + (e == end ? follow : 0);
+  for (; e < end && weights.to[e] < node; ++e) offer(weights.to[e], share(e));
+  if (e < end && weights.to[e] == node) stay += share(e++);
+  offer(node, stay);
+  for (; e < end; ++e) offer(weights.to[e], share(e));
+  offer(weights.count, jump);
+}
+
+}  // namespace fastmarkov

@@ -1,0 +1,118 @@
+# Statistics by plain R, over the days and the complete years that a record has.
+climate <- function(rain) {
+  date <- as.POSIXlt(rain$date)
+  totals <- tapply(rain$mm, date$year, sum)[table(date$year) >= 365]
+  runs <- rle(ifelse(is.na(rain$mm), 2, rain$mm > 0))
+  list(
+    daily = mean(rain$mm, na.rm = TRUE),
+    sd = stats::sd(totals, na.rm = TRUE),
+    dry = mean(runs$lengths[runs$values == 0]),
+    wet = tapply(rain$mm > 0, date$mon, mean, na.rm = TRUE)
+  )
+}
+
+expect_like_record <- function(record) {
+  generator <- fit_rain(record)
+  runs <- split(simulate(generator, 20, seed = 1, start = "2001-01-01", end = "2150-12-31"), ~sim)
+  simulated <- lapply(do.call(Map, c(cbind, lapply(runs, climate))), rowMeans)
+  observed <- climate(record)
+  expect_relative(simulated$daily, observed$daily, 0.02)
+  expect_relative(simulated$sd, observed$sd, 0.1)
+  expect_relative(simulated$dry, observed$dry, 0.05)
+  testthat::expect_lt(max(abs(simulated$wet - observed$wet)), 0.02)
+  expect_relative(summary(generator)$table$sd, simulated$sd, 0.04)
+  glance(generator)$spread
+}
+
+test_that("the generator reproduces the shipped century", {
+  expect_gt(expect_like_record(fort_collins), 0)
+})
+
+test_that("the slow factor is there only where the record calls for it", {
+  spread <- function(file) expect_like_record(quietly(read_rain(real_data("rain", file), "mm")))
+  expect_gt(spread("christchurch.csv"), 0)
+  expect_equal(c(spread("new_york.csv"), spread("ottawa.csv")), c(0, 0))
+})
+
+test_that("amounts are recovered, and drawn from their law", {
+  withr::local_seed(34)
+  dates <- as.Date("1950-01-01") + 0:39999
+  fit <- function(excess, ...) {
+    fit_rain(
+      data.frame(date = dates, mm = (1 + excess) * stats::rbinom(40000, 1, 0.5)),
+      1,
+      season = "none",
+      variation = FALSE,
+      ...
+    )
+  }
+  excess <- function(generator) with(simulate(generator), mm[mm > 0] - 1)
+  for (shape in c(0.6, 3)) {
+    generator <- fit(stats::rgamma(40000, shape, scale = 5), amounts = "gamma")
+    law <- tidy(generator)[1, ]
+    expect_relative(c(law$shape, law$scale), c(shape, 5), 0.04)
+    expect_gt(
+      suppressWarnings(stats::ks.test(
+        excess(generator),
+        "pgamma",
+        law$shape,
+        scale = law$scale
+      ))$p.value,
+      0.001
+    )
+  }
+  generator <- fit(
+    stats::rexp(40000) * sample(c(1, 10), 40000, TRUE, c(0.3, 0.7)),
+    amounts = "mixed_exponential"
+  )
+  expect_relative(unlist(tidy(generator)[1, c("weight", "scale", "scale2")]), c(0.3, 1, 10), 0.1)
+  expect_equal(glance(generator)$order, 0)
+})
+
+test_that("a short desert record gives a sound model, beside another station", {
+  desert <- transform(fort_collins[1:1461, ], station = "desert")
+  desert$mm[as.POSIXlt(desert$date)$mon %in% 5:8] <- 0
+  for (season in c("month", "smooth")) {
+    generator <- fit_rain(rbind(desert, fort_collins[1:1461, ]), season = season)
+    rain <- simulate(generator, 200, seed = 1, start = "2024-01-01", end = "2024-12-31")
+    expect_equal(nrow(rain), 200 * 2 * 366)
+    own <- rain[rain$station == "desert", ]
+    expect_lt(mean(own$mm[as.POSIXlt(own$date)$mon == 6] > 0), 0.01)
+    expect_relative(mean(own$mm), mean(desert$mm), 0.15)
+    expect_identical(with_threads(1, simulate(generator, 200, 1, "2024-01-01", "2024-12-31")), rain)
+  }
+  expect_refusal(fit_rain(fort_collins[1:200, ]), "no days in")
+})
+
+test_that("spells are censored at gaps and ends, and the model gives their law", {
+  spells <- quietly(spell_lengths(c("a", "b", "b", "a", "a", "b", NA, "b"), time = c(1:4, 6:9)))
+  expect_equal(
+    spells[c("start", "length", "censored")],
+    data.frame(start = c(1, 2, 4, 6, 7, 9), length = c(1, 2, 1, 1, 1, 1), censored = 1:6 != 2)
+  )
+  expect_equal(spell_distribution(toy(), "dry", 5)$probability, stats::dgeom(0:4, 0.1))
+  generator <- fit_rain(fort_collins, order = 2)
+  drawn <- spell_lengths(wet_days(
+    simulate(generator, seed = 1, start = "2001-01-01", end = "3999-12-31")$mm
+  ))
+  wet <- drawn$length[drawn$state == "wet"]
+  expect_equal(
+    spell_distribution(generator, "wet", 5)$probability,
+    tabulate(wet, 5) / length(wet),
+    tolerance = 0.02
+  )
+})
+
+test_that("validation reports the record's own statistics", {
+  record <- fort_collins[1:3652, ]
+  checks <- validate_rain(fit_rain(record), record, nsim = 30, seed = 1)
+  observed <- stats::setNames(checks$observed, checks$statistic)
+  expect_equal(
+    unname(observed[c("annual total, SD (mm)", "largest day (mm)")]),
+    c(climate(record)$sd, max(record$mm))
+  )
+  expect_equal(observed[[1]], 31 * climate(record)$wet[[1]])
+  expect_gt(mean(checks$inside), 0.8)
+  withr::local_pdf(NULL)
+  expect_silent(plot(checks))
+})

@@ -1,0 +1,93 @@
+test_that("a walk leaves in proportion to weight, however the graph is given", {
+  edges <- data.frame(from = "hub", to = c("x", "x", "y"), weight = c(90, 9, 1))
+  graph <- igraph::graph_from_data_frame(edges)
+  adjacency <- matrix(c(0, 0, 0, 99, 0, 0, 1, 0, 0), 3, dimnames = rep(list(c("hub", "x", "y")), 2))
+  for (x in list(edges, graph, adjacency, Matrix::Matrix(adjacency, sparse = TRUE))) {
+    expect_cells(random_walk_chain(x), 0, 0.99, 0.01, 0, 1, 0, 0, 0, 1)
+  }
+  expect_equal(as.matrix(random_walk_chain(graph, weights = NA))["hub", "x"], 2 / 3)
+  expect_cells(
+    random_walk_chain(edges, lazy = 0.5, dead_ends = "restart", restart_to = "hub"),
+    0.5,
+    0.495,
+    0.005,
+    0.5,
+    0.5,
+    0,
+    0.5,
+    0,
+    0.5
+  )
+  expect_equal(
+    mean(
+      as.matrix(simulate(random_walk_chain(graph), 1e5, 1, steps = 1, from = "hub"))[, 2] == "x"
+    ),
+    0.99,
+    tolerance = 0.002
+  )
+  expect_refusal(random_walk_chain(edges, dead_ends = "error"), "\"x\"")
+  expect_refusal(random_walk_chain(stats::setNames(edges, c("from", "to", "n"))), "weight")
+})
+
+test_that("PageRank agrees with igraph", {
+  withr::local_seed(32)
+  for (n in c(30, 20000)) {
+    graph <- igraph::make_graph(sample(n, 8 * n, TRUE), n = n)
+    igraph::E(graph)$weight <- stats::runif(4 * n)
+    expect_relative(
+      stationary_distribution(random_walk_chain(graph, restart = 0.15)),
+      igraph::page_rank(graph)$vector,
+      1e-7
+    )
+    liked <- stats::runif(n) * (seq_len(n) <= 5)
+    ours <- stationary_distribution(random_walk_chain(graph, restart = 0.3, restart_to = liked))
+    expect_lt(
+      sum(abs(ours - igraph::page_rank(graph, damping = 0.7, personalized = liked)$vector)),
+      1e-8
+    )
+  }
+})
+
+test_that("an undirected walk's law is proportional to strength", {
+  graph <- igraph::make_graph(c(1, 2, 2, 3, 3, 3, 1, 2, 1, 4), directed = FALSE)
+  chain <- random_walk_chain(graph, weights = 1:5, lazy = 0.2)
+  expect_equal(
+    unname(stationary_distribution(chain)),
+    proportions(igraph::strength(graph, weights = 1:5))
+  )
+  expect_equal(
+    stationary_distribution(markov_chain(as.matrix(chain))),
+    stationary_distribution(chain)
+  )
+  expect_equal(
+    as.matrix(expect_silent(as_markov_chain(igraph::as.igraph(chain)))),
+    as.matrix(chain)
+  )
+})
+
+test_that("Wiki-Vote gives its classes and PageRank", {
+  edges <- utils::read.table(real_data("graphs", "wiki_vote.txt"))
+  sizes <- table(communicating_classes(random_walk_chain(edges))$class)
+  expect_equal(c(sum(sizes), length(sizes), max(sizes)), c(7115, 5816, 1300))
+  top <- sort(stationary_distribution(random_walk_chain(edges, restart = 0.15)), TRUE)[1:3]
+  expect_equal(round(top, 10), c("4037" = 0.0046071735, "15" = 0.0036798641, "6634" = 0.0035868523))
+})
+
+test_that("lattice walks take unit steps with the right moments", {
+  walks <- lattice_walk(100, dim = 3, nsim = 4000, seed = 1)
+  expect_true(all(rowSums(abs(diff(as.matrix(walks[1:101, c("x", "y", "z")])))) == 1))
+  expect_equal(mean(rowSums(walks[walks$step == 100, 3:5]^2)), 100, tolerance = 0.05)
+  expect_equal(utils::tail(lattice_walk(1e6, prob = 0.7, seed = 1)$x, 1), 4e5, tolerance = 0.01)
+  expect_named(lattice_walk(1, 5), c("sim", "step", paste0("x", 1:5)))
+})
+
+test_that("the families have their textbook answers", {
+  expect_relative(stationary_distribution(ehrenfest_chain(200)), stats::dbinom(0:200, 200, 0.5))
+  expect_relative(
+    hitting_probability(gamblers_ruin_chain(10, 0.4), 10),
+    (1.5^(0:10) - 1) / (1.5^10 - 1)
+  )
+  expect_relative(stationary_distribution(birth_death_chain(4, 0.1, 0.2)), c(8, 4, 2, 1) / 15)
+  expect_true(is_irreducible(random_chain(500, degree = 2, seed = 1)))
+  expect_equal(rowSums(as.matrix(random_chain(c("u", "v"), seed = 1))), c(u = 1, v = 1))
+})

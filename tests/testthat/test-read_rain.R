@@ -1,0 +1,100 @@
+read_lines <- function(lines, ...) {
+  file <- withr::local_tempfile(fileext = ".csv")
+  writeLines(lines, file)
+  quietly(read_rain(file, ...))
+}
+
+test_that("each service's file gives its figures, less the flagged values", {
+  figures <- function(file, ...) {
+    mm <- quietly(read_rain(real_data("stations", file), ...))$mm
+    c(length(mm), sum(is.na(mm)), sum(mm > 0, na.rm = TRUE), sum(mm, na.rm = TRUE))
+  }
+  expect_equal(figures("noaa_cdo_sitka.csv", units = "in"), c(405, 0, 240, 1906.27))
+  expect_refusal(figures("noaa_cdo_sitka.csv"), "units =")
+  expect_equal(figures("ghcn_new_york.dly"), c(5844, 2, 1943 - 1, 17511 - 37.3))
+  expect_equal(figures("eccc_vancouver.csv"), c(366, 5, 188, 1321))
+  expect_equal(figures("bom_sydney.csv"), c(7183, 10 + 1, 2638 - 1, 22532.6 - 0.4))
+  expect_equal(figures("knmi_heibloem.txt"), c(9801, 0, 4923, 20494.1))
+  expect_equal(figures("dwd_03987.txt"), c(550, 0, 262, 808.7))
+  both <- read_rain(real_data("stations", c("dwd_03987.txt", "knmi_heibloem.txt")))
+  expect_equal(unique(both$station), c("3987", "967"))
+})
+
+test_that("the services' codes and flags are understood", {
+  expect_equal(
+    read_lines(c(
+      "# RH = rain",
+      "# STN,YYYYMMDD,   RH",
+      "260,20200101,   -1",
+      "260,20200102,   25",
+      "260,20200103,     "
+    ))$mm,
+    c(0, 2.5, NA)
+  )
+  expect_equal(
+    read_lines(c(
+      "STATIONS_ID;MESS_DATUM; RSK;RSKF;eor",
+      "1;20200101;-999;6;eor",
+      "1;20200102;1.5;6;eor"
+    ))$mm,
+    c(NA, 1.5)
+  )
+  canada <- c(
+    "Climate ID,Date/Time,Total Rain (mm),Total Precip (mm),Total Precip Flag",
+    paste0("7,2020-01-0", 1:4, ",0,", c("0,T", "0,C", "9,A", "2,E"))
+  )
+  expect_equal(read_lines(canada)$mm, c(0, NA, NA, 2))
+  online <- c(
+    "STATION,DATE,PRCP,PRCP_ATTRIBUTES,DAPR",
+    paste0("S,2020-01-0", 1:5, ",", c("0,\"T,,7\",", "9,\",O,7\",", "0,,", ",,2", "1,\",,7\","))
+  )
+  expect_equal(read_lines(online, units = "mm")$mm, c(0, NA, NA, NA, 1))
+  ghcn <- read_lines(paste0(
+    "XX000000001202302PRCP",
+    "   12  7    0T 7   50 X7",
+    strrep("-9999   ", 28)
+  ))
+  expect_equal(ghcn$mm, c(1.2, 0, rep(NA, 26)))
+})
+
+test_that("a plain table reads the same however it was saved", {
+  expected <- data.frame(date = as.Date("2024-01-30") + 0:2, mm = c(1.5, 0, NA))
+  for (lines in list(
+    c("date,rain_mm", "2024-01-30,1.5", "2024-01-31,0", "2024-02-01,NA"),
+    c(
+      "Gauge report, 2024-03-01",
+      "",
+      "Datum;Rain (mm);",
+      "01.02.2024;-99;",
+      "30.01.2024;1,5;",
+      ";;",
+      "31.01.2024;T;",
+      "Total;1,5;"
+    ),
+    c("Date\tPrecip (cm)", "1/30/2024 09:00\t0.15", "1/31/2024 09:00\t0", "2/1/2024 09:00\t-"),
+    c("year,month,day,mm,tmax", "2024,1,30,1.5,3", "2024,1,31,0,4", "2024,1,31,0,4", "2024,2,1,,5"),
+    c("when,mm", "30 Jan 2024,1.5", "31 January 2024,0", "1-Feb-2024,9999"),
+    c("20240130.0,1.5", "20240131.0,0.0", "20240201.0,NaN")
+  )) {
+    expect_equal(read_lines(lines, units = "mm")[-1], expected)
+  }
+})
+
+test_that("an ambiguous file is refused with its cause", {
+  expect_refusal(read_lines(c("date,rain", "2024-01-01,1")), "units =")
+  expect_refusal(read_lines(c("date,mm", "01/02/2024,1", "02/02/2024,0")), "swapped")
+  expect_equal(
+    read_lines(c("date,mm", "01/02/24,1"), date_format = "%d/%m/%y")$date,
+    as.Date("2024-02-01")
+  )
+  expect_refusal(read_lines(c("date,mm", "2024-02-30,1")), "2024-02-30")
+  expect_refusal(read_lines(c("date,mm", "2024-02-01,lots")), "lots")
+  expect_refusal(
+    read_lines(c("date,mm", "2024-02-01 01:00,1", "2024-02-01 02:00,2")),
+    "two amounts"
+  )
+  expect_refusal(read_lines(c("date,a,b", "2024-02-01,1,2")), "amount =")
+  expect_equal(read_lines(c("date,a,b", "2024-02-01,1,2"), amount = "b", units = "in")$mm, 50.8)
+  expect_refusal(read_rain("no such file"), "no such file")
+  expect_refusal(wet_days(c(0, -99)), "row 2")
+})
