@@ -1,0 +1,91 @@
+for (engine in test_engines()) {
+  test_that(paste("counts in", engine, "are those made in memory"), {
+    skip_if_not_installed("dbplyr")
+    if (engine == "sqlite") {
+      skip_if_not_installed("RSQLite")
+    }
+    withr::local_seed(31)
+    withr::local_timezone("UTC")
+    upload <- open_engine(engine)
+    expect_same <- function(table, data, ...) {
+      theirs <- capture_messages(actual <- count_transitions(table, ...))
+      ours <- capture_messages(expected <- count_transitions(data, ...))
+      expect_equal(actual, expected, tolerance = 0, ignore_attr = "tzone")
+      expect_identical(theirs, ours)
+    }
+    for (clean in c(FALSE, TRUE)) {
+      data <- messy_events(clean)
+      table <- upload(data)
+      same <- function(...) expect_same(table, data, ...)
+      same(state = page, id = user, time = tick)
+      same(state = "level", id = user, time = day, order = 3, weights = weight)
+      same(state = page, id = user, time = stamp, order = 2, lag = 3, by = team)
+      same(state = page, id = user, time = month, order = 0, season = "quarter")
+      same(state = page, id = user, time = c(tick, serial), max_gap = 1, start = "in", end = "out")
+      if (!clean) {
+        same(
+          state = page,
+          id = c(user, team),
+          time = day,
+          step = "day",
+          by = team,
+          season = "smooth"
+        )
+        same(state = tick > 20, id = user, time = tick / 10, season = "step")
+        same(state = page, id = user, time = tick, lag = 2, season = team)
+        expect_refusal(
+          count_transitions(table, state = page, id = user, time = tick, step = "any"),
+          "serial"
+        )
+        expect_refusal(count_transitions(table, state = page, time = tick), "two states")
+      }
+    }
+    expect_equal(
+      test_order(table, state = page, id = user, time = day, simulate = FALSE)$p.value,
+      test_order(data, state = page, id = user, time = day, simulate = FALSE)$p.value
+    )
+    expect_equal(
+      select_order(table, state = page, id = user, time = day),
+      select_order(data, state = page, id = user, time = day)
+    )
+    expect_match(
+      as.character(count_query(table, state = page, id = user, time = tick)),
+      "LAG(",
+      fixed = TRUE
+    )
+    expect_refusal(count_transitions(table, state = page), "row order")
+    expect_refusal(count_transitions(table, state = weight, id = user, time = tick), "0.5")
+    expect_refusal(count_transitions(table, state = page, id = user, time = serial), "evenly")
+    expect_refusal(
+      count_transitions(table, state = page, id = user, time = day, step = "weekday"),
+      "weekend"
+    )
+    expect_refusal(
+      count_transitions(table, state = no_such_function(page), time = tick),
+      "could not"
+    )
+
+    days <- as.Date("2023-12-20") + 0:27
+    odd <- data.frame(
+      sample(c("x", "y"), 20, TRUE),
+      as.integer(format(days[as.POSIXlt(days)$wday %in% 1:5], "%Y%m%d"))
+    )
+    # Spark rewrites any character but letters, digits and underscores in a name.
+    names(odd) <- if (engine == "spark") c("select", "from") else c("a \"b\"; --", "from")
+    expect_same(upload(odd), odd, state = !!names(odd)[1], time = "from")
+  })
+}
+
+test_that("days follow the time zone that the rows come back in", {
+  skip_if_not("postgres" %in% test_engines())
+  withr::local_timezone("America/New_York")
+  upload <- open_engine("postgres")
+  data <- data.frame(
+    at = as.POSIXct(paste(as.Date("2024-01-01") + 0:365, "23:30")),
+    state = rep(1:3, 122)
+  )
+  counts <- function(x) {
+    as.data.frame(count_transitions(x, state = state, time = at, season = "month"))
+  }
+  expect_equal(counts(upload(data)), counts(data))
+})
