@@ -17,6 +17,10 @@ cpp_merge_cells <- function(first, second) {
     .Call(`_fastmarkov_cpp_merge_cells`, first, second)
 }
 
+cpp_check_cells <- function(cells, states, order, complete) {
+    invisible(.Call(`_fastmarkov_cpp_check_cells`, cells, states, order, complete))
+}
+
 cpp_draw_indices <- function(weights, n) {
     .Call(`_fastmarkov_cpp_draw_indices`, weights, n)
 }

@@ -97,15 +97,17 @@ check_chain <- function(chain, arg = "chain") {
   check_intact(is.list(chain))
   check_format(chain$format)
   check_intact(
-    is.character(chain$states) &&
-      is.double(chain$initial) &&
-      is.list(chain$rows) &&
-      length(chain$initial) == length(chain$states) &&
-      is.integer(chain$order) &&
-      (chain$order > 1L) == is.double(chain$contexts) &&
-      is.integer(chain$unknown) &&
-      is.logical(chain$sparse) &&
-      cpp_is_model(chain)
+    is.character(chain$states),
+    is.double(chain$initial),
+    length(chain$initial) == length(chain$states),
+    is_one(chain$order, "integer"),
+    chain$order >= 0L,
+    (chain$order > 1L) == is.double(chain$contexts),
+    is_one(chain$sparse, "logical"),
+    cpp_is_model(chain),
+    is.integer(chain$unknown),
+    is_within(chain$unknown, 1, node_count(chain)),
+    length(chain$balance) %in% c(0L, length(chain$states))
   )
   chain
 }
@@ -175,7 +177,7 @@ print.markov_chain <- function(x, ...) {
   check_chain(x, "x")
   nodes <- listed_nodes(x)
   heading <- if (inherits(x, "markov_fit")) {
-    paste("<markov_fit>", describe_counts(x$counts))
+    paste("<markov_fit>", describe_counts(check_counts(x$counts)))
   } else {
     paste("<markov_chain>", counted(length(x$states), "state"))
   }

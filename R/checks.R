@@ -71,7 +71,7 @@ check_flag <- function(x, arg) {
 }
 
 is_string <- function(x) {
-  is.character(x) && length(x) == 1L && !is.na(x)
+  is_one(x, "character")
 }
 
 check_choice <- function(x, arg, choices) {
@@ -108,15 +108,26 @@ check_installed <- function(package, reason) {
   }
 }
 
-check_intact <- function(intact) {
-  if (!isTRUE(intact)) abort("This object is damaged: its parts do not agree. Make it again.")
+# Each condition is evaluated only if those before it hold.
+check_intact <- function(...) {
+  for (i in seq_len(...length())) {
+    if (!isTRUE(...elt(i))) abort("This object is damaged: its parts do not agree. Make it again.")
+  }
+}
+
+is_one <- function(x, type) {
+  typeof(x) == type && length(x) == 1L && !is.na(x)
+}
+
+is_within <- function(x, low, high) {
+  is.numeric(x) && (length(x) == 0L || isTRUE(min(x) >= low && max(x) <= high))
 }
 
 check_format <- function(version) {
   if (identical(version, format_version)) {
     return(invisible())
   }
-  check_intact(is.integer(version) && version[1L] > format_version)
+  check_intact(is_one(version, "integer"), version > format_version)
   abort("This object was saved by a later version of fastmarkov. Update the package.")
 }
 

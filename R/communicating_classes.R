@@ -88,7 +88,7 @@ summary.markov_chain <- function(object, ...) {
   opening <- if (inherits(object, "markov_fit")) {
     paste0(
       "A fit to ",
-      describe_counts(object$counts),
+      describe_counts(check_counts(object$counts)),
       ", with log-likelihood ",
       format(as.double(logLik(object))),
       "."

@@ -150,10 +150,7 @@ scan_source <- function(source) {
       named(lapply(checked, function(expr) call("COUNT", expr)), paste0("n_", names(checked))),
       if (fraction) {
         list(
-          fraction = quote(max(
-            if_else(fm_state0 != floor(fm_state0), fm_state0, NULL),
-            na.rm = TRUE
-          ))
+          fraction = quote(max(case_when(fm_state0 != floor(fm_state0) ~ fm_state0), na.rm = TRUE))
         )
       },
       if (length(source$columns$weights) > 0L) {

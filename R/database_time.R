@@ -19,7 +19,7 @@ without_nan <- function(column, table) {
     duckdb = "CAST('NaN' AS DOUBLE PRECISION)",
     spark = "CAST('NaN' AS DOUBLE)"
   )
-  if (!is.null(nan)) rlang::expr(if_else(!!column == !!dbplyr::sql(nan), NULL, !!column))
+  if (!is.null(nan)) rlang::expr(NULLIF(!!column, !!dbplyr::sql(nan)))
 }
 
 time_as_number <- function(column, sample, table) {

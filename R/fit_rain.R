@@ -165,15 +165,19 @@ check_generator <- function(generator, arg = "generator") {
   check_intact(is.list(generator))
   check_format(generator$format)
   check_intact(
-    is.list(generator$stations) &&
-      length(names(generator$stations)) > 0L &&
-      is.double(generator$threshold)
+    is.list(generator$stations),
+    length(names(generator$stations)) > 0L,
+    is_one(generator$threshold, "double")
   )
   for (station in generator$stations) {
     check_intact(
-      is.list(station) &&
-        is.data.frame(station$amounts) &&
-        identical(state_labels(station$occurrence), c("dry", "wet"))
+      is.list(station),
+      is.data.frame(station$amounts),
+      all(lengths(station$amounts) == 12L),
+      is_within(unlist(station$amounts[-1L]), 0, Inf),
+      identical(state_labels(station$occurrence), c("dry", "wet")),
+      all(vapply(station[c("start", "end", "spread", "persistence")], is_one, NA, "double")),
+      is_string(station$family)
     )
   }
   generator

@@ -168,5 +168,6 @@ as_markovchain <- function(x) {
   check_all_known(x)
   check_installed("markovchain", "`as_markovchain()`")
   class <- methods::getClass("markovchain", where = asNamespace("markovchain"))
+  check_intact(all(abs(cpp_row_sums(x$rows) - 1) < 1e-9))
   methods::new(class, states = x$states, transitionMatrix = as.matrix(x))
 }

@@ -53,7 +53,13 @@ fitted_members <- function(x, arg = "object") {
       abort("`", arg, "` was not fitted to data. See `fit_chain()` and `as_transition_counts()`.")
     }
     check_counts(fit$counts)
-    check_intact(is.double(fit$sizes))
+    check_intact(
+      is.double(fit$sizes),
+      is_within(fit$sizes, 0, Inf),
+      length(fit$sizes) == if (fit$order == 0L) 1L else node_count(fit),
+      identical(fit$counts$states, fit$states),
+      identical(fit$counts$order, fit$order)
+    )
   }
   fits
 }
@@ -124,6 +130,7 @@ fit_cells <- function(fit, parm = NULL) {
   }
   node <- context_nodes(fit, table$keys)[cells$row]
   estimate <- cpp_probabilities(fit, node, cells$to)
+  check_intact(is_within(estimate, 0, 1 + 1e-9))
   estimate[node %in% fit$unknown] <- NA
   list(
     from = labels[cells$row],

@@ -80,32 +80,38 @@ find_table <- function(lines, wanted) {
     NA
   )
   is_row <- grepl("\\d{5}|\\d\\D{1,12}\\d+\\D{1,3}\\d|\\d\\D{3,11}\\d{2}", lines, perl = TRUE) &
-    !grepl("^ *#", lines, perl = TRUE)
+    !grepl("^ *#(?![A-Z/0]+[!?,;])", lines, perl = TRUE)
+  is_row <- is_row &
+    !grepl("^\\W*(total|sum|mean|average)\\W", lines, ignore.case = TRUE, perl = TRUE)
   if (!any(is_row)) {
     abort("It has no rows with dates.")
   }
-  header <- utils::tail(which(has_dates), 1L)
-  if (length(header) > 0L) {
-    header <- match(top[header], top)
+  if (any(has_dates)) {
+    above <- match(top[max(which(has_dates))], top)
+    has_header <- TRUE
   } else {
-    header <- which(is_row & grepl("^[^[:alnum:]]*[0-9]|[,;\t|]", lines, perl = TRUE))[1L] - 1L
-    if (is.na(header) || header > length(top)) {
+    above <- which(is_row & grepl("^[^[:alnum:]]*[0-9]|[,;\t|]", lines, perl = TRUE))[1L] - 1L
+    if (is.na(above) || above > length(top)) {
       abort("It has no header with a date column. Name one in `date =`.")
     }
-    separators <- function(line) nchar(gsub("[^,;\t|]", "", line))
-    if (header > 0L && separators(lines[header]) == 0L && separators(lines[header + 1L]) > 0L) {
-      return(read_table_text(
-        text = c(lines[is_row & seq_along(lines) > header], ""),
-        header = FALSE
-      ))
-    }
+    # A first row whose date is spoilt is no header: it still has a number.
+    above <- above -
+      (above > 0L && grepl("(^|[,;\t|])[ \"]*[-0-9.]+[ \"]*($|[,;\t|])", lines[above]))
+    has_header <- above > 0L &&
+      grepl("[,;\t|]", lines[above]) >= grepl("[,;\t|]", lines[above + 1L])
   }
-  # Only what follows the last dated row is a footer: any other odd row must be reported.
-  rows <- seq_along(lines) > header &
+  # A row of units may follow the header, and a footer the last date. Any other odd row is reported.
+  first <- above + 1L + (has_header && !grepl("[0-9]", lines[above + 1L]))
+  rows <- seq_along(lines) >= first &
     seq_along(lines) <= max(which(is_row)) &
-    !grepl("^ *#", lines, perl = TRUE) &
-    !lines %in% lines[header]
-  read_table_text(text = c(top[header], lines[rows], ""), header = header > 0L)
+    !grepl("^ *#(?![A-Z/0]+[!?,;])", lines, perl = TRUE)
+  text <- if (has_header) c(top[above], lines[rows & lines != lines[above]]) else lines[rows]
+  # Where fields end in semicolons, a comma is a decimal mark.
+  read_table_text(
+    text = c(text, ""),
+    header = has_header,
+    sep = if (all(grepl(";", text, fixed = TRUE))) ";" else "auto"
+  )
 }
 
 # The places of the columns that `given` names, or else of those that match `pattern`.
@@ -294,6 +300,8 @@ date_readings <- function(text, in_parts) {
   if (in_parts) {
     text <- replace_all("[.]0+\\b", "")
   }
+  scientific <- grep("^[0-9.]+[eE][+]?[0-9]+$", text, perl = TRUE)
+  text[scientific] <- sprintf("%.0f", as.double(text[scientific]))
   text <- replace_all("[T ]+[0-9]{1,2}:[0-9]{2}.*$", "")
   text <- replace_all("^([0-9]{4})([0-9]{2})([0-9]{2})([.,]0+)?$", "\\1-\\2-\\3")
   if (any(grepl("[A-Za-z]", text, perl = TRUE))) {

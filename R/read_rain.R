@@ -45,6 +45,11 @@ read_rain <- function(
   if (!is.null(date_format) && !is_string(date_format)) {
     abort("`date_format` must be one string.")
   }
+  for (column in list(date, amount, station)) {
+    if (!is.null(column) && !is.character(column) && !is.numeric(column)) {
+      abort("`date`, `amount` and `station` must be columns' names or numbers.")
+    }
+  }
   wanted <- list(
     units = units,
     date = date,

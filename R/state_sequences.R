@@ -15,16 +15,27 @@ check_sequences <- function(x) {
   check_intact(is.list(x))
   check_format(x$format)
   check_intact(
-    is.character(x$states) &&
-      is.integer(x$codes) &&
-      is.double(x$ends) &&
-      !anyNA(x$ends) &&
-      !is.unsorted(x$ends) &&
-      c(0, x$ends)[length(x$ends) + 1L] == length(x$codes) &&
-      length(x$time) %in% c(0, length(x$codes)) &&
-      length(x$id) %in% c(0, length(x$ends))
+    is.character(x$states),
+    is.integer(x$codes),
+    is.double(x$ends),
+    is_within(x$ends, 0, length(x$codes)),
+    !is.unsorted(x$ends),
+    c(0, x$ends)[length(x$ends) + 1L] == length(x$codes),
+    length(x$time) %in% c(0, length(x$codes)),
+    length(x$id) %in% c(0, length(x$ends)),
+    is_within(x$breaks %||% 1, 1, max(1, length(x$codes) - 1)),
+    length(x$breaks) == 0L || length(x$time) > 0L
   )
   x
+}
+
+state_factor <- function(x) {
+  check_intact(
+    min(1L, x$codes, na.rm = TRUE) >= 1L,
+    max(0L, x$codes, na.rm = TRUE) <= length(x$states),
+    length(x$states) > 1000L || anyDuplicated(x$states) == 0L
+  )
+  new_factor(x$codes, x$states)
 }
 
 # NULL if the sequences have neither ids nor sessions.
@@ -108,7 +119,7 @@ sequence_index <- function(x, i) {
   if (length(one$ends) != 1L) {
     abort("`[[` takes one sequence. For several, use `[`.")
   }
-  new_factor(one$codes, one$states)
+  state_factor(one)
 }
 
 #' @export
@@ -116,7 +127,7 @@ as.list.state_sequences <- function(x, ...) {
   x <- check_sequences(x)
   n <- length(x$ends)
   owner <- new_factor(rep.int(seq_len(n), increments(x$ends)), as.character(seq_len(n)))
-  named(lapply(split(x$codes, owner), new_factor, x$states), sequence_names(x))
+  named(split(state_factor(x), owner), sequence_names(x))
 }
 
 #' @export
@@ -125,7 +136,7 @@ as.data.frame.state_sequences <- function(x, ...) {
   new_data_frame(list(
     id = rep(sequence_ids(x) %||% seq_along(x$ends), increments(x$ends)),
     time = x$time %||% sequence_positions(x),
-    state = new_factor(x$codes, x$states)
+    state = state_factor(x)
   ))
 }
 
@@ -142,7 +153,8 @@ as.matrix.state_sequences <- function(x, ...) {
     padded[cbind(rep.int(seq_along(sizes), sizes), sequence(sizes))] <- x$codes
     padded
   }
-  labels <- x$states[codes]
+  x$codes <- as.vector(codes)
+  labels <- as.character(state_factor(x))
   dim(labels) <- dim(codes)
   rownames(labels) <- sequence_names(x)
   labels

@@ -22,19 +22,19 @@ new_transition_counts <- function(states, order, cells, margins, lag = 1, typed 
 check_counts <- function(counts) {
   check_intact(is.list(counts))
   check_format(counts$format)
-  is_keyed <- function(cells) {
-    is.list(cells) &&
-      is.double(cells$context) &&
-      length(cells$context) == row_count(cells) &&
-      length(cpp_row_sums(cells)) >= 0L
-  }
   check_intact(
-    is.character(counts$states) &&
-      is.integer(counts$order) &&
-      counts$order >= 0L &&
-      is_keyed(counts$cells) &&
-      is_keyed(counts$margins)
+    is.character(counts$states),
+    is_one(counts$order, "integer"),
+    is_within(counts$order, 0, 53),
+    is_one(counts$lag, "double"),
+    is_one(counts$censored, "logical"),
+    is_one(counts$typed, "logical"),
+    is.character(counts$absorbing),
+    is.character(counts$opening),
+    is.character(counts$closing)
   )
+  cpp_check_cells(counts$cells, length(counts$states), counts$order, TRUE)
+  cpp_check_cells(counts$margins, length(counts$states), counts$order, FALSE)
   counts
 }
 

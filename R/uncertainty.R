@@ -57,7 +57,9 @@ uncertainty <- function(
   if (is.null(data)) {
     check_no_dots(...)
   }
-  estimate <- statistic(fit)
+  estimate <- tryCatch(statistic(fit), error = function(e) {
+    abort("`statistic` fails on the fit itself: ", conditionMessage(e))
+  })
   terms <- statistic_terms(estimate)
   check_memory(24 * draws * length(terms), "These draws")
   batched <- identical(statistic, stationary_distribution) &&

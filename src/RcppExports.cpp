@@ -65,6 +65,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_check_cells
+void cpp_check_cells(SEXP cells, int states, int order, bool complete);
+RcppExport SEXP _fastmarkov_cpp_check_cells(SEXP cellsSEXP, SEXP statesSEXP, SEXP orderSEXP, SEXP completeSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< int >::type states(statesSEXP);
+    Rcpp::traits::input_parameter< int >::type order(orderSEXP);
+    Rcpp::traits::input_parameter< bool >::type complete(completeSEXP);
+    cpp_check_cells(cells, states, order, complete);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_draw_indices
 Rcpp::RObject cpp_draw_indices(SEXP weights, double n);
 RcppExport SEXP _fastmarkov_cpp_draw_indices(SEXP weightsSEXP, SEXP nSEXP) {
@@ -562,6 +574,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_collect", (DL_FUNC) &_fastmarkov_cpp_collect, 5},
     {"_fastmarkov_cpp_shuffle_tables", (DL_FUNC) &_fastmarkov_cpp_shuffle_tables, 4},
     {"_fastmarkov_cpp_merge_cells", (DL_FUNC) &_fastmarkov_cpp_merge_cells, 2},
+    {"_fastmarkov_cpp_check_cells", (DL_FUNC) &_fastmarkov_cpp_check_cells, 4},
     {"_fastmarkov_cpp_draw_indices", (DL_FUNC) &_fastmarkov_cpp_draw_indices, 2},
     {"_fastmarkov_cpp_simulate", (DL_FUNC) &_fastmarkov_cpp_simulate, 6},
     {"_fastmarkov_cpp_score", (DL_FUNC) &_fastmarkov_cpp_score, 9},

@@ -155,6 +155,10 @@ Model as_model(SEXP chain, Runtime* runtime) {
   require_intact(model.rows.count == model.nodes() || model.rows.count == model.nodes() + 1);
   if (runtime == nullptr) return model;
   as_rows(field(chain, "rows"), model.columns(), runtime);
+  require_intact(std::adjacent_find(contexts.begin(), contexts.end(), [](double a, double b) {
+                   return !(a >= 0 && a < b);
+                 }) == contexts.end());
+  for (int node = 0; node < contexts.size(); ++node) model.state_of(node);
   if (model.has_hub()) model.rows.check_row(model.nodes(), model.states);
   return model;
 }

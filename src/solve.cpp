@@ -1,7 +1,7 @@
 #include "core/passage.h"
 #include "core/stationary.h"
+#include "fast_blas.h"
 #include "glue.h"
-#include "linear_algebra.h"
 
 using namespace fastmarkov;
 using namespace glue;

@@ -32,7 +32,7 @@ install_into() {
   copy=$(mktemp -d)
   cp -r DESCRIPTION NAMESPACE R data inst man src "$copy"
   if [ -n "$1" ]; then mkdir -p "$1"; fi
-  R CMD INSTALL --preclean ${1:+"--library=$1"} "$copy" >"$copy.log" 2>&1 || { cat "$copy.log"; exit 1; }
+  R CMD INSTALL --preclean ${1:+"--library=$1"} "${@:2}" "$copy" >"$copy.log" 2>&1 || { cat "$copy.log"; exit 1; }
   rm -rf "$copy" "$copy.log"
 }
 

@@ -6,6 +6,10 @@ test_engines <- function() strsplit(Sys.getenv("FASTMARKOV_ENGINES", "sqlite"), 
 driver <- function(package, name) getExportedValue(package, name)
 
 open_engine <- function(engine, scope = parent.frame()) {
+  # dbplyr warns, once, that RPostgreSQL is an old driver.
+  if (engine == "postgres") {
+    withr::local_options(rlib_warning_verbosity = "quiet", .local_envir = scope)
+  }
   tables <- 0
   next_name <- function() paste0("events_", tables <<- tables + 1)
   if (engine == "spark") {
@@ -35,7 +39,7 @@ open_engine <- function(engine, scope = parent.frame()) {
     if (engine == "sqlite") {
       data[] <- lapply(data, function(x) if (is.object(x)) format(x) else x)
     }
-    DBI::dbWriteTable(con, name, data, row.names = FALSE)
+    DBI::dbWriteTable(con, name, data, row.names = FALSE, overwrite = TRUE)
     if (engine != "duckdb") {
       return(dplyr::tbl(con, name))
     }

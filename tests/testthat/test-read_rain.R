@@ -74,6 +74,8 @@ test_that("a plain table reads the same however it was saved", {
     c("Date\tPrecip (cm)", "1/30/2024 09:00\t0.15", "1/31/2024 09:00\t0", "2/1/2024 09:00\t-"),
     c("year,month,day,mm,tmax", "2024,1,30,1.5,3", "2024,1,31,0,4", "2024,1,31,0,4", "2024,2,1,,5"),
     c("when,mm", "30 Jan 2024,1.5", "31 January 2024,0", "1-Feb-2024,9999"),
+    c("20240130,0;1,5", "20240131,0;0,0", "2.0240201E+07;"),
+    c("date,rain", ",mm", "2024-01-30,1.5", "2024-01-31,0", "2024-02-01,", "Total,12345"),
     c("20240130.0,1.5", "20240131.0,0.0", "20240201.0,NaN")
   )) {
     expect_equal(read_lines(lines, units = "mm")[-1], expected)
@@ -88,6 +90,7 @@ test_that("an ambiguous file is refused with its cause", {
     as.Date("2024-02-01")
   )
   expect_refusal(read_lines(c("date,mm", "2024-02-30,1")), "2024-02-30")
+  expect_refusal(read_lines(c("#DIV/0!,1", "20240202,0"), units = "mm"), "DIV")
   expect_refusal(read_lines(c("date,mm", "2024-02-01,lots")), "lots")
   expect_refusal(
     read_lines(c("date,mm", "2024-02-01 01:00,1", "2024-02-01 02:00,2")),
