@@ -111,12 +111,11 @@ link_expr <- function(earlier, later, step, tied_by) {
         (!!error <= !!(4 * .Machine$double.eps) * abs(!!later) & !!error <= !!(0.01 * step))
     )
   }
-  rlang::expr(case_when(
-    is.na(!!earlier) ~ !!links[["none"]],
-    !!tie ~ !!links[["tie"]],
-    !!one_step ~ !!links[["step"]],
-    TRUE ~ !!links[["gap"]]
-  ))
+  tests <- list(none = rlang::expr(is.na(!!earlier)), tie = tie, step = one_step, gap = TRUE)
+  rlang::call2(
+    "case_when",
+    !!!unname(Map(function(test, link) call("~", test, link), tests, links[names(tests)]))
+  )
 }
 
 # Adds `fm_period`, in which rows one step apart differ by one step, and any `fm_calendar` season.

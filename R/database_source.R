@@ -21,7 +21,11 @@ utils::globalVariables(c(
   "lag",
   "lead",
   "n",
-  "row_number"
+  "row_number",
+  "NULLIF",
+  "julianday",
+  "date_part",
+  "unix_micros"
 ))
 
 fetch <- function(query) {

@@ -66,14 +66,22 @@ model_drawer <- function(fit, draws, method) {
       used <<- 0L
     }
     used <<- used + 1L
-    rows$value <- batch[, used]
-    drawn <- row_shares(if (all(rows$value > 0)) rows else keep_entries(rows, rows$value > 0))
-    if (length(drawn$to) < length(rows$to)) {
-      chain$unknown <- which(row_degrees(drawn) == 0L)
-    }
-    chain$rows <- if (fit$order == 0L) take_rows(drawn, rep(1L, length(fit$states))) else drawn
-    chain
+    with_weights(chain, rows, batch[, used])
   }
+}
+
+# The chain with `rows` in proportion to new `weights`.
+with_weights <- function(chain, rows, weights) {
+  rows$value <- weights
+  drawn <- row_shares(if (all(weights > 0)) rows else keep_entries(rows, weights > 0))
+  if (chain$order == 0L) {
+    drawn <- take_rows(drawn, rep(1L, length(chain$states)))
+  }
+  if (!all(weights > 0)) {
+    chain$unknown <- which(row_degrees(drawn) == 0L)
+  }
+  chain$rows <- drawn
+  chain
 }
 
 # The stationary laws of many draws at once, as the classes of one block-diagonal chain.

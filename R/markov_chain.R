@@ -28,7 +28,6 @@
 #' markov_chain(published, absorbing = "D")
 #' @export
 markov_chain <- function(P, states = NULL, initial = NULL, absorbing = NULL, by = "row") {
-  # nolint: object_name_linter.
   check_given(missing(P), "P")
   by_given <- !missing(by)
   by_column <- check_choice(by, "by", c("row", "column")) == "column"

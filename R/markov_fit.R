@@ -217,7 +217,6 @@ confint.markov_fit <- function(object, parm = NULL, level = 0.95, ...) {
 #' @rdname logLik.markov_fit
 #' @export
 tidy.markov_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
-  # nolint: object_name_linter.
   cells <- fit_cells(x)
   p <- cells$estimate
   error <- if (is.null(x$errors)) {

@@ -164,7 +164,6 @@ weights_of_matrix <- function(x, weights) {
 
 #' @exportS3Method igraph::as.igraph
 as.igraph.markov_chain <- function(x, ...) {
-  # nolint: object_name_linter.
   graph <- explicit_graph(check_chain(x, "x"))
   ends <- as.vector(rbind(row_of_entries(graph$rows), graph$rows$to + 1L))
   result <- igraph::add_edges(

@@ -5,10 +5,10 @@
 #'
 #' | Source | Amount | Made missing |
 #' | --- | --- | --- |
-#' | NOAA GHCN-Daily (`.dly`) | `PRCP`, 0.1 mm | -9999; any quality flag; days of a multi-day total |
+#' | NOAA GHCN-Daily (`.dly`) | `PRCP`, 0.1 mm | -9999, quality flags, multi-day totals |
 #' | NOAA Climate Data Online | `PRCP`, in `units` | The same, from `PRCP_ATTRIBUTES` and `DAPR` |
-#' | Environment and Climate Change Canada | `Total Precip (mm)` | Flags A, F (accumulated), C, L (uncertain), M, ^ |
-#' | Australian Bureau of Meteorology | `Rainfall amount (millimetres)` | Totals over more than a day |
+#' | Environment and Climate Change Canada | `Total Precip (mm)` | Flags A, C, F, L, M, ^ |
+#' | Australian Bureau of Meteorology | `Rainfall amount (millimetres)` | Multi-day totals |
 #' | KNMI | `RD` or `RH`, 0.1 mm | Blanks (-1 is a trace) |
 #' | Deutscher Wetterdienst | `RSK`, `RS` or `NIEDERSCHLAGSHOEHE`, mm | -999 |
 #'

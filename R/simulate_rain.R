@@ -9,7 +9,8 @@
 #' @param start,end The first and last dates. By default those of the record.
 #' @return A data frame: `sim`, `station`, `date`, `mm`.
 #' @examples
-#' rain <- simulate(fit_rain(fort_collins), nsim = 2, seed = 1, start = "2030-01-01", end = "2039-12-31")
+#' generator <- fit_rain(fort_collins)
+#' rain <- simulate(generator, nsim = 2, seed = 1, start = "2030-01-01", end = "2039-12-31")
 #' tapply(rain$mm, rain$sim, sum) / 10
 #' @export
 simulate.rain_generator <- function(object, nsim = 1, seed = NULL, start = NULL, end = NULL, ...) {

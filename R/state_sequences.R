@@ -61,7 +61,6 @@ length.state_sequences <- function(x) {
 #' @method lengths state_sequences
 #' @export
 lengths.state_sequences <- function(x, use.names = TRUE) {
-  # nolint: object_name_linter.
   x <- check_sequences(x)
   sizes <- increments(x$ends)
   if (length(x$codes) <= .Machine$integer.max) {

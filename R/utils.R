@@ -1,5 +1,4 @@
 `%||%` <- function(x, y) {
-  # nolint: object_name_linter.
   if (is.null(x)) y else x
 }
 

@@ -16,7 +16,8 @@ DBI::dbExecute(
 DBI::dbExecute(
   con,
   paste(
-    "COPY (SELECT (i * 7919 % 2000000)::INT AS id, (i // 2000000)::INT AS time, (hash(i) % 50)::INT AS state",
+    "COPY (SELECT (i * 7919 % 2000000)::INT AS id, (i // 2000000)::INT AS time,",
+    "(hash(i) % 50)::INT AS state",
     "FROM range(200000000) t(i)) TO",
     file
   )
@@ -28,7 +29,8 @@ by_hand <- system.time(
   theirs <- DBI::dbGetQuery(
     con,
     paste(
-      "SELECT before, state, COUNT(*) AS n FROM (SELECT state, LAG(state) OVER (PARTITION BY id ORDER BY time) AS before",
+      "SELECT before, state, COUNT(*) AS n",
+      "FROM (SELECT state, LAG(state) OVER (PARTITION BY id ORDER BY time) AS before",
       "FROM events) WHERE before IS NOT NULL GROUP BY 1, 2 ORDER BY 1, 2"
     )
   )

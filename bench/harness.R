@@ -1,12 +1,21 @@
 # Timing, peak memory and reporting for the benchmark scripts.
 
+# The best time of a few runs. A quick function is run many times in each.
 seconds <- function(f, runs = 5L) {
-  times <- numeric()
-  while (length(times) < runs && sum(times) < 8) {
-    gc()
+  time <- function(repeats) {
     started <- Sys.time()
-    f()
-    times <- c(times, as.double(Sys.time() - started, units = "secs"))
+    for (i in seq_len(repeats)) {
+      f()
+    }
+    as.double(Sys.time() - started, units = "secs") / repeats
+  }
+  times <- time(1L)
+  repeats <- max(1, min(200, floor(0.02 / times)))
+  while (length(times) <= runs && sum(times) < 8) {
+    if (repeats == 1) {
+      gc()
+    }
+    times <- c(times, time(repeats))
   }
   min(times)
 }
@@ -53,31 +62,34 @@ python_peer <- function(name, ...) {
 
 # Prints a table row for each peer: a function, or seconds from `python_peer()`. `targets` holds the
 # ratios to reach, in the same order.
-compare <- function(work, ours, peers, targets = 2) {
+compare <- function(work, ours, peers, targets = 2, best_only = FALSE) {
   our_memory <- peak_mb(ours)
-  our_time <- seconds(ours, 7L)
-  targets <- rep_len(targets, length(peers))
-  for (i in which(lengths(peers) > 0L)) {
-    peer <- peers[[i]]
-    time <- NULL
-    memory <- if (is.function(peer)) peak_mb(function() time <<- system.time(peer(), FALSE)[[3L]])
-    time <- if (!is.function(peer)) {
-      peer
-    } else if (time > 3) {
-      time
-    } else {
-      seconds(peer, 3L)
-    }
+  our_time <- seconds(ours, 6L)
+  targets <- rep_len(targets, length(peers))[lengths(peers) > 0L]
+  results <- vapply(
+    peers[lengths(peers) > 0L],
+    function(peer) {
+      if (!is.function(peer)) {
+        return(c(peer, NA))
+      }
+      time <- NULL
+      memory <- peak_mb(function() time <<- system.time(peer(), FALSE)[[3L]])
+      c(if (time > 3) time else seconds(peer, 3L), memory)
+    },
+    c(0, 0)
+  )
+  for (i in if (best_only) which.min(results[1L, ]) else seq_along(targets)) {
+    ratio <- results[1L, i] / our_time
     cat(sprintf(
       "| %s | %.3g | %.0f | %s | %.3g | %s | %.1f | %s |\n",
       work,
       our_time,
       our_memory,
-      names(peers)[i],
-      time,
-      if (is.null(memory)) "" else round(memory),
-      time / our_time,
-      paste0(targets[i], if (time / our_time < targets[i]) ", missed")
+      colnames(results)[i],
+      results[1L, i],
+      sub("NA", "", sprintf("%.0f", results[2L, i])),
+      ratio,
+      paste0(targets[i], if (ratio < targets[i]) ", missed")
     ))
   }
 }

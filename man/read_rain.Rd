@@ -33,10 +33,10 @@ amount, with or without a header.
 \details{
 \tabular{lll}{
    Source \tab Amount \tab Made missing \cr
-   NOAA GHCN-Daily (\code{.dly}) \tab \code{PRCP}, 0.1 mm \tab -9999; any quality flag; days of a multi-day total \cr
+   NOAA GHCN-Daily (\code{.dly}) \tab \code{PRCP}, 0.1 mm \tab -9999, quality flags, multi-day totals \cr
    NOAA Climate Data Online \tab \code{PRCP}, in \code{units} \tab The same, from \code{PRCP_ATTRIBUTES} and \code{DAPR} \cr
-   Environment and Climate Change Canada \tab \verb{Total Precip (mm)} \tab Flags A, F (accumulated), C, L (uncertain), M, ^ \cr
-   Australian Bureau of Meteorology \tab \verb{Rainfall amount (millimetres)} \tab Totals over more than a day \cr
+   Environment and Climate Change Canada \tab \verb{Total Precip (mm)} \tab Flags A, C, F, L, M, ^ \cr
+   Australian Bureau of Meteorology \tab \verb{Rainfall amount (millimetres)} \tab Multi-day totals \cr
    KNMI \tab \code{RD} or \code{RH}, 0.1 mm \tab Blanks (-1 is a trace) \cr
    Deutscher Wetterdienst \tab \code{RSK}, \code{RS} or \code{NIEDERSCHLAGSHOEHE}, mm \tab -999 \cr
 }

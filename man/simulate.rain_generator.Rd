@@ -25,6 +25,7 @@ Draws realisations over real calendar dates, leap days included, on threads. A s
 same rain at any thread count.
 }
 \examples{
-rain <- simulate(fit_rain(fort_collins), nsim = 2, seed = 1, start = "2030-01-01", end = "2039-12-31")
+generator <- fit_rain(fort_collins)
+rain <- simulate(generator, nsim = 2, seed = 1, start = "2030-01-01", end = "2039-12-31")
 tapply(rain$mm, rain$sim, sum) / 10
 }

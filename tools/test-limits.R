@@ -64,7 +64,10 @@ shown <- cli::cli_fmt(rlang::with_interactive(rlang::with_options(
 )))
 passed <- c(passed, report("a progress bar shows", any(grepl("fastmarkov", shown))))
 
-capped <- "library(fastmarkov); cat(class(tryCatch(simulate(random_chain(2), steps = 1e9), error = identity))[1])"
+capped <- deparse1(quote(cat(class(tryCatch(
+  simulate(fastmarkov::random_chain(2), steps = 1e9),
+  error = identity
+))[1])))
 answer <- system(paste("ulimit -v 2000000; Rscript -e", shQuote(capped)), intern = TRUE)
 passed <- c(
   passed,

@@ -54,12 +54,12 @@ by_hand <- function() {
   data.table::setorderv(table, c("user", "time"))
   last <- table$user != data.table::shift(table$user, -1L, fill = 0L)
   data.table::set(table, j = "to", value = replace(data.table::shift(table$page, -1L), last, -1L))
-  counts <- table[table$page > 0L, .N, by = c("page", "to")]
+  counts <- table[table$page > 0L, .N, by = c("page", "to")] # nolint: object_usage_linter.
   w <- Matrix::sparseMatrix(counts$page, counts$to + 2L, x = counts$N, dims = c(5e4, 5e4 + 2))
   p <- w / pmax(1, Matrix::rowSums(w))
   q <- p[, -(1:2)]
   buys <- p[, 2]
-  # A direct solve fills in and takes many minutes, so a skilled user iterates.
+  # A direct solve fills in, so a skilled user iterates.
   chance <- buys
   repeat {
     previous <- chance

@@ -16,7 +16,6 @@ open_engine <- function(engine, scope = parent.frame()) {
     config <- driver("sparklyr", "spark_config")()
     config$spark.sql.shuffle.partitions <- 2
     config$spark.driver.bindAddress <- config$spark.driver.host <- "127.0.0.1"
-    config$spark.ui.enabled <- "false"
     con <- driver("sparklyr", "spark_connect")("local[2]", config = config)
     withr::defer(driver("sparklyr", "spark_disconnect")(con), scope)
     return(function(data) dplyr::copy_to(con, data, next_name()))
