@@ -18,7 +18,7 @@
 #'
 #' @section Time:
 #' Rows may come in any order. `time` may be numbers, dates, date-times, ISO text such as
-#' `"2024-03-01"`, or numbers that all spell dates (`20240301`) or months (`202403`).
+#' `"2024-03-01"`, or numbers that all spell dates (`20240301`).
 #' `step` defaults to the commonest spacing, and to `"weekday"` for over a week of dates with no
 #' weekend among them. If under half of the pairs are that far apart, or some are closer, you
 #' must give `step`. Pairs that are not one step apart are gaps, and a message counts them.
@@ -88,7 +88,8 @@ sequence_view <- function(
   max_gap = NULL,
   states = NULL,
   split = NULL,
-  ...
+  ...,
+  usual_step = NULL
 ) {
   check_no_dots(...)
   if (inherits(x, "tbl_lazy")) {
@@ -120,7 +121,7 @@ sequence_view <- function(
     }
     return(view_of_shape(named(values, value_labels(ids$values)[ids$codes]), states, split))
   }
-  view_of_table(view_of_vector(values, states), id, time, step, max_gap)
+  view_of_table(view_of_vector(values, states), id, time, step, max_gap, usual_step)
 }
 
 state_values <- function(x, state) {

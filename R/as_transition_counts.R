@@ -30,6 +30,16 @@ as_transition_counts <- function(x, sizes = NULL, first = NULL, states = NULL) {
   } else {
     counts_from_matrix(x, sizes, states)
   }
+  totals <- cpp_row_sums(counts$cells)
+  fractional <- any(counts$cells$value != round(counts$cells$value))
+  if (
+    is.null(sizes) && fractional && (all(abs(totals - 1) <= 0.01) || abs(sum(totals) - 1) <= 0.01)
+  ) {
+    abort(
+      "`x` holds probabilities. Give a matrix and its rows' sample `sizes =`, or use ",
+      "`markov_chain()`."
+    )
+  }
   if (!is.null(first)) {
     first <- check_weights(state_vector(first, counts$states, "first"), "first")
     entries <- list(context = rep(1, length(first)), to = seq_along(first), value = first)
@@ -75,7 +85,9 @@ counts_from_entries <- function(x, states) {
   past <- list(from)
   # The contexts of a higher order, as as.data.frame() writes them.
   if (
-    is.character(from) && all(grepl(",", from, fixed = TRUE)) && !any(grepl(",", to, fixed = TRUE))
+    is.character(from) &&
+      all(grepl(",", from, fixed = TRUE)) &&
+      any(sub(".*,", "", from) %in% to | sub(",.*", "", from) %in% to)
   ) {
     pieces <- strsplit(from, ",", fixed = TRUE)
     if (length(unique(lengths(pieces))) > 1L) {
@@ -111,8 +123,12 @@ counts_from_matrix <- function(x, sizes, states) {
     sizes <- check_weights(state_vector(sizes, table$states, "sizes"), "sizes")
     check_row_sums(totals[totals > 0], table$states[totals > 0], "x", "Row")
     rows$value <- cpp_row_shares(rows) * rep.int(sizes, row_degrees(rows))
-  } else if (any(rows$value != round(rows$value)) && all(abs(totals[totals > 0] - 1) <= 0.01)) {
-    abort("`x` holds probabilities. Give the rows' sample `sizes =`, or use `markov_chain()`.")
+  } else if (
+    "Sum" %in%
+      table$states[length(totals)] &&
+      isTRUE(all.equal(2 * totals[length(totals)], sum(totals)))
+  ) {
+    abort("The last row and column of `x` are totals. Leave them out.")
   }
   entries <- list(context = row_of_entries(rows) + 1, to = rows$to + 1L, value = rows$value)
   typed_counts(table$states, 1L, collect_entries(entries, table$states, 1L))

@@ -2,7 +2,8 @@
 #'
 #' `chain_spectrum()` gives the eigenvalues of the transition matrix, largest modulus first.
 #' `spectral_gap()` is one less the second modulus. It is exactly 0 for a chain with several closed
-#' classes or a periodic one, and keeps its digits when it is tiny.
+#' classes or a periodic one, and up to 2,000 states keeps its digits however weakly blocks are
+#' joined. A gap too small to resolve is an error.
 #'
 #' Large chains use RSpectra. Eigenvalues have the accuracy of LAPACK or ARPACK, with no proved
 #' bound. Above order 1 they are those of the chain on contexts.
@@ -20,16 +21,49 @@ chain_spectrum <- function(chain, n = NULL) {
   check_all_known(chain)
   size <- node_count(chain)
   n <- check_whole(n %||% if (size <= 1000L) size else 6, "n", min = 1, max = size)
+  graph <- if (size <= 200L || n > size / 10) explicit_graph(chain) else chain_graph(chain)
+  # The matrix is block triangular, so its eigenvalues are its classes'. A lone state has its own.
+  class <- cpp_classes(graph, FALSE)$class
+  several <- tabulate(class)[class] > 1L
+  alone <- which(!several[seq_len(size)])
+  blocks <- lapply(split(which(several), class[several]), function(members) {
+    rows <- if (length(members) == length(class)) graph$rows else class_block(graph$rows, members)
+    class_spectrum(list(rows = rows, nodes = sum(members <= size)), n)
+  })
+  values <- by_modulus(c(
+    cpp_probabilities(graph, alone, alone),
+    unlist(blocks, use.names = FALSE)
+  ))[seq_len(n)]
+  if (all(Im(values) == 0)) Re(values) else values
+}
+
+by_modulus <- function(values) {
+  values[order(-signif(Mod(values), 12L), -Re(values), -Im(values))]
+}
+
+# sub_rows() in time that does not grow with the whole chain.
+class_block <- function(rows, members) {
+  degrees <- rows$start[members + 1L] - rows$start[members]
+  entries <- sequence(degrees, rows$start[members] + 1L)
+  to <- match(rows$to[entries] + 1L, members) - 1L
+  keep_entries(
+    list(start = c(0L, cumsum(degrees)), to = to, value = rows$value[entries]),
+    !is.na(to)
+  )
+}
+
+class_spectrum <- function(graph, n) {
+  size <- graph$nodes
   dense <- size <= 200L || n > size / 10
-  graph <- if (dense) explicit_graph(chain) else chain_graph(chain)
-  # A reversible chain is similar to a symmetric matrix, whose eigenvalues are well conditioned.
+  if (dense) {
+    graph$rows <- cpp_explicit_rows(graph, FALSE)
+  }
+  # A reversible class is similar to a symmetric matrix, whose eigenvalues are well conditioned.
   symmetric <- row_count(graph$rows) == size && cpp_has_detailed_balance(graph, 1e-12)
   if (symmetric) {
     graph$rows$value <- sqrt(graph$rows$value) * sqrt(cpp_transpose(graph$rows, size)$value)
   }
-  values <- if (dense) dense_spectrum(graph, symmetric) else sparse_spectrum(graph, n, symmetric)
-  values <- values[order(-signif(Mod(values), 12L), -Re(values), -Im(values))[seq_len(n)]]
-  if (all(Im(values) == 0)) Re(values) else values
+  if (dense) dense_spectrum(graph, symmetric) else sparse_spectrum(graph, n, symmetric)
 }
 
 dense_spectrum <- function(graph, symmetric) {
@@ -41,51 +75,84 @@ dense_spectrum <- function(graph, symmetric) {
 
 sparse_spectrum <- function(graph, n, symmetric) {
   size <- graph$nodes
+  step <- function(x) cpp_step_back(graph, x)
   # A short first try, since shifting or a dense solve may do better.
-  options <- list(
-    retvec = FALSE,
-    ncv = min(size, max(2 * n + 1, 30)),
-    maxitr = if (symmetric || size <= 2000L) 30L else 300L
+  values <- leading_eigenvalues(
+    step,
+    size,
+    n,
+    symmetric,
+    if (symmetric || size <= 2000L) 30L else 300L
   )
-  step <- function(x, ...) cpp_step_back(graph, x)
+  if (is.null(values) && symmetric && !cpp_looks_tangled(graph)) {
+    values <- end_eigenvalues(graph, n)
+  }
+  if (is.null(values) && size <= 2000L) {
+    values <- dense_spectrum(list(rows = cpp_explicit_rows(graph, FALSE), nodes = size), symmetric)
+  }
+  if (is.null(values) && symmetric) {
+    values <- leading_eigenvalues(step, size, n, symmetric, 1000L)
+  }
+  values %||% abort("The largest eigenvalues are too close together to be found.")
+}
+
+# At least the `n` largest eigenvalues of the operator `step`, or NULL if they do not converge.
+# One start vector sees one copy of a repeated eigenvalue, so what is found is projected out and the
+# search is repeated. The largest is never repeated, so two need no second search.
+leading_eigenvalues <- function(step, size, n, symmetric, restarts) {
   solver <- if (symmetric) RSpectra::eigs_sym else RSpectra::eigs
-  found <- suppressWarnings(solver(step, n, n = size, opts = options))
-  if (found$nconv >= n) {
-    return(found$values)
-  }
-  if (symmetric && !cpp_looks_tangled(graph)) {
-    # Crowded at both ends of [-1, 1]: each end is found by shift and invert.
-    matrix <- rows_as_sparse(graph$rows, size)
-    ends <- lapply(c(1, -1) * (1 + 1e-12), function(shift) {
-      suppressWarnings(RSpectra::eigs_sym(matrix, n, sigma = shift, opts = options))$values
-    })
-    if (
-      length(ends[[1L]]) == n &&
-        (length(ends[[2L]]) == n || smallest_eigenvalue_bound(graph) > -min(ends[[1L]]))
-    ) {
-      return(unlist(ends))
+  values <- basis <- NULL
+  project <- function(x) if (is.null(basis)) x else x - drop(basis %*% crossprod(basis, x))
+  for (search in seq_len(n)) {
+    wanted <- if (search == 1L) n else 1L
+    options <- list(retvec = n > 2, ncv = min(size, max(2 * wanted + 1, 20)), maxitr = restarts)
+    if (search > 1L) {
+      options$initvec <- project(with_seed(search, stats::rnorm(size)))
     }
-  }
-  if (size <= 2000L) {
-    return(dense_spectrum(
-      explicit_graph(new_chain(as.character(seq_len(size)), graph$rows)),
-      symmetric
+    found <- suppressWarnings(solver(
+      function(x, ...) project(step(project(x))),
+      wanted,
+      n = size,
+      opts = options
     ))
+    if (found$nconv < wanted) {
+      return(NULL)
+    }
+    if (search > 1L && Mod(found$values[1L]) <= Mod(by_modulus(values)[n]) * (1 + 1e-8)) {
+      break
+    }
+    unpaired <- Im(found$values) != 0 & !Conj(found$values) %in% found$values
+    values <- c(values, found$values, Conj(found$values[unpaired]))
+    if (n <= 2) {
+      break
+    }
+    span <- qr(cbind(basis, Re(found$vectors), Im(found$vectors)))
+    basis <- qr.Q(span)[, seq_len(span$rank), drop = FALSE]
   }
-  if (symmetric) {
-    options$maxitr <- 1000L
-    found <- suppressWarnings(solver(step, n, n = size, opts = options))
-  }
-  if (found$nconv < n) {
-    abort(
-      "Only ",
-      found$nconv,
-      " of ",
+  values
+}
+
+# Eigenvalues crowded at the ends of [-1, 1], as those of the inverses of 1 - x and 1 + x.
+end_eigenvalues <- function(graph, n) {
+  matrix <- Matrix::forceSymmetric(rows_as_sparse(graph$rows, graph$nodes))
+  near <- function(side) {
+    shift <- 1 + 1e-10
+    factor <- Matrix::Cholesky(-side * matrix, Imult = shift)
+    inverse <- leading_eigenvalues(
+      function(x) as.vector(Matrix::solve(factor, x)),
+      graph$nodes,
       n,
-      " eigenvalues converged: the largest are too close together."
+      TRUE,
+      300L
     )
+    if (!is.null(inverse)) side * (shift - 1 / inverse)
   }
-  found$values
+  top <- near(1)
+  if (is.null(top) || smallest_eigenvalue_bound(graph) > -min(top)) {
+    return(top)
+  }
+  bottom <- near(-1)
+  if (!is.null(bottom)) c(top, bottom)
 }
 
 # Gershgorin's bound, from the chances of staying put.
@@ -94,10 +161,14 @@ smallest_eigenvalue_bound <- function(graph) {
   2 * min(cpp_probabilities(graph, nodes, nodes)) - 1
 }
 
-# Whether the chain forgets its start: one closed class, and that aperiodic.
-settles <- function(graph) {
+# Whether the chain settles: it has one closed class, aperiodic, or from `start` reaches only such.
+settles <- function(graph, start = NULL) {
   classes <- cpp_classes(graph, TRUE)
-  identical(classes$period[classes$closed], 1L)
+  if (is.null(start)) {
+    return(identical(classes$period[classes$closed], 1L))
+  }
+  reached <- classes$class[reached_from(graph, which(start > 0))]
+  all(classes$period[reached][classes$closed[reached]] == 1L)
 }
 
 #' @rdname chain_spectrum
@@ -112,11 +183,15 @@ spectral_gap <- function(chain) {
     return(0)
   }
   second <- chain_spectrum(chain, 2)[2L]
-  if (Mod(1 - second) > 1e-5 || node_count(chain) > 2000L) {
-    max(0, 1 - Mod(second))
-  } else {
-    tiny_gap(explicit_graph(chain))
+  if (Mod(1 - second) <= 1e-5 && node_count(chain) <= 2000L) {
+    return(tiny_gap(explicit_graph(chain)))
   }
+  if (1 - Mod(second) < 1e-11) {
+    abort(
+      "The gap is under 1e-11, too small to find for a chain this large or this nearly periodic."
+    )
+  }
+  1 - Mod(second)
 }
 
 # 1 - lambda has lost its digits. But its inverse is the largest eigenvalue of the chain's

@@ -5,7 +5,7 @@
 #' results with `+`, and fit once.
 #'
 #' A transition takes the weight, group and season of its destination: 31 December to 1 January
-#' counts for January.
+#' counts for January. A move added by `start` or `end` takes those of the state next to it.
 #'
 #' @param x Data in any shape that [as_state_sequences()] reads, a [table] of counts, counts, or a
 #'   [database table][count_query].
@@ -70,6 +70,13 @@ count_transitions <- function(
   if (is.null(start) && is.null(end) && is.null(absorbing)) {
     return(counts)
   }
+  labels <- Filter(function(label) !is.null(label) && !identical(label, NA), list(start, end))
+  if (length(labels) > 0L && "step" %in% seasons_of(counts)) {
+    abort(
+      "`season = \"step\"` numbers the steps of the data, so put `start` and `end` in the ",
+      "sequences themselves."
+    )
+  }
   map_counts(counts, function(part) add_start_and_end(part, start, end, absorbing))
 }
 
@@ -93,6 +100,9 @@ reuse_counts <- function(x, order) {
 # A function from weights to counts.
 view_counter <- function(view, x, wanted) {
   by <- eval_groups(wanted$by, x, view, "by")
+  if (is.data.frame(x) && is.null(view$rows) && length(view$ends) == 1L && !is.null(by)) {
+    report_crossings(by$codes)
+  }
   season <- eval_season(wanted$season, x, view)
   groups <- cross_groups(by, season, view)
   function(weights) {
@@ -104,6 +114,17 @@ view_counter <- function(view, x, wanted) {
       season,
       view$step,
       view$time
+    )
+  }
+}
+
+report_crossings <- function(groups) {
+  crossings <- sum(groups[-1L] != groups[-length(groups)])
+  if (crossings > 0L) {
+    inform(
+      "The rows are one sequence, so ",
+      counted(crossings, "move"),
+      " between groups counted too. If each group is its own sequence, give `id =`."
     )
   }
 }
@@ -190,7 +211,12 @@ split_tally <- function(tallied, wanted, count) {
 
 # Nests the counts of each group and season under their labels.
 assemble_counts <- function(parts, wanted, groups, season, step = NULL, time = NULL) {
-  parts <- lapply(parts, lower_order, wanted$order)
+  parts <- lapply(parts, function(part) {
+    if (is.character(step)) {
+      part$step <- step
+    }
+    lower_order(part, wanted$order)
+  })
   if (!is.null(season)) {
     rule <- list(season = season$kind, step = step, origin = if (is_calendar(time)) min(time))
     owner <- rep(seq_len(max(1L, length(groups))), each = length(season$labels))

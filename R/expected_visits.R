@@ -56,7 +56,9 @@ expected_reward <- function(chain, reward, steps = Inf, discount = 1) {
   loss <- endless_reward(graph, pmax(-reward, 0), discount)
   total <- gain$right - loss$right
   if (anyNA(total)) {
-    abort("Gains and losses both go on for ever. Give `steps =` or `discount =`.")
+    abort(
+      "Gains and losses are both infinite, or too large to hold. Give `steps =` or `discount =`."
+    )
   }
   state_results(chain, total, max(gain$error_bound, loss$error_bound))
 }

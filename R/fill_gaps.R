@@ -3,7 +3,8 @@
 #' Fills each missing value, and each step of a gap in `time`, given the states on both sides.
 #'
 #' A draw is one joint sample, so filled stretches have the chain's own runs; repeat it for multiple
-#' imputation. Missing values at the start of a sequence begin from the initial distribution.
+#' imputation. Missing values at the start of a sequence begin from the initial distribution or, for
+#' a fit to one sequence, from each state's overall share.
 #'
 #' @inheritParams log_probability
 #' @param chain A chain, a fit or a schedule.
@@ -27,7 +28,10 @@ fill_gaps <- function(chain, x, ..., type = "draw", seed = NULL, season = NULL) 
   }
   view <- mark_gaps(view)
   phase <- observed_phases(chain, view, x, rlang::enquo(season))
-  filled <- with_seed(seed, cpp_fill_gaps(chains, phase, view, first$initial, draw))
+  filled <- with_seed(
+    seed,
+    cpp_fill_gaps(chains, phase, view, opening_distribution(chain, first), draw)
+  )
   if (filled$unknown > 0L) {
     abort_unknown_row(first, filled$unknown)
   }
@@ -47,4 +51,18 @@ fill_gaps <- function(chain, x, ..., type = "draw", seed = NULL, season = NULL) 
   }
   keys <- lapply(as.data.frame(new_state_sequences(view))[c("id", "time")], `[`, is.na(view$codes))
   keyed_frame(keys, matrix(filled$chances, ncol = length(first$states), byrow = TRUE), first$states)
+}
+
+# One sequence's first state says nothing of another's, and a `start` state is never observed.
+opening_distribution <- function(model, first) {
+  if (!inherits(first, "markov_fit")) {
+    return(first$initial)
+  }
+  counts <- pool_counts(as_transition_counts(model))
+  k <- length(first$states)
+  if (length(counts$opening) > 0L) {
+    return(vector_times(1, explicit_rows(first, match(counts$opening, first$states)), k))
+  }
+  seen <- first_counts(counts) + sum_by(counts$cells$value, counts$cells$to + 1L, k)
+  if (sum(first_counts(counts)) == 1) seen / sum(seen) else first$initial
 }

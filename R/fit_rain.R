@@ -89,11 +89,17 @@ station_records <- function(data) {
     value_labels(data$station)
   }
   check_complete(station, "station")
-  rows <- one_row_a_day(list(
-    station = station,
-    day = local_days(date),
-    mm = check_amounts(data$mm, "mm")
-  ))
+  huge <- which(check_amounts(data$mm, "mm") > most_daily_rain)[1L]
+  if (!is.na(huge)) {
+    abort(
+      "`mm` is ",
+      data$mm[huge],
+      " in row ",
+      big(huge),
+      ", which is no day's rain. Make missing-value codes NA."
+    )
+  }
+  rows <- one_row_a_day(list(station = station, day = local_days(date), mm = as.double(data$mm)))
   lapply(split(seq_len(nrow(rows)), factor(rows$station, unique(rows$station))), function(own) {
     day <- as.double(rows$date[own])
     check_memory(60 * (day[length(day)] - day[1L]), "A record this long")

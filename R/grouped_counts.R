@@ -106,3 +106,8 @@ summary.grouped_counts <- function(object, ...) {
     new_data_frame(named(list(names(object), unname(totals)), c(group_key(object), "n")))
   )
 }
+
+# The kinds of season at the top level and within groups.
+seasons_of <- function(x) {
+  c(attr(x, "rule")$season, attr(.subset2(x, 1L), "rule")$season)
+}

@@ -80,14 +80,31 @@ condition_on_hitting <- function(graph, hit, inside) {
   graph
 }
 
-# The variance is the expected sum of each step's squared surprise, which needs no subtraction of
-# the squared mean.
+# The second moment less the squared mean is right unless the two nearly cancel. There the variance
+# is taken as the expected sum of each step's squared surprise, which needs no such subtraction.
 time_deviation <- function(graph, inside, mean) {
-  rows <- graph$rows
-  from <- row_of_entries(rows)
-  scale <- sqrt(max(1, mean[is.finite(mean)]))
-  rows$value <- rows$value * ((mean[rows$to + 1L] - mean[from] + step_times(graph)[from]) / scale)^2
-  surprise <- cpp_row_sums(rows)
-  overflows <- leading_to(graph, inside & !is.finite(surprise), !inside)
-  replace(scale * sqrt(solve_inside(graph, inside & !overflows, surprise)$right), overflows, Inf)
+  overflows <- leading_to(graph, inside & !is.finite(mean), !inside)
+  inside <- inside & !overflows
+  time <- step_times(graph)
+  square <- solve_inside(
+    graph,
+    inside,
+    time * pmin(2 * mean - time, .Machine$double.xmax),
+    wide = TRUE
+  )$right
+  excess <- from_wide(square / mean / mean, attr(square, "exponent")) - 1
+  large <- which(inside & mean > 1e100)
+  excess[large] <- exp(
+    log(square[large]) + 512 * log(2) * attr(square, "exponent")[large] - 2 * log(mean[large])
+  ) -
+    1
+  deviation <- ifelse(inside & mean > 0, mean * sqrt(pmax(excess, 0)), 0)
+  close <- which(inside & excess < 1e-3)
+  if (length(close) > 0L) {
+    rows <- graph$rows
+    from <- row_of_entries(rows)
+    rows$value <- rows$value * pmin((mean[rows$to + 1L] - mean[from] + time[from])^2, 1e300)
+    deviation[close] <- sqrt(solve_inside(graph, inside, cpp_row_sums(rows))$right[close])
+  }
+  replace(deviation, overflows, Inf)
 }

@@ -58,14 +58,25 @@ augment.markov_chain <- function(x, data, ..., season = NULL) {
 #' @export
 augment.markov_schedule <- augment.markov_chain
 
-# The data coded by the chain's states.
+# The data coded by the chain's states, and read in any calendar step that it was fitted in.
 view_for_model <- function(chain, x, ..., states = NULL) {
   check_given(missing(x), "x")
-  restate(encode_view(sequence_view(x, ..., states = states %||% chain$states)), chain$states)
+  restate(
+    encode_view(sequence_view(
+      x,
+      ...,
+      states = states %||% chain$states,
+      usual_step = chain$counts$step
+    )),
+    chain$states
+  )
 }
 
 score <- function(chains, phase, view, initial = FALSE, start = NULL, end = NULL, each = FALSE) {
   first <- chains[[1L]]
+  if (isTRUE(first$counts$lag > 1)) {
+    abort("This fit is for `lag = ", first$counts$lag, "`, so it does not score step by step.")
+  }
   place <- function(label, arg) {
     if (is.null(label) || identical(label, NA)) {
       0L

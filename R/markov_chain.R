@@ -1,8 +1,8 @@
 #' Make a chain from a transition matrix
 #'
 #' `markov_chain()` takes a matrix as it was typed or published. `as_markov_chain()` also takes a
-#' graph (see [random_walk_chain()]) and the markovchain package's objects, and
-#' `as_markovchain()` goes back to that package.
+#' graph (see [random_walk_chain()]), the table that [tidy()] gives, and the markovchain package's
+#' objects, and `as_markovchain()` goes back to that package.
 #'
 #' Rows and columns are matched by name. Percentages, and rows within 1% of their sum, are
 #' rescaled with a message; any other row is an error. If the columns sum to one and the rows do
@@ -150,6 +150,13 @@ as_markov_chain <- function(x, ...) {
     check_chain(x, "x")
   } else if (inherits(x, c("transition_counts", "grouped_counts"))) {
     fit_chain(x, ...)
+  } else if (is_entry_frame(x) && any(c("probability", "estimate") %in% names(x))) {
+    found <- weights_of_table(
+      x[c("from", "to")],
+      rlang::quo(!!(x[["probability"]] %||% x$estimate)),
+      TRUE
+    )
+    markov_chain(rows_as_sparse(found$rows, length(found$states), rep(list(found$states), 2L)), ...)
   } else if (isS4(x) && inherits(x, "markovchain")) {
     markov_chain(x@transitionMatrix, by = if (x@byrow) "row" else "column", ...)
   } else if (isS4(x) && inherits(x, "markovchainList")) {

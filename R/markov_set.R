@@ -152,3 +152,13 @@ summary.markov_set <- function(object, ...) {
 
 #' @export
 summary.markov_schedule <- summary.markov_set
+
+#' @export
+predict.markov_set <- function(object, ...) {
+  abort_not_chain(object, "object")
+}
+
+#' @export
+simulate.markov_set <- function(object, nsim = 1, seed = NULL, ...) {
+  abort_not_chain(object, "object")
+}

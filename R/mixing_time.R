@@ -2,7 +2,8 @@
 #'
 #' * `mixing_time()` is the first step at which the state's distribution is within `epsilon` of the
 #'   stationary one in total variation, from the worst start. It is `Inf` if the chain does not
-#'   settle, being periodic or having several closed classes.
+#'   settle, being periodic or having several closed classes (from one start, reaching a periodic
+#'   one).
 #' * `kemeny_constant()` is the mean time to a state drawn from the stationary distribution,
 #'   \eqn{\sum_j \pi_j m_{ij}} with \eqn{m_{ii} = 0}. It is the same from every start of an
 #'   irreducible chain.
@@ -26,7 +27,7 @@ mixing_time <- function(chain, epsilon = 0.25, from = NULL) {
   check_all_known(chain)
   graph <- chain_graph(chain)
   start <- if (!is.null(from)) matrix(start_distribution(chain, from), 1L)
-  if (!settles(graph)) {
+  if (!settles(graph, start)) {
     return(Inf)
   }
   if (is.null(from) && graph$nodes > 5000L) {
@@ -36,7 +37,7 @@ mixing_time <- function(chain, epsilon = 0.25, from = NULL) {
       " starts needs dense powers. The limit is 5,000: give `from =`."
     )
   }
-  laws <- class_laws(chain, graph)
+  laws <- limiting_law(chain, graph, start[1L, ])
   if (epsilon < 10 * laws$error_bound) {
     abort("`epsilon` must be at least ", signif(10 * laws$error_bound, 2L), " for this chain.")
   }
@@ -88,13 +89,7 @@ first_near <- function(x, is_far, stride) {
 kemeny_constant <- function(chain) {
   chain <- occurring_part(check_first_order(check_chain(chain), "kemeny_constant"))
   check_irreducible(chain, "kemeny_constant")
-  times <- passage_times(chain)
-  # The stationary probability is one over the return time.
-  terms <- times[which.min(diag(times)), ] / diag(times)
-  if (!all(is.finite(terms))) {
-    abort("Some passage times are beyond the range of a double.")
-  }
-  sum(terms[-which.min(diag(times))])
+  attr(cpp_passage_times(explicit_graph(chain), FALSE), "kemeny")
 }
 
 check_irreducible <- function(chain, verb) {

@@ -30,7 +30,7 @@ passage_times <- function(chain) {
     reducible_passage_times(graph, classes)
   }
   times[chain$unknown, ] <- NA
-  dimnames(times) <- list(chain$states, chain$states)
+  attributes(times) <- list(dim = c(k, k), dimnames = list(chain$states, chain$states))
   times
 }
 

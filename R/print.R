@@ -3,6 +3,7 @@ corner_size <- c(12L, 10L)
 
 # `rows` holds the first rows of a matrix with `total` of them.
 print_corner <- function(rows, row_labels, states, total, unknown = integer()) {
+  check_intact(is_within(rows$start, 0, length(rows$to)))
   labels <- encodeString(shorten(utils::head(states, corner_size[2L]), 14L))
   row_labels <- encodeString(shorten(row_labels, 24L))
   if (length(labels) == 0L || length(row_labels) == 0L) {

@@ -87,7 +87,10 @@ find_table <- function(lines, wanted) {
     abort("It has no rows with dates.")
   }
   if (any(has_dates)) {
-    above <- match(top[max(which(has_dates))], top)
+    # A title may name a date too, but has fewer fields than the header.
+    above <- which.max(
+      has_dates * (1L + nchar(gsub("[^,;\t|]", "", top)) * !grepl("[0-9]{4}", top))
+    )
     has_header <- TRUE
   } else {
     above <- which(is_row & grepl("^[^[:alnum:]]*[0-9]|[,;\t|]", lines, perl = TRUE))[1L] - 1L
@@ -105,7 +108,11 @@ find_table <- function(lines, wanted) {
   rows <- seq_along(lines) >= first &
     seq_along(lines) <= max(which(is_row)) &
     !grepl("^ *#(?![A-Z/0]+[!?,;])", lines, perl = TRUE)
-  text <- if (has_header) c(top[above], lines[rows & lines != lines[above]]) else lines[rows]
+  text <- if (has_header) {
+    c(top[above], lines[rows & tolower(lines) != tolower(lines[above])])
+  } else {
+    lines[rows]
+  }
   # Where fields end in semicolons, a comma is a decimal mark.
   read_table_text(
     text = c(text, ""),
@@ -154,7 +161,7 @@ locate_amount <- function(names, given, service, taken) {
     place <- setdiff(place, grep("flag|attributes|quality|type", plain_name(names)))
   }
   if (length(place) == 0L) {
-    place <- setdiff(seq_along(names), taken)
+    place <- setdiff(grep("^(v[0-9]+|value|values|x|y)$", plain_name(names)), taken)
   }
   if (length(place) != 1L) {
     abort(
@@ -177,7 +184,7 @@ units_in_name <- function(name) {
   if (length(found) > 0L && !(length(found) > 1L && "in" %in% found)) found[1L]
 }
 
-read_columns <- function(table, wanted, path) {
+read_columns <- function(table, wanted) {
   table <- table[
     !grepl("^V[0-9]+$", names(table)) | vapply(table, function(column) any(nzchar(column)), NA)
   ]
@@ -219,7 +226,7 @@ read_columns <- function(table, wanted, path) {
   stations <- if (length(station) > 0L) {
     trimws(table[[station]])
   } else {
-    rep(sub("[.][^.]*$", "", basename(path)), nrow(table))
+    rep(wanted$name, nrow(table))
   }
   if (!all(nzchar(stations))) {
     abort("The station is missing on ", format(.Date(day[!nzchar(stations)][1L])), ".")
@@ -279,6 +286,13 @@ parse_days <- function(columns, format) {
       quoted(text[is.na(best) | best < -2e5][1L]),
       " cannot be read. Mend it, or give `date_format =`, ",
       "such as \"%d/%m/%y\"."
+    )
+  }
+  if (grepl("%y", format %||% "", fixed = TRUE) && max(best) > as.double(Sys.Date())) {
+    abort(
+      "With two-digit years, ",
+      quoted(text[which.max(best)]),
+      " is in the future. Write the years in full."
     )
   }
   other <- Find(function(days) !anyNA(days) && any(days != best), readings)

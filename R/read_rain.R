@@ -12,10 +12,10 @@
 #' | KNMI | `RD` or `RH`, 0.1 mm | Blanks (-1 is a trace) |
 #' | Deutscher Wetterdienst | `RSK`, `RS` or `NIEDERSCHLAGSHOEHE`, mm | -999 |
 #'
-#' Traces are dry. Negative amounts, 999, 999.9 and anything over 2,000 mm are missing-value codes,
-#' never rain. A message counts every value made missing. The Bureau's quality `N` means not yet
-#' checked, and is kept. Days with no row stay absent, and repeated rows count once. Where a file
-#' does not settle its units, or day and month could be swapped, there is an error.
+#' Traces are dry. Negative amounts, 999, 999.9, 999.99 and anything over 2,000 mm are missing-value
+#' codes, never rain. A message counts every value made missing. The Bureau's quality `N` means not
+#' yet checked, and is kept. Days with no row stay absent, and repeated rows count once. Where a
+#' file does not settle its units, or day and month could be swapped, there is an error.
 #'
 #' @param file One or more paths.
 #' @param units For files that do not say: `"mm"`, `"in"`, `"cm"` or `"0.1mm"`.
@@ -45,6 +45,21 @@ read_rain <- function(
   if (!is.null(date_format) && !is_string(date_format)) {
     abort("`date_format` must be one string.")
   }
+  # A bare name is a column, unless it is a variable that holds a column's name or number.
+  as_column <- function(quo) {
+    if (!rlang::quo_is_symbol(quo)) {
+      return(eval_argument(quo, NULL, "a column"))
+    }
+    value <- get0(rlang::as_name(quo), rlang::quo_get_env(quo), ifnotfound = NA)
+    if (is.null(value) || ((is.character(value) || is.numeric(value)) && length(value) <= 3L)) {
+      value
+    } else {
+      rlang::as_name(quo)
+    }
+  }
+  date <- as_column(rlang::enquo(date))
+  amount <- as_column(rlang::enquo(amount))
+  station <- as_column(rlang::enquo(station))
   for (column in list(date, amount, station)) {
     if (!is.null(column) && !is.character(column) && !is.numeric(column)) {
       abort("`date`, `amount` and `station` must be columns' names or numbers.")
@@ -57,13 +72,22 @@ read_rain <- function(
     station = station,
     date_format = date_format
   )
+  # Files of one name in different folders are different stations.
+  file <- as.vector(file)
+  stems <- sub("([.][^.]*)?[.](gz|bz2|xz)$|[.][^.]*$", "", basename(file))
+  shared <- stems %in% stems[duplicated(stems) & !duplicated(file)]
+  stems[shared] <- file.path(basename(dirname(file)), stems)[shared]
   parts <- lapply(file, function(path) {
+    wanted$name <- stems[match(path, file)]
     tryCatch(clean_record(read_record(path, wanted), path), fastmarkov_error = function(e) {
       abort("In ", quoted(basename(path)), ": ", conditionMessage(e))
     })
   })
   one_row_a_day(do.call(Map, c(list(c), parts)))
 }
+
+# The world record is 1,825 mm.
+most_daily_rain <- 2000
 
 millimetres <- c(mm = 1, "in" = 25.4, cm = 10, "0.1mm" = 0.1)
 
@@ -109,21 +133,14 @@ read_record <- function(path, wanted) {
   if (file.size(path) == 0) {
     abort("The file is empty.")
   }
-  lines <- read_table_text(
-    file = path,
-    sep = "",
-    header = FALSE,
-    quote = "",
-    strip.white = FALSE,
-    blank.lines.skip = TRUE
-  )[[1L]]
-  lines <- iconv(lines, "UTF-8", "UTF-8", sub = "?")
+  lines <- readLines(path, warn = FALSE, skipNul = TRUE)
+  lines <- sub("^\ufeff", "", iconv(lines, "UTF-8", "UTF-8", sub = ""))
   lines <- lines[grepl("[[:alnum:]]", lines, perl = TRUE)]
   fixed <- grepl("^[A-Z]{2}[A-Z0-9_-]{9}[0-9]{6}[A-Z][A-Z0-9*]{3}", lines, perl = TRUE)
   if (mean(c(fixed, FALSE)) >= 0.5) {
     read_ghcn(lines[fixed])
   } else {
-    read_columns(find_table(lines, wanted), wanted, path)
+    read_columns(find_table(lines, wanted), wanted)
   }
 }
 
@@ -132,7 +149,7 @@ clean_record <- function(record, path) {
     abort("It has no rows of daily rain.")
   }
   mm <- record$mm
-  coded <- !is.na(mm) & (mm < 0 | mm > 2000 | mm %in% c(999, 999.9))
+  coded <- !is.na(mm) & (mm < 0 | mm > most_daily_rain | mm %in% c(999, 999.9, 999.99))
   flagged <- !is.na(mm) & !coded & record$flagged
   # A total over several days says nothing of any one, nor of the zeros entered for the others.
   totals <- which(record$period > 1)

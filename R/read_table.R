@@ -1,6 +1,6 @@
 # Long tables as views of sequences: rows put in order, repeats dropped, gaps marked.
 
-view_of_table <- function(view, id, time, step, max_gap) {
+view_of_table <- function(view, id, time, step, max_gap, usual_step) {
   n <- view$ends
   if (n > .Machine$integer.max) {
     abort("With `id` or `time`, `x` can have at most 2^31 - 1 rows.")
@@ -23,7 +23,16 @@ view_of_table <- function(view, id, time, step, max_gap) {
   if (is.null(time)) {
     return(view)
   }
-  step <- check_step(step %||% if (!is.null(max_gap)) "any", time)
+  usable <- length(usual_step) == 1L && (is_calendar(time) || usual_step == "any")
+  step <- check_step(
+    step %||%
+      if (!is.null(max_gap)) {
+        "any"
+      } else if (usable) {
+        usual_step
+      },
+    time
+  )
   if (!is.null(max_gap)) {
     view <- split_sessions(view, check_duration(max_gap, time, "max_gap"))
   }

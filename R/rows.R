@@ -42,7 +42,7 @@ rows_from_dense <- function(x) {
 
 # The rows at `at`, in that order. NA gives an empty row.
 take_rows <- function(rows, at) {
-  check_intact(!anyNA(rows$start), !is.unsorted(rows$start))
+  check_intact(!anyNA(rows$start), !is.unsorted(rows$start), rows$start[1L] == 0L)
   degrees <- row_degrees(rows)[at]
   first <- rows$start[at] + 1L
   degrees[is.na(at)] <- 0L

@@ -28,8 +28,7 @@ select_order <- function(x, ..., max_order = 3) {
 }
 
 testable_parts <- function(counts) {
-  is_smooth <- function(x) identical(attr(x, "rule")$season, "smooth")
-  if (is_smooth(counts) || is_smooth(.subset2(counts, 1L))) {
+  if ("smooth" %in% seasons_of(counts)) {
     abort("This compares counts, which a smooth season does not fit. Use `season = \"month\"`.")
   }
   parts <- Filter(function(part) length(part$cells$value) > 0L, count_parts(counts))

@@ -85,14 +85,19 @@ limiting_distribution <- function(chain, from = NULL) {
   graph <- chain_graph(check_chain(chain))
   mass <- start_distribution(chain, from)
   check_known(chain, graph, which(mass > 0))
+  laws <- limiting_law(chain, graph, mass)
+  with_error_bound(sum_by_state(chain, laws$mass), laws$error_bound)
+}
+
+# The classes' laws, each weighted by the chance of ending there from `mass`.
+limiting_law <- function(chain, graph, mass) {
   laws <- class_laws(chain, graph)
-  bound <- laws$error_bound
   if (sum(laws$closed) > 1L) {
     passing <- transient_visits(graph, mass, laws$closed[laws$class])
     arrivals <- passing$start + vector_times(passing$visits, graph$rows, length(passing$visits))
-    share <- sum_by(arrivals, laws$class, length(laws$closed)) * laws$closed
+    share <- replace(sum_by(arrivals, laws$class, length(laws$closed)), !laws$closed, 0)
     laws$mass <- laws$mass * (share / sum(share))[laws$class]
-    bound <- bound + passing$error_bound
+    laws$error_bound <- laws$error_bound + passing$error_bound
   }
-  with_error_bound(sum_by_state(chain, laws$mass), bound)
+  laws
 }

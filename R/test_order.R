@@ -131,10 +131,21 @@ test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 19
   options <- test_options(statistic, simulate, draws)
   kind <- attr(chain, "rule")$season
   order <- chains[[1L]]$order
-  counts <- if (is.null(kind) || kind == "column" || !is.null(own_counts(x))) {
-    count_transitions(x, ..., order = order)
-  } else {
-    count_transitions(x, ..., order = order, season = !!kind)
+  # Data are counted as the chain's own were, unless they are counted already or told otherwise.
+  made <- chains[[1L]]$counts
+  implied <- if (is.null(own_counts(x)) && !inherits(x, "table")) {
+    list(season = if (!identical(kind, "column")) kind, lag = made$lag)
+  }
+  implied <- implied[lengths(implied) > 0L & !names(implied) %in% ...names()]
+  counts <- rlang::inject(count_transitions(x, ..., order = order, !!!implied))
+  added <- lapply(made[c("opening", "closing")], setdiff, state_labels(counts))
+  if (length(unlist(added)) > 0L) {
+    counts <- count_transitions(
+      counts,
+      start = if (length(added$opening) > 0L) added$opening,
+      end = c(added$closing, NA)[1L],
+      absorbing = intersect(made$absorbing, state_labels(counts))
+    )
   }
   parts <- count_parts(counts)
   phase <- if (is.null(kind)) {

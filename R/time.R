@@ -35,11 +35,10 @@ read_time <- function(time) {
 
 # Taken as plain numbers, 20240131 and 20240201 would be a gap.
 read_spelled_dates <- function(time, limits) {
-  months <- limits[1L] >= 160001 && limits[2L] <= 240012 && diff(limits %/% 100) > 0
-  if (!months && (limits[1L] < 16000101 || limits[2L] > 24001231)) {
+  if (limits[1L] < 16000101 || limits[2L] > 24001231) {
     return(NULL)
   }
-  days <- days_from_number(if (months) time * 100 + 1 else time)
+  days <- days_from_number(time)
   if (!anyNA(days)) .Date(days)
 }
 
@@ -64,6 +63,14 @@ first_of_month <- function(months) {
 parse_time <- function(time) {
   found <- index_values(time)
   text <- trimws(as.character(found$values))
+  zone <- "^(.*:[0-9.]+) ?([-+])([0-9]{2}):?([0-9]{2})?$"
+  zoned <- grepl(zone, text)
+  east <- numeric(length(text))
+  part <- function(i) sub(zone, i, text[zoned])
+  east[zoned] <- 3600 *
+    as.double(part("\\2\\3")) +
+    60 * as.double(paste0(part("\\2"), "0", part("\\4"), recycle0 = TRUE))
+  text[zoned] <- part("\\1")
   day <- "^[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}"
   clock <- paste0(day, "([T ][0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.][0-9]+)?)? ?(Z|UTC)?)?$")
   matches <- function(pattern) all(grepl(pattern, text))
@@ -76,7 +83,7 @@ parse_time <- function(time) {
   } else {
     full <- sub("^([^ ]+)$", "\\1 00:00", sub(" ?(Z|U C)$", "", chartr("/T", "- ", text)))
     full <- sub("( [0-9]+:[0-9]+)$", "\\1:00", full)
-    as.POSIXct(ifelse(grepl(clock, text), full, NA), "UTC", format = "%Y-%m-%d %H:%M:%OS")
+    as.POSIXct(ifelse(grepl(clock, text), full, NA), "UTC", format = "%Y-%m-%d %H:%M:%OS") - east
   }
   if (anyNA(parsed)) {
     abort(

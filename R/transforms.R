@@ -11,7 +11,7 @@
 #' @inheritParams transition_matrix
 #' @param groups A named list of the states in each group, or a vector of groups named by state or
 #'   with one for each state. States not mentioned stay as they are.
-#' @param tolerance The largest difference in probability that is still exact.
+#' @param tolerance The largest relative difference in probability that is still exact.
 #' @return A chain. A lumped one has the attribute `exact`, a flag.
 #' @examples
 #' sky <- markov_chain(
@@ -64,7 +64,7 @@ lump_states <- function(chain, groups, tolerance = 1e-10) {
   }
   rows <- average(rep(1, length(group)))
   departure <- largest_departure(into, rows, column, has_hub(chain))
-  exact <- departure <= tolerance
+  exact <- departure[["relative"]] <= tolerance
   if (!exact) {
     rows <- average(lumping_weights(chain, group, m))
   }
@@ -74,7 +74,7 @@ lump_states <- function(chain, groups, tolerance = 1e-10) {
     } else {
       paste0(
         "The lumping is not exact: a state's row is up to ",
-        signif(departure, 3L),
+        signif(departure[["absolute"]], 3L),
         " from its group's mean."
       )
     }
@@ -123,17 +123,31 @@ largest_departure <- function(into, mean, column, hub) {
       last <- nrow(dense)
       dense[-last, -(m + 1L), drop = FALSE] + outer(dense[-last, m + 1L], dense[last, -(m + 1L)])
     }
-    return(max(abs(spell(into) - spell(mean)[column[seq_len(k)], , drop = FALSE])))
+    own <- spell(into)
+    expected <- spell(mean)[column[seq_len(k)], , drop = FALSE]
+  } else {
+    own <- into$value
+    expected <- cpp_probabilities(
+      list(rows = mean, nodes = m),
+      column[row_of_entries(into)],
+      into$to + 1L
+    )
   }
-  from <- row_of_entries(into)
-  expected <- cpp_probabilities(list(rows = mean, nodes = m), column[from], into$to + 1L)
-  # What a state lacks of its group's row shows as excess elsewhere in its own.
-  max(abs(into$value - expected))
+  lacks_move <- !hub && any(row_degrees(into) != row_degrees(mean)[column[seq_len(k)]])
+  gap <- abs(own - expected)
+  c(absolute = max(gap), relative = max(lacks_move, gap[gap > 0] / expected[gap > 0]))
 }
 
+# Weights within a group are ratios of stationary probabilities, which may all be tiny.
 lumping_weights <- function(chain, group, m) {
-  laws <- class_laws(chain, chain_graph(chain))
-  weight <- laws$mass[seq_along(group)] * (sum(laws$closed) == 1L)
+  laws <- class_laws(chain, chain_graph(chain), wide = TRUE)
+  mantissa <- laws$mass[seq_along(group)] * (sum(laws$closed) == 1L)
+  exponent <- replace(attr(laws$mass, "exponent")[seq_along(group)], mantissa == 0, -1e15)
+  ascending <- order(exponent)
+  weight <- from_wide(
+    mantissa,
+    exponent - replace(numeric(m), group[ascending], exponent[ascending])[group]
+  )
   for (fallback in list(if (chain$order == 1L) chain$sizes, rep(1, length(group)))) {
     empty <- (sum_by(weight, group, m) == 0)[group]
     if (!is.null(fallback)) weight[empty] <- fallback[empty]

@@ -12,6 +12,7 @@ new_transition_counts <- function(states, order, cells, margins, lag = 1, typed 
     absorbing = character(),
     opening = character(),
     closing = character(),
+    step = character(),
     censored = FALSE,
     typed = typed
   )
@@ -117,6 +118,21 @@ count_table <- function(counts) {
   list(rows = spread_rows(cells, cells$context - keys[1L] + 1, length(keys)), keys = keys)
 }
 
+# Labels that were sorted in every part, as numbers or as text, stay sorted in their sum.
+in_shared_order <- function(states, each) {
+  if (identical(states, each[[1L]])) {
+    return(states)
+  }
+  numbers <- function(labels) suppressWarnings(as.double(labels))
+  for (key in list(numbers, identity)) {
+    rank <- function(labels) order(key(labels), method = "radix", na.last = NA)
+    if (all(vapply(each, function(labels) identical(rank(labels), seq_along(labels)), NA))) {
+      return(states[rank(states)])
+    }
+  }
+  states
+}
+
 add_counts <- function(parts) {
   first <- parts[[1L]]
   for (field in c("order", "lag", "opening", "closing")) {
@@ -126,7 +142,8 @@ add_counts <- function(parts) {
     }
   }
   gather <- function(field) unique(unlist(lapply(parts, .subset2, field), use.names = FALSE))
-  states <- gather("states")
+  states <- in_shared_order(gather("states"), lapply(parts, .subset2, "states"))
+  first$step <- if (length(gather("step")) == 1L) gather("step") else character()
   first$absorbing <- gather("absorbing")
   first$censored <- any(gather("censored"))
   first$typed <- any(gather("typed"))

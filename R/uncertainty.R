@@ -73,7 +73,14 @@ uncertainty <- function(
     draw <- if (is.null(data)) model_drawer(fit, draws, method) else sequence_drawer(fit, data, ...)
     apply_to_draws(statistic, draw, draws, estimate)
   }
-  summarise_draws(terms, as.double(estimate), values, tail)
+  result <- summarise_draws(terms, as.double(estimate), values, tail)
+  if (!has_prior(first) && isTRUE(all(result$std.error == 0))) {
+    inform(
+      "No draw differs. Moves never seen, and first states, are held fixed: see `prior =` and ",
+      "`data =`."
+    )
+  }
+  result
 }
 
 statistic_terms <- function(estimate) {
@@ -143,7 +150,9 @@ sequence_drawer <- function(fit, data, ..., weights = NULL, by = NULL, season = 
   if (!isTRUE(all.equal(logLik(refit(rep(1, n))), logLik(fit)))) {
     abort("`data` does not give this fit. Pass the data and the arguments that it was made with.")
   }
-  function() refit(as.double(tabulate(sample.int(n, n, replace = TRUE), n)))
+  # A weight for a whole sequence is how many times it occurred.
+  copies <- if (length(own) == n && all(own == round(own)) && sum(own) < 2^31) own else rep(1, n)
+  function() refit(drop(stats::rmultinom(1L, sum(copies), copies)) / pmax(copies, 1))
 }
 
 summarise_draws <- function(terms, estimate, values, tail) {

@@ -62,7 +62,7 @@ values at either end of a sequence are padding.
 \section{Time}{
 
 Rows may come in any order. \code{time} may be numbers, dates, date-times, ISO text such as
-\code{"2024-03-01"}, or numbers that all spell dates (\code{20240301}) or months (\code{202403}).
+\code{"2024-03-01"}, or numbers that all spell dates (\code{20240301}).
 \code{step} defaults to the commonest spacing, and to \code{"weekday"} for over a week of dates with no
 weekend among them. If under half of the pairs are that far apart, or some are closer, you
 must give \code{step}. Pairs that are not one step apart are gaps, and a message counts them.

@@ -20,7 +20,8 @@ A vector, complex only if it must be; a number.
 \description{
 \code{chain_spectrum()} gives the eigenvalues of the transition matrix, largest modulus first.
 \code{spectral_gap()} is one less the second modulus. It is exactly 0 for a chain with several closed
-classes or a periodic one, and keeps its digits when it is tiny.
+classes or a periodic one, and up to 2,000 states keeps its digits however weakly blocks are
+joined. A gap too small to resolve is an error.
 }
 \details{
 Large chains use RSpectra. Eigenvalues have the accuracy of LAPACK or ARPACK, with no proved

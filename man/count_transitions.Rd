@@ -56,7 +56,7 @@ results with \code{+}, and fit once.
 }
 \details{
 A transition takes the weight, group and season of its destination: 31 December to 1 January
-counts for January.
+counts for January. A move added by \code{start} or \code{end} takes those of the state next to it.
 }
 \examples{
 counts <- count_transitions(c("dry", "dry", "wet", NA, "wet", "wet", "dry"))

@@ -28,7 +28,8 @@ Fills each missing value, and each step of a gap in \code{time}, given the state
 }
 \details{
 A draw is one joint sample, so filled stretches have the chain's own runs; repeat it for multiple
-imputation. Missing values at the start of a sequence begin from the initial distribution.
+imputation. Missing values at the start of a sequence begin from the initial distribution or, for
+a fit to one sequence, from each state's overall share.
 }
 \examples{
 weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))

@@ -42,10 +42,10 @@ amount, with or without a header.
 }
 
 
-Traces are dry. Negative amounts, 999, 999.9 and anything over 2,000 mm are missing-value codes,
-never rain. A message counts every value made missing. The Bureau's quality \code{N} means not yet
-checked, and is kept. Days with no row stay absent, and repeated rows count once. Where a file
-does not settle its units, or day and month could be swapped, there is an error.
+Traces are dry. Negative amounts, 999, 999.9, 999.99 and anything over 2,000 mm are missing-value
+codes, never rain. A message counts every value made missing. The Bureau's quality \code{N} means not
+yet checked, and is kept. Days with no row stay absent, and repeated rows count once. Where a
+file does not settle its units, or day and month could be swapped, there is an error.
 }
 \examples{
 file <- tempfile("gauge", fileext = ".csv")

@@ -15,7 +15,7 @@ lump_states(chain, groups, tolerance = 1e-10)
 \item{groups}{A named list of the states in each group, or a vector of groups named by state or
 with one for each state. States not mentioned stay as they are.}
 
-\item{tolerance}{The largest difference in probability that is still exact.}
+\item{tolerance}{The largest relative difference in probability that is still exact.}
 }
 \value{
 A chain. A lumped one has the attribute \code{exact}, a flag.

@@ -94,8 +94,9 @@ Rcpp::RObject cpp_passage_times(SEXP x, bool last_is_sink) {
   return run([&](Runtime& runtime) {
     Engine engine(runtime, fast_blas);
     const Rows rows = as_model(x, &runtime).rows;
+    runtime.require_memory(44.0 * rows.count * rows.count, "All passage times");
     Rcpp::NumericVector times = new_doubles(Index{rows.count} * rows.count);
-    passage_times(rows, times.begin(), engine);
+    times.attr("kemeny") = passage_times(rows, times.begin(), engine);
     if (last_is_sink) mark_avoidable(rows, times.begin(), runtime);
     times.attr("dim") = Rcpp::IntegerVector::create(rows.count, rows.count);
     return times;

@@ -31,11 +31,7 @@ OwnedRows random_chain(int n, int degree, int reach, Runtime& runtime) {
     if (e < n || reach > 0) to[e] = (from[e] - 1 + (e < n ? 1 : reach)) % n + 1;
   }
   const std::vector<double> value(from.size(), 1.0 / degree);
-  EntryRows sorted(from, to, value, n, runtime);
-  OwnedRows rows{sorted.start(), Buffer<int>(sorted.start().back()),
-                 Buffer<double>(sorted.start().back())};
-  sorted.write(rows.to.data(), rows.value.data());
-  return rows;
+  return EntryRows(from, to, value, n, runtime).owned();
 }
 
 void count(int k, Runtime& runtime) {

@@ -56,17 +56,25 @@ class AggregatedSolver {
   std::optional<double> solve(Side side, Block<Wide> x) {
     if (!anchors_.empty() && !outer_solver_) return std::nullopt;
     const Index m = length(anchors_);
+    // Iteration is in doubles, so b is moved high in their range to leave room below it.
+    Wide scale;
+    for (Index i = 0; i < x.rows; ++i) scale += x[i][0];
+    if (scale.is_zero()) return 0.0;
+    scale = Wide(m == 0 ? 1e200 : 1e50) / scale;
     std::vector<double> inner(inner_.size());
-    for (int i = 0; i < inner_.size(); ++i) inner[i] = static_cast<double>(x[outer_place(i)][0]);
+    for (int i = 0; i < inner_.size(); ++i) {
+      inner[i] = static_cast<double>(x[outer_place(i)][0] * scale);
+      if (inner[i] < kSafeRange && !x[outer_place(i)][0].is_zero()) return std::nullopt;
+    }
     Buffer<Wide> outer(m);
-    for (Index a = 0; a < m; ++a) outer[a] = x[anchors_[a]][0];
+    for (Index a = 0; a < m; ++a) outer[a] = x[anchors_[a]][0] * scale;
     const std::optional<double> bound =
         side == Side::kRight ? solve_right(inner, outer) : solve_left(inner, outer);
     if (!bound) return std::nullopt;
     const double total = *bound + 2 * static_cast<double>(m + 1) * hit_bound_;
-    if (!(total <= kErrorLimit)) return std::nullopt;
-    for (int i = 0; i < inner_.size(); ++i) x[outer_place(i)][0] = inner[i];
-    for (Index a = 0; a < m; ++a) x[anchors_[a]][0] = outer[a];
+    if (!(total <= kErrorLimit && sum(inner.data(), length(inner)) < INFINITY)) return std::nullopt;
+    for (int i = 0; i < inner_.size(); ++i) x[outer_place(i)][0] = Wide(inner[i]) / scale;
+    for (Index a = 0; a < m; ++a) x[anchors_[a]][0] = outer[a] / scale;
     return total;
   }
 
@@ -112,8 +120,7 @@ class AggregatedSolver {
       for (Index b = 0; b <= m; ++b) {
         double total = move_to(anchors_[a], b);
         for_each_inner_move(a, [&](int i, double p) { total += p * hits_[b][i]; });
-        // Below this the solves' bounds are absolute, and prove nothing about a ratio.
-        if (total > 0 && total < 1e-240) return;
+        if (total > 0 && total < kSafeRange) return;
         if (total > 0) watched_.add(static_cast<int>(b), total);
       }
       watched_.end_row();

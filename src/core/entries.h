@@ -30,6 +30,12 @@ class EntryRows {
 
   const Buffer<int>& start() const { return start_; }
 
+  OwnedRows owned() {
+    OwnedRows rows{start_, Buffer<int>(start_.back()), Buffer<double>(start_.back())};
+    write(rows.to.data(), rows.value.data());
+    return rows;
+  }
+
   void write(int* to, double* value) {
     for_each_range([&](Index first, Index last) {
       for (Index i = first; i < last; ++i) {

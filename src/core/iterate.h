@@ -6,6 +6,7 @@
 #include "classes.h"
 #include "random.h"
 #include "system.h"
+#include "wide.h"
 
 namespace fastmarkov {
 
@@ -45,8 +46,9 @@ class IterativeSolver {
         [](int) { return true; }, runtime_);
     Vector x(n_, 0.0);
     Vector flow(n_);
-    const double floor = kNegligible * *std::max_element(b.begin(), b.end());
-    const auto own_flow = [&](Index i) { return depth[i] < 0 ? 0 : x[i] / inverse_[i] + floor; };
+    const auto own_flow = [&](Index i) {
+      return depth[i] < 0 ? 0 : x[i] / inverse_[i] + kSafeRange;
+    };
     const double residual = refine(b.data(), x, own_flow, 4 * DBL_EPSILON, 1e-9);
     if (!(residual < kErrorLimit)) return std::nullopt;
     for (int i = 0; i < n_; ++i) flow[i] = own_flow(i);
@@ -56,8 +58,7 @@ class IterativeSolver {
     if (!(slack <= 0.5)) return std::nullopt;
     double spread = 0;
     for (int i = 0; i < n_; ++i) {
-      if (depth[i] >= 0)
-        spread = std::max(spread, y[i] / std::max(x[i], 1e20 * floor * inverse_[i]));
+      if (depth[i] >= 0) spread = std::max(spread, x[i] > 0 ? y[i] / x[i] : INFINITY);
     }
     std::copy(x.begin(), x.end(), b.begin());
     return residual * spread / (1 - slack);
@@ -66,8 +67,6 @@ class IterativeSolver {
  private:
   using Vector = Buffer<double>;
   using Precise = long double;
-  // Entries below about 1e-250 of the largest are bounded absolutely.
-  static constexpr double kNegligible = 1e-270;
 
   // Sums two terms over ranges of nodes, in an order that no thread count changes.
   template <class Terms>

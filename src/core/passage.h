@@ -40,7 +40,7 @@ void passage_by_halves(Block<T> chain, Block<T> times, Engine& engine) {
 // Writes the times by columns, with mean return times on the diagonal. Returns whether they all
 // lie in the range that T can be trusted with.
 template <class T>
-bool passage_times_in(const Rows& graph, double* out, Engine& engine) {
+bool passage_times_in(const Rows& graph, double* out, double& kemeny, Engine& engine) {
   const int n = graph.count;
   engine.runtime.require_memory(sizeof(T) * 4.4 * n * n, "All passage times");
   Buffer<T> chain(Index{n} * (n + 1), T(0));
@@ -63,11 +63,19 @@ bool passage_times_in(const Rows& graph, double* out, Engine& engine) {
       in_range = in_range && out[i + j * n] < 1 / kSafeRange;
     }
   }
+  // A return time is one over the stationary probability.
+  T total = 0;
+  for (Index j = 1; j < n; ++j) total += times[0][j] / times[j][j];
+  kemeny = static_cast<double>(total);
   return in_range;
 }
 
-inline void passage_times(const Rows& graph, double* out, Engine& engine) {
-  if (!passage_times_in<double>(graph, out, engine)) passage_times_in<Wide>(graph, out, engine);
+// Returns Kemeny's constant, which can be modest where the times overflow.
+inline double passage_times(const Rows& graph, double* out, Engine& engine) {
+  double kemeny = 0;
+  if (!passage_times_in<double>(graph, out, kemeny, engine))
+    passage_times_in<Wide>(graph, out, kemeny, engine);
+  return kemeny;
 }
 
 // Sets to infinity the time to each j from the nodes that can reach the last node without it.

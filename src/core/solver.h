@@ -1,6 +1,9 @@
 #pragma once
 
+#include <deque>
+
 #include "aggregate.h"
+#include "reduction.h"
 
 namespace fastmarkov {
 
@@ -26,7 +29,8 @@ inline bool looks_tangled(const Rows& graph, int source, Index entries, Runtime&
 class Solver {
  public:
   // `solves` is about how many columns will be solved for.
-  Solver(const System& system, Index solves, Engine& engine) : system_(system), engine_(engine) {
+  Solver(const System& system, Index solves, Engine& engine, bool reducible = true)
+      : system_(system), engine_(engine), solves_(solves), reducible_(reducible) {
     const Index n = system.size();
     const double iteration_work = 1500 * static_cast<double>(solves * system.entries());
     if (is_dense(n, system.entries())) {
@@ -37,7 +41,7 @@ class Solver {
   }
 
   // A proved bound on the relative error of every entry, or 0 if nothing was iterated.
-  double error_bound() const { return error_bound_; }
+  double error_bound() const { return std::max(error_bound_, core_ ? core_->error_bound() : 0); }
 
   void solve(Side side, Block<Wide> x, bool small_matter = true) {
     for (Index c = 0; c < x.columns; ++c) {
@@ -71,9 +75,37 @@ class Solver {
   }
 
   bool iterate(Side side, Block<Wide> column) {
+    if (core_) return solve_core(side, column);
     const std::optional<double> bound = iteration_ ? iteration_->solve(side, column) : std::nullopt;
     if (bound) error_bound_ = std::max({error_bound_, *bound, DBL_EPSILON});
     return bound.has_value();
+  }
+
+  // Removes what nodes it can in rounds, and gives the rest to a solver of their own.
+  void reduce() {
+    for (const System* rest = &system_; reducible_ && rounds_.size() < 64;
+         rest = &rounds_.back().rest()) {
+      if (rounds_.emplace_back(*rest, engine_.runtime).is_empty()) {
+        rounds_.pop_back();
+        break;
+      }
+      if (rounds_.size() > 1) rounds_[rounds_.size() - 2].release_graph();
+      if (rounds_.back().rest().entries() > 4 * system_.entries()) break;
+    }
+    if (rounds_.empty()) return;
+    iteration_.reset();
+    core_ = std::make_unique<Solver>(rounds_.back().rest(), solves_, engine_, false);
+  }
+
+  bool solve_core(Side side, Block<Wide> column) {
+    std::vector<Buffer<Wide>> levels(1, Buffer<Wide>(column.rows));
+    for (Index i = 0; i < column.rows; ++i) levels[0][i] = column[i][0];
+    for (const Reduction& round : rounds_) levels.push_back(round.restrict(side, levels.back()));
+    core_->solve(side, as_block(levels.back(), length(levels.back()), 1));
+    for (std::size_t r = rounds_.size(); r > 0; --r)
+      rounds_[r - 1].extend(side, levels[r], levels[r - 1]);
+    for (Index i = 0; i < column.rows; ++i) column[i][0] = levels[0][i];
+    return true;
   }
 
   void try_anchors(double weak, Index products) {
@@ -94,18 +126,22 @@ class Solver {
     const bool orderable = system_.entries() < 3'000'000 || !is_tangled();
     switch (attempt_++) {
       case 0:
-        return try_anchors(1e-3, std::max<Index>(1000, patient / 20));
+        return try_anchors(1e-3, reducible_ ? 600 : std::max<Index>(1000, patient / 20));
       case 1:
-        return orderable ? eliminate_within(1e11) : void();
+        return reduce();
       case 2:
-        return try_anchors(1e-7, 1000);
+        return try_anchors(1e-3, std::max<Index>(1000, patient / 20));
       case 3:
-        return try_anchors(0.05, 1000);
+        return orderable ? eliminate_within(1e11) : void();
       case 4:
-        return try_anchors(0.4, 1000);
+        return try_anchors(1e-7, 1000);
       case 5:
-        return try_anchors(1e-3, patient);
+        return try_anchors(0.05, 1000);
       case 6:
+        return try_anchors(0.4, 1000);
+      case 7:
+        return try_anchors(1e-3, patient);
+      case 8:
         return orderable ? eliminate_within(1e14) : void();
       default:
         throw fastmarkov_error(
@@ -119,6 +155,10 @@ class Solver {
   static constexpr Index kMostAnchors = 1000;
   const System& system_;
   Engine& engine_;
+  Index solves_;
+  bool reducible_;
+  std::deque<Reduction> rounds_;
+  std::unique_ptr<Solver> core_;
   std::optional<DirectSolver> direct_;
   std::optional<AggregatedSolver> iteration_;
   std::pair<std::vector<int>, Index> tried_;

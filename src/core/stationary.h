@@ -15,8 +15,17 @@ struct StationaryLaws {
 inline void count_visits_between_returns(const Model& graph, const Classes& classes,
                                          StationaryLaws& laws, Engine& engine) {
   const Rows& rows = graph.rows;
-  std::vector<int> root(classes.first.size());
-  for (int node = 0; node < rows.count; ++node) root[classes.of[node]] = node;
+  std::vector<int> root = classes.first;
+  // Iteration is quickest, and proves most, if the root is often visited.
+  std::vector<double> inflow(rows.count, 0.0);
+  for (int i = 0; i < rows.count && !is_dense(rows.count, rows.entries()); ++i) {
+    for (int e = rows.start[i]; e < rows.start[i + 1]; ++e)
+      inflow[rows.to[e]] += rows.to[e] == i ? 0 : rows.value[e];
+  }
+  for (int node = 0; node < rows.count; ++node) {
+    int& best = root[classes.of[node]];
+    if (inflow[node] >= inflow[best]) best = node;
+  }
   std::vector<int> others;
   for (int node = 0; node < rows.count; ++node) {
     const int c = classes.of[node];

@@ -20,6 +20,9 @@ test_that("classes, closure and periods come from the pattern", {
   line <- as.matrix(line_chain(5, 0.3, 0.3))
   line[c(1, 6, 20, 25)] <- 0.5
   dense_and_sparse(line, function(chain) expect_true(is_regular(chain) && is_reversible(chain)))
+  star <- igraph::make_star(6000, "undirected")
+  expect_true(is_reversible(random_walk_chain(star, restart = 0.15)))
+  expect_false(is_reversible(random_walk_chain(igraph::add_edges(star, 2:3), restart = 0.15)))
   expect_true(is_reversible(line_chain(5000, 0.01, 0.99)))
   expect_false(is_reversible(markov_chain(by_rows(0, 0.6, 0.4, 0.4, 0, 0.6, 0.6, 0.4, 0))))
 })

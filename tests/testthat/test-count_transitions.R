@@ -66,10 +66,14 @@ test_that("counts add by label", {
   x <- list(c("b", "c", "b", "b"), c("a", "c", "a", "d"))
   for (order in 0:2) {
     total <- count_transitions(x[1], order = order) + count_transitions(x[2], order = order)
-    expect_equal(total, count_transitions(x, order = order, states = c("b", "c", "a", "d")))
+    expect_equal(total, count_transitions(x, order = order))
   }
   grouped <- count_transitions(x[1], by = "g") + count_transitions(x, by = c("g", "h"))
   expect_equal(named_counts(grouped$g), naive_counts(x[c(1, 1)]))
+  expect_equal(
+    state_labels(count_transitions(c(1, 10)) + count_transitions(c(2, 10))),
+    c("1", "2", "10")
+  )
   expect_refusal(count_transitions(x) + count_transitions(x, lag = 2), "lag")
 })
 
@@ -94,6 +98,11 @@ test_that("start and end are as if they were in the data", {
   expect_refusal(fit_chain(count_transitions(x), absorbing = "buy"), "end = NA")
   expect_equal(hitting_probability(fit_chain(x, absorbing = "buy", end = NA), "buy")[["x"]], 1)
   expect_refusal(count_transitions(x, start = "x"), "already")
+  expect_refusal(count_transitions(x, end = "lost", season = "step"), "themselves")
+  expect_equal(
+    test_fit(c("x > y > buy", "x", "y > buy", "x > buy"), journeys(), split = " > ")$p.value,
+    1
+  )
 })
 
 test_that("typed counts are read by name", {
@@ -102,6 +111,13 @@ test_that("typed counts are read by name", {
   expect_cells(count_transitions(table(c("a", "b"), c("b", "c"))), 0, 1, 0, 0, 0, 1, 0, 0, 0)
   expect_cells(as_transition_counts(by_rows(80, 20, 50, 50), sizes = c(b = 4, a = 10)), 8, 2, 2, 2)
   expect_refusal(as_transition_counts(by_rows(0.8, 0.2, 0.5, 0.5)), "sizes")
+  pairs <- table(c("a", "a", "b"), c("a", "b", "a"))
+  expect_refusal(fit_chain(proportions(pairs)), "probabilities")
+  expect_refusal(fit_chain(stats::addmargins(pairs)), "totals")
+  expect_equal(
+    state_labels(as_transition_counts(data.frame(from = "Paris, FR", to = "Oslo"))),
+    c("Oslo", "Paris, FR")
+  )
   expect_output(print(counts), "a,b")
   expect_output(print(summary(counts)), "2 transitions")
 })

@@ -131,3 +131,32 @@ test_that("iteration on a tangled chain agrees with its equations, within its bo
   expect_relative(chance[1:n], rep(1e-30 / 0.3, n), attr(chance, "error_bound") + 1e-14)
   expect_equal(sum(expected_visits(chain, 1)[1:n]), absorption_time(chain)[[1]], tolerance = 1e-10)
 })
+
+test_that("extreme chances and times keep their digits", {
+  withr::local_seed(38)
+  leaky <- markov_chain(rbind(cbind(random_matrix(5), 1e-40), c(numeric(5), 1)))
+  expect_relative(hitting_time(leaky, 6, sd = TRUE)$sd[1:5], rep(1e40, 5))
+  expect_relative(
+    hitting_time(birth_death_chain(1001, 1 - 1e-9, 0), 1001, sd = TRUE)$sd[1],
+    1e-3,
+    1e-4
+  )
+  up <- c(0, rep(0.99, 199), 0.5, rep(0.01, 199), 0)
+  well <- birth_death_chain(401, up, rev(up))
+  expect_equal(unname(limiting_distribution(well, 201)[c(1, 401)]), c(0.5, 0.5))
+
+  # From a tangled core, a ladder of 145 rungs leads to the goal.
+  n <- 20000
+  rungs <- n + 1:145
+  lost <- n + 146
+  goal <- n + 147
+  chain <- weighted_chain(
+    c(rep(1:n, 7), rungs, rungs, lost, goal),
+    c(sample(n, 5 * n, TRUE), rep(c(lost, n + 1), each = n), rungs[-1], goal, rep(lost, 146), goal),
+    c(rep(0.16, 5 * n), rep(0.1, 2 * n), rep(c(0.01, 0.99), each = 145), 1, 1),
+    goal
+  )$chain
+  expect_relative(hitting_probability(chain, goal)[[1]], 5e-291, 1e-10)
+  expect_relative(hitting_time(chain, goal, conditional = TRUE)[[1]], 150, 1e-9)
+  expect_relative(removal_effects(chain, 1, goal, range(rungs))$effect, c(1, 1), 1e-9)
+})

@@ -1,6 +1,7 @@
 test_that("rows and columns are matched by name", {
   p <- by_rows(0.9, 0.1, 0.5, 0.5)
   expect_equal(as.matrix(markov_chain(p[, 2:1])), p)
+  expect_equal(as.matrix(as_markov_chain(tidy(markov_chain(p)))), p)
   expect_equal(as.matrix(markov_chain(p, states = c("b", "a"))), p[2:1, 2:1])
   expect_equal(as.matrix(markov_chain(t(p), by = "column")), p)
   expect_equal(as.matrix(markov_chain(Matrix::Matrix(t(p), sparse = TRUE), by = "column")), p)

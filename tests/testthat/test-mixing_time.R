@@ -27,3 +27,13 @@ test_that("large spectra agree with eigen() and with closed forms", {
     2
   expect_equal(mixing_time(slow, from = 1), unname(which(distance <= 0.25)[1]))
 })
+
+test_that("reducible chains and repeated eigenvalues have their whole spectrum", {
+  ruin <- 2 * sqrt(0.21) * cos(pi / 1000)
+  expect_equal(chain_spectrum(gamblers_ruin_chain(1000, 0.3), 4), c(1, 1, ruin, -ruin))
+  expect_equal(spectral_gap(birth_death_chain(3000, 0.5, 0)), 0.5)
+  cube <- random_walk_chain(igraph::make_lattice(rep(2, 10)), lazy = 0.5)
+  expect_equal(chain_spectrum(cube), c(1, rep(0.9, 5)))
+  expect_equal(kemeny_constant(ehrenfest_chain(1100)), sum(550 / 1:1100))
+  expect_equal(mixing_time(markov_chain(by_rows(0.5, 0.5, 0, 0.5, 0.5, 0, 0, 0, 1)), from = "a"), 1)
+})

@@ -64,3 +64,17 @@ test_that("each point of the estimate's path is the fit so far", {
     }
   }
 })
+
+test_that("new data are read in the fit's step, and open as the record does on the whole", {
+  fit <- fit_chain(fort_collins, state = wet_days(mm), time = date)
+  around_weekend <- as.Date("2020-01-01") + c(0:2, 5:8)
+  expect_equal(
+    nrow(quietly(fill_gaps(fit, rep("wet", 7), time = around_weekend, type = "probability"))),
+    2
+  )
+  expect_equal(
+    fill_gaps(fit, c(NA, "wet"), type = "probability")$wet,
+    as.matrix(fit)["wet", "wet"],
+    tolerance = 1e-3
+  )
+})

@@ -76,6 +76,13 @@ test_that("a plain table reads the same however it was saved", {
     c("when,mm", "30 Jan 2024,1.5", "31 January 2024,0", "1-Feb-2024,9999"),
     c("20240130,0;1,5", "20240131,0;0,0", "2.0240201E+07;"),
     c("date,rain", ",mm", "2024-01-30,1.5", "2024-01-31,0", "2024-02-01,", "Total,12345"),
+    c(
+      "date,mm,note",
+      "2024-01-30,1.5,",
+      "Date,MM,Note",
+      "2024-01-31,0,date uncertain",
+      "2024-02-01,999.99,"
+    ),
     c("20240130.0,1.5", "20240131.0,0.0", "20240201.0,NaN")
   )) {
     expect_equal(read_lines(lines, units = "mm")[-1], expected)
@@ -97,7 +104,8 @@ test_that("an ambiguous file is refused with its cause", {
     "two amounts"
   )
   expect_refusal(read_lines(c("date,a,b", "2024-02-01,1,2")), "amount =")
-  expect_equal(read_lines(c("date,a,b", "2024-02-01,1,2"), amount = "b", units = "in")$mm, 50.8)
+  expect_equal(read_lines(c("date,a,b", "2024-02-01,1,2"), amount = b, units = "in")$mm, 50.8)
+  expect_refusal(read_lines(c("date,snow_cm", "2024-02-01,1")), "amount =")
   expect_refusal(read_rain("no such file"), "no such file")
   expect_refusal(wet_days(c(0, -99)), "row 2")
 })

@@ -117,3 +117,18 @@ test_that("a large periodic chain with a long tail is solved", {
   )
   expect_relative(stationary_distribution(known$chain), known$law, 1e-8)
 })
+
+test_that("a tangled core with long paths or very uneven weights is solved", {
+  withr::local_seed(37)
+  n <- 20000
+  core <- cycle_edges(1:n, 3)
+  loop <- Map(c, core, list(n + 0:5000, c(n + 1:5000, n), rep(1, 5001)))
+  both_ways <- function(from, to, weight) {
+    list(from = c(from, to), to = c(to, from), weight = rep_len(weight, 2 * length(from)))
+  }
+  lollipop <- both_ways(c(core$from, n + 0:4999), c(core$to, n + 1:5000), 1)
+  for (edges in list(loop, lollipop, both_ways(core$from, core$to, stats::rlnorm(3 * n, 0, 3)))) {
+    known <- weighted_chain(edges$from, edges$to, edges$weight, max(edges$from))
+    expect_relative(stationary_distribution(known$chain), known$law, 1e-8)
+  }
+})

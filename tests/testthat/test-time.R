@@ -26,7 +26,14 @@ test_that("calendar steps are inferred", {
   for (by in c("week", "month", "quarter", "year")) {
     expect_equal(transitions(seq(as.Date("2020-01-01"), by = by, length.out = 14) - 1), 13)
   }
-  expect_equal(transitions(c(202311, 202312, 202401)), 2)
+  expect_equal(transitions(c("2023-12", "2024-01")), 1)
+  expect_equal(
+    transitions(
+      c("2024-01-01T10:30:00-01:30", "2024-01-01 14:00+01", "2024-01-01 14:00"),
+      step = 3600
+    ),
+    2
+  )
   expect_equal(transitions(c("2024-01-01T10:00:00Z", "2024-01-01T11:00:00Z")), 1)
   mornings <- as.POSIXct(paste(as.Date("2024-03-01") + 0:299, "00:30"), tz = "Europe/London")
   expect_equal(transitions(mornings), 299)

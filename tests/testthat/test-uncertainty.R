@@ -46,3 +46,16 @@ test_that("resampling sequences sees that they differ", {
     tolerance = 0.15
   )
 })
+
+test_that("a weighted sequence is resampled as that many copies", {
+  withr::local_seed(36)
+  fit <- fit_chain(list(c(1, 1), c(1, 2)), weights = c(300, 700), absorbing = 2, end = NA)
+  result <- uncertainty(
+    fit,
+    function(x) as.matrix(x)[1, 2],
+    400,
+    data = list(c(1, 1), c(1, 2)),
+    weights = c(300, 700)
+  )
+  expect_equal(result$std.error, sqrt(0.21 / 1000), tolerance = 0.15)
+})
