@@ -24,12 +24,13 @@ absorption_probability <- function(chain) {
   transient <- which(column == 0L & has_row(graph))
   solved <- list(right = 1, error_bound = 0)
   if (count > 1L && length(transient) > 0L) {
-    rows <- take_rows(graph$rows, transient)
-    entering <- column[rows$to + 1L] > 0L
+    entering <- which((column > 0L)[graph$rows$to + 1L])
+    from <- match(findInterval(entering - 1L, graph$rows$start), transient)
+    entering <- entering[!is.na(from)]
     sources <- rows_from_entries(
-      column[rows$to[entering] + 1L],
-      row_of_entries(rows)[entering],
-      rows$value[entering],
+      column[graph$rows$to[entering] + 1L],
+      from[!is.na(from)],
+      graph$rows$value[entering],
       count,
       length(transient)
     )

@@ -149,3 +149,9 @@ index_values <- function(x) {
 value_labels <- function(values) {
   if (is.object(values)) as.character(values) else as_labels(values, "id")
 }
+
+# trimws() for long vectors that seldom need it.
+trim_each <- function(text) {
+  padded <- which(startsWith(text, " ") | endsWith(text, " "))
+  replace(text, padded, trimws(text[padded]))
+}

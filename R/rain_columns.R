@@ -79,10 +79,13 @@ find_table <- function(lines, wanted) {
     },
     NA
   )
-  is_row <- grepl("\\d{5}|\\d\\D{1,12}\\d+\\D{1,3}\\d|\\d\\D{3,11}\\d{2}", lines, perl = TRUE) &
-    !grepl("^ *#(?![A-Z/0]+[!?,;])", lines, perl = TRUE)
-  is_row <- is_row &
-    !grepl("^\\W*(total|sum|mean|average)\\W", lines, ignore.case = TRUE, perl = TRUE)
+  is_comment <- grepl("^ *#(?![A-Z/0]+[!?,;])", lines, perl = TRUE)
+  # Only the top and the bottom need telling from titles and footers.
+  outer <- unique(c(seq_along(top), utils::tail(seq_along(lines), 500L)))
+  is_row <- !is_comment
+  is_row[outer] <- is_row[outer] &
+    grepl("\\d{5}|\\d\\D{1,12}\\d+\\D{1,3}\\d|\\d\\D{3,11}\\d{2}", lines[outer], perl = TRUE) &
+    !grepl("^\\W*(total|sum|mean|average)\\W", lines[outer], ignore.case = TRUE, perl = TRUE)
   if (!any(is_row)) {
     abort("It has no rows with dates.")
   }
@@ -105,17 +108,17 @@ find_table <- function(lines, wanted) {
   }
   # A row of units may follow the header, and a footer the last date. Any other odd row is reported.
   first <- above + 1L + (has_header && !grepl("[0-9]", lines[above + 1L]))
-  rows <- seq_along(lines) >= first &
-    seq_along(lines) <= max(which(is_row)) &
-    !grepl("^ *#(?![A-Z/0]+[!?,;])", lines, perl = TRUE)
+  rows <- seq_along(lines) >= first & seq_along(lines) <= max(which(is_row)) & !is_comment
+  again <- which(nchar(lines, "bytes") == nchar(lines[max(1L, above)], "bytes") & has_header)
+  rows[again] <- rows[again] & tolower(lines[again]) != tolower(lines[above])
   text <- if (has_header) {
-    c(top[above], lines[rows & tolower(lines) != tolower(lines[above])])
+    c(top[above], lines[rows])
   } else {
     lines[rows]
   }
   # Where fields end in semicolons, a comma is a decimal mark.
   read_table_text(
-    text = c(text, ""),
+    text = paste(c(text, ""), collapse = "\n"),
     header = has_header,
     sep = if (all(grepl(";", text, fixed = TRUE))) ";" else "auto"
   )
@@ -218,13 +221,13 @@ read_columns <- function(table, wanted) {
   value[value %in% service$trace] <- 0
   column <- function(name) {
     if (any(name %in% plain)) {
-      trimws(table[[which(plain %in% name)[1L]]])
+      trim_each(table[[which(plain %in% name)[1L]]])
     } else {
       character(nrow(table))
     }
   }
   stations <- if (length(station) > 0L) {
-    trimws(table[[station]])
+    trim_each(table[[station]])
   } else {
     rep(wanted$name, nrow(table))
   }
@@ -272,7 +275,12 @@ parse_amounts <- function(text, day, units) {
 }
 
 parse_days <- function(columns, format) {
-  text <- trimws(do.call(paste, c(unname(columns), sep = "-")))
+  text <- if (length(columns) == 1L) {
+    columns[[1L]]
+  } else {
+    do.call(paste, c(unname(columns), sep = "-"))
+  }
+  text <- trim_each(text)
   readings <- if (is.null(format)) {
     date_readings(text, length(columns) == 3L)
   } else {
@@ -308,6 +316,10 @@ parse_days <- function(columns, format) {
 
 # The days that the text could mean: one reading, or two if the year comes last.
 date_readings <- function(text, in_parts) {
+  if (all(grepl("^[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}$", text, perl = TRUE))) {
+    part <- function(first, last) strtoi(substr(text, first, last), 10L)
+    return(list(days_from_civil(part(1L, 4L), part(6L, 7L), part(9L, 10L))))
+  }
   replace_all <- function(pattern, replacement) {
     gsub(pattern, replacement, text, perl = TRUE, ignore.case = TRUE)
   }

@@ -47,9 +47,8 @@ read_matrix <- function(x, arg, transpose = FALSE) {
 }
 
 trim_labels <- function(labels) {
-  padded <- which(startsWith(labels, " ") | endsWith(labels, " "))
-  trimmed <- replace(labels, padded, trimws(labels[padded]))
-  if (length(padded) > 0L && all(nzchar(trimmed)) && anyDuplicated(trimmed) == 0L) {
+  trimmed <- trim_each(labels)
+  if (!identical(trimmed, labels) && all(nzchar(trimmed)) && anyDuplicated(trimmed) == 0L) {
     trimmed
   } else {
     labels

@@ -85,6 +85,9 @@ vector_as_row <- function(x) {
 }
 
 keep_entries <- function(rows, keep) {
+  if (isTRUE(all(keep))) {
+    return(rows[c("start", "to", "value")])
+  }
   list(start = c(0L, cumsum(keep))[rows$start + 1L], to = rows$to[keep], value = rows$value[keep])
 }
 
@@ -97,10 +100,9 @@ sub_rows <- function(rows, at, columns = row_count(rows)) {
   keep_entries(rows, rows$to >= 0L)
 }
 
-# The matrix times the column `x`.
+# A square matrix, already checked, times the column `x`.
 times_vector <- function(rows, x) {
-  rows$value <- rows$value * x[rows$to + 1L]
-  cpp_row_sums(rows)
+  cpp_step_back(list(rows = rows, nodes = row_count(rows)), as.double(x))
 }
 
 # The row `x` times the matrix.

@@ -48,6 +48,9 @@ from_wide <- function(mantissa, exponent = attr(mantissa, "exponent")) {
 
 # x[i] / x[j] for a wide vector.
 wide_ratio <- function(x, i, j) {
+  if (all(attr(x, "exponent") == 0)) {
+    return(x[i] / x[j])
+  }
   from_wide(x[i] / x[j], attr(x, "exponent")[i] - attr(x, "exponent")[j])
 }
 

@@ -4,25 +4,20 @@ library(fastmarkov)
 folder <- tempfile()
 dir.create(folder)
 con <- DBI::dbConnect(duckdb::duckdb())
+execute <- function(sql) invisible(DBI::dbExecute(con, sql))
 file <- DBI::dbQuoteString(con, file.path(folder, "events.parquet"))
-DBI::dbExecute(
-  con,
-  paste(
-    "SET memory_limit = '4GB'; SET threads = 2; SET temp_directory =",
-    DBI::dbQuoteString(con, folder)
-  )
-)
+execute(paste(
+  "SET memory_limit = '4GB'; SET threads = 2; SET temp_directory =",
+  DBI::dbQuoteString(con, folder)
+))
 # Two million users of 100 events each, in order of time as a log is.
-DBI::dbExecute(
-  con,
-  paste(
-    "COPY (SELECT (i * 7919 % 2000000)::INT AS id, (i // 2000000)::INT AS time,",
-    "(hash(i) % 50)::INT AS state",
-    "FROM range(200000000) t(i)) TO",
-    file
-  )
-)
-DBI::dbExecute(con, paste0("CREATE VIEW events AS SELECT * FROM read_parquet(", file, ")"))
+execute(paste(
+  "COPY (SELECT (i * 7919 % 2000000)::INT AS id, (i // 2000000)::INT AS time,",
+  "(hash(i) % 50)::INT AS state",
+  "FROM range(200000000) t(i)) TO",
+  file
+))
+execute(paste0("CREATE VIEW events AS SELECT * FROM read_parquet(", file, ")"))
 events <- dplyr::tbl(con, "events")
 
 by_hand <- system.time(

@@ -31,6 +31,12 @@ class GapFiller {
   Outcome fill(Index begin, Index end) {
     restart(begin);
     for (Index i = begin; i < end; ++i) {
+      // Up to order 1, only the known state next to a gap matters.
+      if (model_.contexts.empty() && entries_.size() <= 1 && codes_[i] != kMissingInt &&
+          (i == begin || codes_[i - 1] != kMissingInt)) {
+        while (i + 1 < end && codes_[i + 1] != kMissingInt) ++i;
+        restart(i);
+      }
       failed_at = i;
       const bool in_gap = layers_.size() > 2 || (layers_.size() == 2 && entries_.size() > 1);
       if (!add_layer(i) && (in_gap || codes_[i] == kMissingInt)) return Outcome::kUnknownRow;

@@ -48,6 +48,10 @@ inline Wide sum(const Wide* x, Index n) {
   return total;
 }
 
+inline double dot(const double* x, const double* y, Index n) {
+  return Eigen::Map<const Eigen::VectorXd>(x, n).dot(Eigen::Map<const Eigen::VectorXd>(y, n));
+}
+
 inline void divide(double* x, double divisor, Index n) {
   Eigen::Map<Eigen::ArrayXd>(x, n) /= divisor;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model.h"
+#include "product.h"
 
 namespace fastmarkov {
 
@@ -43,15 +44,26 @@ class Stepper {
   }
 
  private:
+  // Whether a row's columns are many and consecutive, as in a dense chain.
+  bool is_run(int i) const {
+    const int degree = graph_.degree(i);
+    return degree >= 16 &&
+           graph_.to[graph_.start[i + 1] - 1] - graph_.to[graph_.start[i]] == degree - 1;
+  }
+
   void spread(int i, double mass, double* y) const {
     const int* to = graph_.to;
     const double* value = graph_.value;
+    const int first = graph_.start[i];
+    if (is_run(i)) return add_scaled(y + to[first], mass, value + first, graph_.degree(i));
     for (int e = graph_.start[i], end = graph_.start[i + 1]; e < end; ++e) {
       y[to[e]] += mass * value[e];
     }
   }
 
   double gather(int i, const double* x) const {
+    const int first = graph_.start[i];
+    if (is_run(i)) return dot(graph_.value + first, x + graph_.to[first], graph_.degree(i));
     double total = 0;
     for (int e = graph_.start[i], end = graph_.start[i + 1]; e < end; ++e) {
       total += graph_.value[e] * x[graph_.to[e]];

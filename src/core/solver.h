@@ -36,7 +36,8 @@ class Solver {
     if (is_dense(n, system.entries())) {
       direct_.emplace(system, dense_plan(system.size()), engine);
     } else if (!is_tangled() || iteration_work > std::pow(n, 3) / 12) {
-      eliminate_within(std::max(iteration_work, 6e9 + 300 * std::pow(n, 1.5) / 4));
+      // Elimination is exact, so it is worth some time. A grid's work grows as n^1.5.
+      eliminate_within(std::max(iteration_work, (n <= 5000 ? 6e9 : 6e8) + 150 * std::pow(n, 1.5)));
     }
   }
 
