@@ -91,7 +91,7 @@ sequence_view <- function(
   ...,
   usual_step = NULL
 ) {
-  check_no_dots(...)
+  check_no_dots(..., .hint = " See `?as_state_sequences` and `?count_transitions`.")
   if (inherits(x, "tbl_lazy")) {
     abort("This needs the rows themselves, so `collect()` them first. A database only counts.")
   }

@@ -2,13 +2,13 @@ check_given <- function(is_missing, arg) {
   if (is_missing) abort("`", arg, "` is needed.")
 }
 
-check_no_dots <- function(...) {
+check_no_dots <- function(..., .hint = NULL) {
   if (...length() > 0L) {
     name <- c(...names(), "")[1L]
     if (is.na(name) || name == "") {
-      abort("An unnamed argument is not used.")
+      abort("An unnamed argument is not used.", .hint)
     }
-    abort("There is no argument `", name, "`.")
+    abort("There is no argument `", name, "`.", .hint)
   }
 }
 

@@ -33,7 +33,11 @@ fetch <- function(query) {
     if (inherits(e, "fastmarkov_error")) {
       stop(e)
     }
-    abort("The database could not do this: ", conditionMessage(e))
+    abort(
+      "The database could not do this: ",
+      conditionMessage(e),
+      "\nIt runs only what dbplyr translates: write `mm > 0`, not `wet_days(mm)`."
+    )
   })
 }
 

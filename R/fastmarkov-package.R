@@ -16,6 +16,9 @@
 #'   for 30 letters, 3 for up to 32,766 words.
 #' * [passage_times()], [kemeny_constant()], [rescale_chain()] and [mixing_time()] from every
 #'   start work on dense matrices, in cubic time.
+#' * Long work can be interrupted, and shows a progress bar after two seconds. Two library calls
+#'   cannot: LAPACK's dense eigenvalues and inverses, and the ordering of a large sparse
+#'   elimination.
 #'
 #' @section Accuracy:
 #' The package chooses how to solve. Dense and sparse elimination never subtract, and take a

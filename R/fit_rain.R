@@ -24,7 +24,8 @@
 #'
 #' @param data A data frame with `date`, `mm` and optionally `station`, as from [read_rain()].
 #' @inheritParams wet_days
-#' @param order The order of the chain. By default the best of 0 to 3 by BIC.
+#' @param order The order of the chain. By default the best of 0 to 3 by BIC, and 0 only if that is
+#'   also best with the seasons pooled.
 #' @param season `"month"`, `"quarter"`, `"none"`, or `"smooth"` (three harmonics, with monthly
 #'   amounts).
 #' @param amounts `"gamma"` or `"mixed_exponential"`. By default the better by BIC, unless it alone
@@ -149,7 +150,7 @@ fit_occurrence <- function(wet, date, settings) {
       ". Give `season = \"none\"`."
     )
   }
-  order <- settings$order %||% (which.min(select_order(count(3, coarse))$BIC) - 1)
+  order <- settings$order %||% best_rain_order(count(3, coarse))
   prior <- 0
   if (order > 0 && settings$season != "smooth") {
     after_wet <- as.matrix(pairs)["wet", ] + 0.5
@@ -161,6 +162,13 @@ fit_occurrence <- function(wet, date, settings) {
     unseen = "pool",
     harmonics = 3
   )
+}
+
+# On a short record, a parameter for each month costs more than BIC will pay even for strong
+# persistence. So days are independent only if they also look so with the seasons pooled.
+best_rain_order <- function(counts) {
+  best <- function(counts) which.min(select_order(counts)$BIC) - 1
+  max(best(counts), min(1, best(pool_counts(counts))))
 }
 
 check_generator <- function(generator, arg = "generator") {

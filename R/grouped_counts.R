@@ -1,12 +1,11 @@
 # A named list of counts on the same states. With a `rule` the groups are seasons.
 new_grouped_counts <- function(parts, labels, rule = NULL) {
-  attributes(parts) <- list(
-    names = labels,
-    format = format_version,
-    rule = rule,
-    class = "grouped_counts"
-  )
-  parts
+  new_collection(parts, labels, "grouped_counts", rule)
+}
+
+new_collection <- function(members, labels, class, rule = NULL) {
+  attributes(members) <- list(names = labels, format = format_version, rule = rule, class = class)
+  members
 }
 
 check_collection <- function(x) {

@@ -105,11 +105,11 @@ check_plain_text <- function(states) {
       "or `states =` if it is one state."
     )
   }
-  padded <- states[startsWith(states, " ") | endsWith(states, " ")]
+  padded <- states[trim_each(states) != states]
   if (length(padded) == 0L) {
     return(invisible())
   }
-  trimmed <- trimws(padded)
+  trimmed <- trim_each(padded)
   twin <- which(nzchar(trimmed) & (trimmed %in% states | duplicated(trimmed)))
   if (length(twin) > 0L) {
     abort(

@@ -116,7 +116,8 @@ check_row_sums <- function(sums, labels, arg, side) {
       signif(sums[wrong[1L]], 6L),
       ", not ",
       scale,
-      ". For counts, use `fit_chain(as_transition_counts(x))`."
+      ".",
+      if (sums[wrong[1L]] >= 2) " For counts, see `as_transition_counts()`."
     )
   }
   scale

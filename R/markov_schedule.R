@@ -90,13 +90,7 @@ with_states <- function(chain, states) {
 }
 
 new_markov_schedule <- function(members, labels, rule) {
-  attributes(members) <- list(
-    names = labels,
-    format = format_version,
-    rule = rule,
-    class = "markov_schedule"
-  )
-  members
+  new_collection(members, labels, "markov_schedule", rule)
 }
 
 #' @rdname markov_schedule

@@ -1,8 +1,7 @@
 # Methods shared by sets and schedules, which are named lists of chains on the same states.
 
 new_markov_set <- function(members, labels) {
-  attributes(members) <- list(names = labels, format = format_version, class = "markov_set")
-  members
+  new_collection(members, labels, "markov_set")
 }
 
 member <- function(x, i) {

@@ -91,6 +91,10 @@ probability_text <- function(p) {
   replace(text, which(text == "1" & p < 1), ">0.99")
 }
 
+check_no_plot_dots <- function(...) {
+  check_no_dots(..., .hint = " To add a title or style, use `ggplot2::autoplot(x) + ...`.")
+}
+
 whole_breaks <- function(limits) {
   unique(round(pretty(limits)))
 }

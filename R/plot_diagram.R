@@ -1,7 +1,7 @@
 # The flow diagram. Everything is drawn in data units, so arrows meet their circles at any size.
 
 plot_diagram <- function(chain, layout = NULL, ...) {
-  check_no_dots(...)
+  check_no_plot_dots(...)
   part <- diagram_part(chain)
   n <- length(part$labels)
   place <- diagram_layout(part, layout)
@@ -31,28 +31,29 @@ plot_diagram <- function(chain, layout = NULL, ...) {
     moves$from,
     moves$to
   )
-  rings <- lapply(loops$from, function(i) loop_curve(place[i], outward[i], radius))
   # The width of a character in data units, on a plot about four inches high.
   char <- text_size * if (n <= 2L) 0.013 else 0.0175
   labels <- plot_labels(part$labels)
   inside <- max(nchar(labels, "width")) * char <= 1.9 * radius
   loop_text <- probability_text(loops$p)
-  reach <- function(at, width) {
-    abs(Re(outward[at])) * width * char / 2 + abs(Im(outward[at])) * char + char / 2
-  }
+  # Where there is room, an outside name and a loop share the outer side; else the name lies beyond.
+  beside <- seq_len(n) %in% loops$from & !inside & n <= 10L
+  turn <- beside * ifelse(Re(outward) * Im(outward) > 0, -1, 1)
+  loop_way <- (outward * exp(-0.85i * turn))[loops$from]
+  name_way <- outward * exp(0.65i * turn)
+  reach <- function(way, width) abs(Re(way)) * width * char / 2 + abs(Im(way)) * char + char / 2
+  rings <- Map(loop_curve, place[loops$from], loop_way, radius)
+  loop_at <- place[loops$from] + loop_way * (2.35 * radius + reach(loop_way, nchar(loop_text)))
   clear <- replace(
     rep(radius, n),
     loops$from,
-    2.35 * radius + 2 * reach(loops$from, nchar(loop_text))
+    2.35 * radius + 2 * reach(loop_way, nchar(loop_text))
   )
-  name_at <- if (inside) {
-    place
-  } else {
-    place + outward * (clear + reach(seq_len(n), 1.1 * nchar(labels, "width")))
-  }
-  loop_at <- place[loops$from] +
-    outward[loops$from] * (2.35 * radius + reach(loops$from, nchar(loop_text)))
-  move_at <- label_places(curves, place, char)
+  name_at <- place +
+    (!inside) *
+      name_way *
+      (ifelse(beside, radius, clear) + reach(name_way, 1.1 * nchar(labels, "width")))
+  move_at <- label_places(curves, place, radius, char)
   half <- complex(real = 0.6 * char * c(nchar(labels, "width"), nchar(loop_text)), imaginary = char)
   frame <- c(c(name_at, loop_at) + half, c(name_at, loop_at) - half)
   lines <- curve_frame(c(curves, rings), p = c(moves$p, loops$p))
@@ -268,7 +269,7 @@ loop_curve <- function(centre, outward, radius) {
 }
 
 # Each label goes where its arrow is furthest from other arrows and from the labels so far.
-label_places <- function(curves, states, char) {
+label_places <- function(curves, states, radius, char) {
   placed <- complex()
   for (i in seq_along(curves)) {
     share <- seq(0.2, 0.75, by = 0.025)
@@ -283,7 +284,7 @@ label_places <- function(curves, states, char) {
     score <- 4 *
       room(placed, 2.4) +
       room(unlist(curves[-i]), 1.2) +
-      room(states, 4) / 4 -
+      4 * room(states, radius / char + 1) -
       abs(share - 0.5) / 2
     placed[i] <- options[which.max(score)]
   }

@@ -30,7 +30,11 @@ season_word <- function(quo, columns, has_dates) {
 
 check_dated <- function(time, kind) {
   if (!is_calendar(time)) {
-    abort("`season = \"", kind, "\"` needs dates: give `time =` dates or date-times.")
+    abort(
+      "`season = \"",
+      kind,
+      "\"` needs dates: give `time =` dates or date-times (in SQLite, as ISO text)."
+    )
   }
 }
 

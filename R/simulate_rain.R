@@ -14,7 +14,7 @@
 #' tapply(rain$mm, rain$sim, sum) / 10
 #' @export
 simulate.rain_generator <- function(object, nsim = 1, seed = NULL, start = NULL, end = NULL, ...) {
-  check_no_dots(...)
+  check_no_dots(..., .hint = " The length is set by `start` and `end`.")
   stations <- check_generator(object, "object")$stations
   nsim <- check_whole(nsim, "nsim", min = 1, max = .Machine$integer.max)
   limit <- function(given, arg, pick) {
@@ -23,7 +23,7 @@ simulate.rain_generator <- function(object, nsim = 1, seed = NULL, start = NULL,
   first <- limit(start, "start", min)
   days <- limit(end, "end", max) - first + 1
   if (days < 1) {
-    abort("`end` is before `start`. Give both.")
+    abort("`end` is before `start`. Give both: each defaults to the record's own.")
   }
   # The chain runs for a while first, to forget how it began.
   lead <- 30L

@@ -18,6 +18,7 @@
 #' @param draws The number of draws.
 #' @param level The confidence level.
 #' @param method See Details.
+#' @param seed If given, the seed for this call.
 #' @param data,... For `"sequences"`, the data, and the arguments that read them: those of
 #'   [as_state_sequences()], `weights`, `by` and `season`.
 #' @return A data frame: `term`, `estimate`, `std.error`, `conf.low`, `conf.high`.
@@ -32,6 +33,7 @@ uncertainty <- function(
   draws = 1000,
   level = 0.95,
   method = NULL,
+  seed = NULL,
   data = NULL,
   ...
 ) {
@@ -55,7 +57,7 @@ uncertainty <- function(
     abort("`method = \"sequences\"` and `data` go together.")
   }
   if (is.null(data)) {
-    check_no_dots(...)
+    check_no_dots(..., .hint = " To pass one on, write `function(chain) statistic(chain, ...)`.")
   }
   estimate <- tryCatch(statistic(fit), error = function(e) {
     abort("`statistic` fails on the fit itself: ", conditionMessage(e))
@@ -67,12 +69,19 @@ uncertainty <- function(
     first$order == 1L &&
     length(first$states) <= 200L &&
     is.null(first$errors)
-  values <- if (batched) {
-    draw_stationary_laws(fit, draws, method)
-  } else {
-    draw <- if (is.null(data)) model_drawer(fit, draws, method) else sequence_drawer(fit, data, ...)
-    apply_to_draws(statistic, draw, draws, estimate)
-  }
+  values <- with_seed(
+    seed,
+    if (batched) {
+      draw_stationary_laws(fit, draws, method)
+    } else {
+      draw <- if (is.null(data)) {
+        model_drawer(fit, draws, method)
+      } else {
+        sequence_drawer(fit, data, ...)
+      }
+      apply_to_draws(statistic, draw, draws, estimate)
+    }
+  )
   result <- summarise_draws(terms, as.double(estimate), values, tail)
   if (!has_prior(first) && isTRUE(all(result$std.error == 0))) {
     inform(

@@ -18,7 +18,8 @@ fit_rain(
 
 \item{threshold}{The most that a dry day can have.}
 
-\item{order}{The order of the chain. By default the best of 0 to 3 by BIC.}
+\item{order}{The order of the chain. By default the best of 0 to 3 by BIC, and 0 only if that is
+also best with the seasons pooled.}
 
 \item{season}{\code{"month"}, \code{"quarter"}, \code{"none"}, or \code{"smooth"} (three harmonics, with monthly
 amounts).}

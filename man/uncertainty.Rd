@@ -10,6 +10,7 @@ uncertainty(
   draws = 1000,
   level = 0.95,
   method = NULL,
+  seed = NULL,
   data = NULL,
   ...
 )
@@ -24,6 +25,8 @@ uncertainty(
 \item{level}{The confidence level.}
 
 \item{method}{See Details.}
+
+\item{seed}{If given, the seed for this call.}
 
 \item{data, ...}{For \code{"sequences"}, the data, and the arguments that read them: those of
 \code{\link[=as_state_sequences]{as_state_sequences()}}, \code{weights}, \code{by} and \code{season}.}

@@ -18,9 +18,14 @@ struct Model {
   bool has_hub() const { return rows.count > nodes(); }
   int columns() const { return states + (has_hub() ? 1 : 0); }
 
+  std::uint64_t key(int node) const {
+    require_intact(contexts[node] >= 0 && contexts[node] <= 0x1p53);
+    return static_cast<std::uint64_t>(contexts[node]);
+  }
+
   int state_of(int node) const {
     if (contexts.empty()) return node;
-    const Symbol state = layout.last(static_cast<std::uint64_t>(contexts[node])) - kFirstState;
+    const Symbol state = layout.last(key(node)) - kFirstState;
     require_intact(state < static_cast<Symbol>(states));
     return static_cast<int>(state);
   }
@@ -28,12 +33,12 @@ struct Model {
   // The longest known context that the history ends in, once `state` follows `node`.
   int advance(int node, int state) const {
     if (contexts.empty()) return state;
-    const std::uint64_t history =
-        (static_cast<std::uint64_t>(contexts[node]) << layout.bits) | (state + kFirstState);
+    const std::uint64_t history = (key(node) << layout.bits) | (state + kFirstState);
     for (int depth = layout.depth; depth > 1; --depth) {
-      const auto key = static_cast<double>(history & layout.mask(depth));
-      const double* place = std::lower_bound(contexts.begin(), contexts.end(), key);
-      if (place != contexts.end() && *place == key) return static_cast<int>(place - contexts.data);
+      const auto suffix = static_cast<double>(history & layout.mask(depth));
+      const double* place = std::lower_bound(contexts.begin(), contexts.end(), suffix);
+      if (place != contexts.end() && *place == suffix)
+        return static_cast<int>(place - contexts.data);
     }
     return state;
   }

@@ -81,6 +81,7 @@ test_that("a short desert record gives a sound model, beside another station", {
     expect_relative(mean(own$mm), mean(desert$mm), 0.15)
     expect_identical(with_threads(1, simulate(generator, 200, 1, "2024-01-01", "2024-12-31")), rain)
   }
+  expect_equal(glance(fit_rain(fort_collins[1:730, ]))$order, 1)
   expect_refusal(fit_rain(fort_collins[1:200, ]), "no days in")
 })
 

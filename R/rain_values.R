@@ -1,0 +1,104 @@
+# Amounts and dates as people and services write them.
+
+parse_amounts <- function(text, day, units) {
+  found <- index_values(text)
+  text <- tolower(trimws(found$values, whitespace = "[\\h\\v]"))
+  text <- sub("^\u2212", "-", text)
+  # Tenths are whole, so there a comma can only mark thousands.
+  text <- if (units == "0.1mm") sub("^(-?[0-9]+),([0-9]{3})$", "\\1\\2", text) else text
+  text <- sub("^(-?[0-9]*),([0-9]+)$", "\\1.\\2", text)
+  text[grepl("^(t|tr|trace|< ?0[.,][0-9]+)$", text)] <- "0"
+  absent <- text %in%
+    c("", "na", "n/a", "#n/a", "nan", "null", "none", "m", "missing", "-", "--", "---", "?", ".")
+  odd <- which(!absent & !grepl("^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[-+]?[0-9]+)?$", text))
+  if (length(odd) > 0L) {
+    abort(
+      "The amount on ",
+      format(.Date(day[match(odd[1L], found$codes)])),
+      " is ",
+      quoted(found$values[odd[1L]]),
+      ", not a number."
+    )
+  }
+  as.double(replace(text, absent, NA))[found$codes]
+}
+
+parse_days <- function(columns, format) {
+  text <- if (length(columns) == 1L) {
+    columns[[1L]]
+  } else {
+    do.call(paste, c(unname(columns), sep = "-"))
+  }
+  text <- trim_each(text)
+  readings <- if (is.null(format)) {
+    date_readings(text, length(columns) == 3L)
+  } else {
+    list(as.double(as.Date(text, format)))
+  }
+  failures <- vapply(readings, function(days) sum(is.na(days) | days < -2e5), 0)
+  best <- readings[[which.min(failures)]]
+  if (min(failures) > 0) {
+    abort(
+      "The date ",
+      quoted(text[is.na(best) | best < -2e5][1L]),
+      " cannot be read. Mend it, or give `date_format =`, ",
+      "such as \"%d/%m/%y\"."
+    )
+  }
+  if (grepl("%y", format %||% "", fixed = TRUE) && max(best) > as.double(Sys.Date())) {
+    abort(
+      "With two-digit years, ",
+      quoted(text[which.max(best)]),
+      " is in the future. Write the years in full."
+    )
+  }
+  other <- Find(function(days) !anyNA(days) && any(days != best), readings)
+  if (!is.null(other)) {
+    abort(
+      "Day and month could be swapped in dates such as ",
+      quoted(text[other != best][1L]),
+      ". Give `date_format =`, such as \"%d/%m/%Y\" or \"%m/%d/%Y\"."
+    )
+  }
+  best
+}
+
+# The days that the text could mean: one reading, or two if the year comes last.
+date_readings <- function(text, in_parts) {
+  if (all(grepl("^[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}$", text, perl = TRUE))) {
+    part <- function(first, last) strtoi(substr(text, first, last), 10L)
+    return(list(days_from_civil(part(1L, 4L), part(6L, 7L), part(9L, 10L))))
+  }
+  replace_all <- function(pattern, replacement) {
+    gsub(pattern, replacement, text, perl = TRUE, ignore.case = TRUE)
+  }
+  if (in_parts) {
+    text <- replace_all("[.]0+\\b", "")
+  }
+  scientific <- grep("^[0-9.]+[eE][+]?[0-9]+$", text, perl = TRUE)
+  text[scientific] <- sprintf("%.0f", as.double(text[scientific]))
+  text <- replace_all("[T ]+[0-9]{1,2}:[0-9]{2}.*$", "")
+  text <- replace_all("^([0-9]{4})([0-9]{2})([0-9]{2})([.,]0+)?$", "\\1-\\2-\\3")
+  if (any(grepl("[A-Za-z]", text, perl = TRUE))) {
+    text <- replace_all("^([a-z]+)[ .-]+([0-9]{1,2})[, -]+([0-9]{4})$", "\\3-\\1-\\2")
+    text <- replace_all("^([0-9]{1,2})[ .-]+([a-z]+)[, .-]+([0-9]{4})$", "\\3-\\2-\\1")
+    for (month in 1:12) {
+      text <- replace_all(paste0("-", month.abb[month], "[a-z]*-"), paste0("-", month, "-"))
+    }
+  }
+  pattern <- "^([0-9]+)[-/.]([0-9]+)[-/.]([0-9]+)$"
+  text[!grepl(pattern, text, perl = TRUE)] <- NA
+  part <- lapply(1:3, function(i) as.double(sub(pattern, paste0("\\", i), text, perl = TRUE)))
+  year_first <- days_from_civil(
+    replace(part[[1L]], which(part[[1L]] < 1000), NA),
+    part[[2L]],
+    part[[3L]]
+  )
+  if (!anyNA(year_first)) {
+    return(list(year_first))
+  }
+  year <- replace(part[[3L]], which(part[[3L]] < 1000), NA)
+  lapply(1:2, function(month) {
+    ifelse(is.na(year_first), days_from_civil(year, part[[month]], part[[3L - month]]), year_first)
+  })
+}

@@ -1,0 +1,167 @@
+# Steps of time: checking, inferring and taking them.
+
+calendar_steps <- c("day", "weekday", "week", "month", "quarter", "year")
+
+check_duration <- function(x, time, arg) {
+  if (inherits(x, "difftime")) {
+    if (!is_calendar(time) && !inherits(time, "difftime")) {
+      abort("`", arg, "` is a difftime, but `time` is plain numbers.")
+    }
+    units <- if (inherits(time, "Date")) {
+      "days"
+    } else if (is_calendar(time)) {
+      "secs"
+    } else {
+      units(time)
+    }
+    x <- as.double(x, units = units)
+  }
+  check_number(x, arg, open = c(arg == "step", arg == "step"))
+}
+
+check_step <- function(step, time) {
+  if (!is.character(step)) {
+    return(if (!is.null(step)) check_duration(step, time, "step"))
+  }
+  check_choice(step, "step", c(calendar_steps, "any"))
+  if (step != "any" && !is_calendar(time)) {
+    abort(
+      "`step = \"",
+      step,
+      "\"` needs dates, but `time` is plain numbers. Give a number, or dates (in SQLite, as ISO ",
+      "text)."
+    )
+  }
+  step
+}
+
+describe_step <- function(step, time) {
+  if (is.character(step)) {
+    return(paste("one", step))
+  }
+  unit <- if (inherits(time, "Date")) {
+    "day"
+  } else if (is_calendar(time)) {
+    "second"
+  }
+  if (is.null(unit)) format(step) else counted(step, unit)
+}
+
+# Numbers calendar periods so that neighbours differ by one.
+period_number <- function(time, step) {
+  if (step %in% c("month", "quarter", "year")) {
+    months <- c(month = 1L, quarter = 3L, year = 12L)[[step]]
+    return(civil_dates(time)$month %/% months)
+  }
+  from_monday <- local_days(time) + 3
+  if (step == "day") {
+    return(from_monday)
+  }
+  week <- floor(from_monday / 7)
+  if (step == "week") week else ifelse(from_monday - 7 * week < 5, from_monday - 2 * week, NA)
+}
+
+abort_weekend <- function(time) {
+  abort("`step = \"weekday\"`, but ", format(time), " falls on a weekend.")
+}
+
+measure_spacing <- function(view, step) {
+  spacing <- if (is.character(step)) {
+    period <- period_number(view$time, step)
+    if (anyNA(period)) {
+      abort_weekend(view$time[is.na(period)][1L])
+    }
+    cpp_classify_spacing(period, view$ends, 1)
+  } else {
+    cpp_classify_spacing(view$time, view$ends, step)
+  }
+  c(spacing, list(step = step))
+}
+
+# The steps that the smallest spacing could stand for, the calendar's first.
+candidate_steps <- function(smallest, time, only_weekdays) {
+  if (!is_calendar(time)) {
+    return(list(smallest))
+  }
+  days <- smallest / if (inherits(time, "Date")) 1 else 86400
+  fits <- c(day = 0.95, week = 6.95, month = 25, quarter = 85, year = 360) <= days &
+    days <= c(1, 7, 31, 92, 366)
+  steps <- names(which(fits))
+  if (identical(steps, "day") && only_weekdays()) {
+    steps <- "weekday"
+  }
+  c(as.list(steps), if (!identical(steps, "day") || !inherits(time, "Date")) list(smallest))
+}
+
+# If no pair is closer than the step and half are one step apart, it is the smallest spacing.
+# `measure(step)` gives a list with the numbers of `ties` and `gaps`.
+choose_step <- function(smallest, pairs, time, measure, only_weekdays) {
+  if (!is.finite(smallest)) {
+    return(measure(1))
+  }
+  tried <- lapply(candidate_steps(smallest, time, only_weekdays), measure)
+  ties <- vapply(tried, function(spacing) spacing$n_ties, 0)
+  gaps <- vapply(tried, function(spacing) spacing$n_gaps, 0)
+  best <- order(ties, gaps)[1L]
+  pairs <- pairs - ties[best]
+  if (gaps[best] > pairs / 2) {
+    abort(
+      "`time` is not evenly spaced: the closest rows are ",
+      describe_step(smallest, time),
+      " apart, but ",
+      big(gaps[best]),
+      " of ",
+      big(pairs),
+      " pairs are further. Give `step =`: a ",
+      "number, ",
+      quoted(calendar_steps, 6L),
+      ", or \"any\" to use time for order alone, so that ",
+      "probabilities are per event or visit and not per unit of time."
+    )
+  }
+  tried[[best]]
+}
+
+infer_spacing <- function(view) {
+  time <- view$time
+  choose_step(
+    cpp_smallest_spacing(time, view$ends),
+    length(time) - length(view$ends),
+    time,
+    measure = function(step) {
+      spacing <- measure_spacing(view, step)
+      c(spacing, n_ties = as.double(length(spacing$ties)), n_gaps = as.double(length(spacing$gaps)))
+    },
+    only_weekdays = function() {
+      !anyNA(period_number(utils::head(time, 64L), "weekday")) &&
+        diff(local_days(range(time))) >= 7 &&
+        !anyNA(period_number(time, "weekday"))
+    }
+  )
+}
+
+# The times `ahead` steps after `origin`, a vector of the same length or one time.
+advance_time <- function(origin, ahead, step) {
+  if (!is.character(step)) {
+    return(origin + ahead * step)
+  }
+  days <- local_days(origin)
+  target <- if (step %in% c("day", "week")) {
+    days + ahead * if (step == "week") 7 else 1
+  } else if (step == "weekday") {
+    number <- period_number(origin, step) + ahead
+    if (anyNA(number)) {
+      abort_weekend(origin[1L])
+    }
+    number + 2 * floor(number / 5) - 3
+  } else {
+    date <- cpp_civil_dates(days)
+    month <- date$month + ahead * c(month = 1, quarter = 3, year = 12)[[step]]
+    pmin(first_of_month(month) + date$day - 1, first_of_month(month + 1) - 1)
+  }
+  if (inherits(origin, "Date")) {
+    return(.Date(target))
+  }
+  clock <- format(origin, "%H:%M:%S")
+  as.POSIXct(paste(.Date(target), clock), attr(origin, "tzone")[1L] %||% "", format = "%F %T")
+}
