@@ -44,6 +44,7 @@ context_labels <- function(keys, states, order) {
     return(rep("(any)", length(keys)))
   }
   symbols <- context_symbols(keys, states, order)
+  check_intact(is_within(symbols, 0, length(states) + 1), all(symbols[, order] >= 2L))
   older <- lapply(seq_len(order - 1L), function(place) {
     c("", "", paste0(states, ","))[symbols[, place] + 1L]
   })

@@ -18,7 +18,7 @@
 #' totals that of the record's complete years, and its `persistence` comes nearest to their lag-one
 #' covariance. It is zero unless there are 8 such years, and their variance is above the 80th
 #' percentile of what the daily model gives alone. With under 20 complete years, those missing up to
-#' 10 days count too. The factor does not change which days are wet.
+#' 10 days count too, scaled up to a whole year. The factor does not change which days are wet.
 #'
 #' Stations are fitted and simulated independently: there is no correlation between them.
 #'
