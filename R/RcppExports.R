@@ -105,16 +105,12 @@ cpp_rows_from_entries <- function(ends, value, rows, columns) {
     .Call(`_fastmarkov_cpp_rows_from_entries`, ends, value, rows, columns)
 }
 
-cpp_survey_list <- function(x) {
-    .Call(`_fastmarkov_cpp_survey_list`, x)
-}
-
 cpp_is_ascii <- function(x) {
     .Call(`_fastmarkov_cpp_is_ascii`, x)
 }
 
-cpp_encode <- function(pieces, model, levels, fractions, label) {
-    .Call(`_fastmarkov_cpp_encode`, pieces, model, levels, fractions, label)
+cpp_encode <- function(pieces, model, levels, fractions, label, check = FALSE) {
+    .Call(`_fastmarkov_cpp_encode`, pieces, model, levels, fractions, label, check)
 }
 
 cpp_group_rows <- function(id) {

@@ -45,9 +45,9 @@ value_reader <- function(model, states, trim = FALSE) {
   list(levels = -1L, label = labeller(states, text))
 }
 
-encode_pieces <- function(pieces, model, states, trim = FALSE) {
+encode_pieces <- function(pieces, model, states, trim = FALSE, check = FALSE) {
   reader <- value_reader(model, states, trim)
-  cpp_encode(pieces, model, reader$levels, FALSE, reader$label)
+  cpp_encode(pieces, model, reader$levels, FALSE, reader$label, check)
 }
 
 view_of_vector <- function(x, states) {
@@ -65,13 +65,23 @@ view_of_vector <- function(x, states) {
 }
 
 view_of_list <- function(x, states, trim = FALSE) {
-  survey <- cpp_survey_list(x)
-  if (!survey$uniform || inherits(survey$model, "integer64")) {
-    x <- unify_types(lapply(x, function(item) as_state_vector(item %||% logical())))
-    survey <- cpp_survey_list(x)
+  model_of <- function(pieces) {
+    for (piece in pieces) {
+      if (length(piece) > 0L) {
+        return(piece)
+      }
+    }
+    character()
   }
-  model <- as_state_vector(survey$model %||% character())
-  c(encode_pieces(x, model, states, trim), list(id = names(x)))
+  model <- model_of(x)
+  view <- if (!inherits(model, "integer64")) {
+    encode_pieces(x, as_state_vector(model), states, trim, check = TRUE)
+  }
+  if (is.null(view)) {
+    pieces <- unify_types(lapply(x, function(item) as_state_vector(item %||% logical())))
+    view <- encode_pieces(pieces, model_of(pieces), states, trim)
+  }
+  c(view, list(id = names(x)))
 }
 
 unify_types <- function(pieces) {

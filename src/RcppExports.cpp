@@ -334,16 +334,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_survey_list
-Rcpp::List cpp_survey_list(SEXP x);
-RcppExport SEXP _fastmarkov_cpp_survey_list(SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_survey_list(x));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_is_ascii
 bool cpp_is_ascii(SEXP x);
 RcppExport SEXP _fastmarkov_cpp_is_ascii(SEXP xSEXP) {
@@ -355,8 +345,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_encode
-Rcpp::RObject cpp_encode(SEXP pieces, SEXP model, int levels, bool fractions, const Rcpp::Function& label);
-RcppExport SEXP _fastmarkov_cpp_encode(SEXP piecesSEXP, SEXP modelSEXP, SEXP levelsSEXP, SEXP fractionsSEXP, SEXP labelSEXP) {
+Rcpp::RObject cpp_encode(SEXP pieces, SEXP model, int levels, bool fractions, const Rcpp::Function& label, bool check);
+RcppExport SEXP _fastmarkov_cpp_encode(SEXP piecesSEXP, SEXP modelSEXP, SEXP levelsSEXP, SEXP fractionsSEXP, SEXP labelSEXP, SEXP checkSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type pieces(piecesSEXP);
@@ -364,7 +354,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type levels(levelsSEXP);
     Rcpp::traits::input_parameter< bool >::type fractions(fractionsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::Function& >::type label(labelSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_encode(pieces, model, levels, fractions, label));
+    Rcpp::traits::input_parameter< bool >::type check(checkSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_encode(pieces, model, levels, fractions, label, check));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -596,9 +587,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_probabilities", (DL_FUNC) &_fastmarkov_cpp_probabilities, 3},
     {"_fastmarkov_cpp_walk_rows", (DL_FUNC) &_fastmarkov_cpp_walk_rows, 5},
     {"_fastmarkov_cpp_rows_from_entries", (DL_FUNC) &_fastmarkov_cpp_rows_from_entries, 4},
-    {"_fastmarkov_cpp_survey_list", (DL_FUNC) &_fastmarkov_cpp_survey_list, 1},
     {"_fastmarkov_cpp_is_ascii", (DL_FUNC) &_fastmarkov_cpp_is_ascii, 1},
-    {"_fastmarkov_cpp_encode", (DL_FUNC) &_fastmarkov_cpp_encode, 5},
+    {"_fastmarkov_cpp_encode", (DL_FUNC) &_fastmarkov_cpp_encode, 6},
     {"_fastmarkov_cpp_group_rows", (DL_FUNC) &_fastmarkov_cpp_group_rows, 1},
     {"_fastmarkov_cpp_sort_by_time", (DL_FUNC) &_fastmarkov_cpp_sort_by_time, 3},
     {"_fastmarkov_cpp_gather", (DL_FUNC) &_fastmarkov_cpp_gather, 2},

@@ -14,32 +14,16 @@ auto with_times(SEXP time, const Work& work) {
   return TYPEOF(time) == REALSXP ? work(doubles(time).data) : work(integers(time).data);
 }
 
-// An element of a list, which also starts fetching a later one.
-SEXP element_ahead(SEXP list, R_xlen_t i, R_xlen_t n) {
-  if (i + 16 < n) __builtin_prefetch(VECTOR_ELT(list, i + 16));
-  return VECTOR_ELT(list, i);
+// Whether `item` is a vector with the type and any levels of `model`.
+bool is_like(SEXP item, SEXP model, int type, bool is_object) {
+  if (static_cast<int>(TYPEOF(item)) != type || (Rf_isObject(item) != 0) != is_object) return false;
+  if (!Rf_isNull(Rf_getAttrib(item, R_DimSymbol))) return false;
+  return !is_object ||
+         (Rf_isFactor(item) && R_compute_identical(Rf_getAttrib(item, R_LevelsSymbol),
+                                                   Rf_getAttrib(model, R_LevelsSymbol), 16));
 }
 
 }  // namespace
-
-// The first element of a list that is not empty, and whether the others share its type and levels.
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_survey_list(SEXP x) {
-  SEXP model = R_NilValue;
-  bool uniform = true;
-  for (R_xlen_t i = 0, n = Rf_xlength(x); i < n && uniform; ++i) {
-    SEXP item = element_ahead(x, i, n);
-    if (Rf_xlength(item) == 0) continue;
-    if (Rf_isNull(model)) model = item;
-    uniform = TYPEOF(item) == TYPEOF(model) && Rf_isObject(item) == Rf_isObject(model) &&
-              Rf_isNull(Rf_getAttrib(item, R_DimSymbol));
-    if (uniform && Rf_isObject(item) != 0) {
-      uniform = Rf_isFactor(item) && R_compute_identical(Rf_getAttrib(item, R_LevelsSymbol),
-                                                         Rf_getAttrib(model, R_LevelsSymbol), 16);
-    }
-  }
-  return Rcpp::List::create(Rcpp::Named("model") = model, Rcpp::Named("uniform") = uniform);
-}
 
 // [[Rcpp::export(rng = false)]]
 bool cpp_is_ascii(SEXP x) {
@@ -57,22 +41,29 @@ bool cpp_is_ascii(SEXP x) {
   return seen < 128;
 }
 
-// Codes for a list of vectors of one type, or for the bytes of strings.
+// Codes for a list of vectors, or for the bytes of strings. With `check`, NULL unless every vector
+// is like `model`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_encode(SEXP pieces, SEXP model, int levels, bool fractions,
-                         const Rcpp::Function& label) {
-  return run([&](Runtime& runtime) {
+                         const Rcpp::Function& label, bool check = false) {
+  return run([&](Runtime& runtime) -> Rcpp::RObject {
     Storage storage = storage_of(model, levels);
     storage.allow_fractions = fractions;
-    std::vector<const void*> data(Rf_xlength(pieces));
-    Rcpp::NumericVector ends = new_doubles(length(data));
+    const Index n = Rf_xlength(pieces);
+    const bool is_text = TYPEOF(pieces) == STRSXP;
+    const int type = TYPEOF(model);
+    const bool is_object = Rf_isObject(model) != 0;
+    Buffer<const void*> data(n);
+    Rcpp::NumericVector ends = new_doubles(n);
     double* end = ends.begin();
     Index total = 0;
-    for (Index i = 0; i < length(data); ++i) {
+    for (Index i = 0; i < n; ++i) {
+      if (!is_text && i + 16 < n) __builtin_prefetch(VECTOR_ELT(pieces, i + 16));
+      SEXP piece = is_text ? STRING_ELT(pieces, i) : VECTOR_ELT(pieces, i);
+      if (check && !is_like(piece, model, type, is_object) && Rf_xlength(piece) > 0)
+        return R_NilValue;
       Index size = 0;
-      data[i] = data_of(
-          TYPEOF(pieces) == STRSXP ? STRING_ELT(pieces, i) : element_ahead(pieces, i, length(data)),
-          storage, size);
+      data[i] = data_of(piece, storage, size);
       end[i] = static_cast<double>(total += size);
     }
     Rcpp::IntegerVector codes = new_integers(total);

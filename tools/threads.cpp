@@ -50,7 +50,7 @@ void count(int k, Runtime& runtime) {
   tally.finish(identity(tally.dictionaries()), k);
   std::vector<int> codes(values.size());
   Encoder encoder(storage, length(values), codes.data(), runtime);
-  encoder.read({values.data(), values.data() + 1000}, ends);
+  encoder.read(std::vector<const void*>{values.data(), values.data() + 1000}, ends);
   encoder.relabel(identity(encoder.dictionaries()));
   std::vector<int> rows(values.size());
   const std::vector<int> groups = group_rows(values, 1, k, rows.data(), runtime);

@@ -17,7 +17,7 @@ class Encoder {
 
   const std::vector<Dictionary>& dictionaries() const { return dictionaries_; }
 
-  void read(const std::vector<const void*>& pieces, Span<double> ends) {
+  void read(Span<const void*> pieces, Span<double> ends) {
     auto* symbols = reinterpret_cast<Symbol*>(codes_);
     runtime_.parallel_ranges(total_, kGrain, [&](Index begin, Index end, int worker) {
       reader_[begin / kGrain] = worker;

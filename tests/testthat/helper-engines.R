@@ -13,6 +13,8 @@ open_engine <- function(engine, scope = parent.frame()) {
   tables <- 0
   next_name <- function() paste0("events_", tables <<- tables + 1)
   if (engine == "spark") {
+    # Spark leaves its logs and catalogue in the working directory.
+    withr::local_dir(tempdir(), .local_envir = scope)
     config <- driver("sparklyr", "spark_config")()
     config$spark.sql.shuffle.partitions <- 2
     config$spark.driver.bindAddress <- config$spark.driver.host <- "127.0.0.1"
