@@ -45,45 +45,49 @@ read_rain <- function(
   if (!is.null(date_format) && !is_string(date_format)) {
     abort("`date_format` must be one string.")
   }
-  # A bare name is a column, unless it is a variable that holds a column's name or number.
-  as_column <- function(quo) {
-    if (!rlang::quo_is_symbol(quo)) {
-      return(eval_argument(quo, NULL, "a column"))
-    }
-    value <- get0(rlang::as_name(quo), rlang::quo_get_env(quo), ifnotfound = NA)
-    if (is.null(value) || ((is.character(value) || is.numeric(value)) && length(value) <= 3L)) {
-      value
-    } else {
-      rlang::as_name(quo)
-    }
-  }
-  date <- as_column(rlang::enquo(date))
-  amount <- as_column(rlang::enquo(amount))
-  station <- as_column(rlang::enquo(station))
-  for (column in list(date, amount, station)) {
-    if (!is.null(column) && !is.character(column) && !is.numeric(column)) {
-      abort("`date`, `amount` and `station` must be columns' names or numbers.")
-    }
-  }
   wanted <- list(
     units = units,
-    date = date,
-    amount = amount,
-    station = station,
-    date_format = date_format
+    date_format = date_format,
+    date = file_column(rlang::enquo(date), "date"),
+    amount = file_column(rlang::enquo(amount), "amount"),
+    station = file_column(rlang::enquo(station), "station")
   )
-  # Files of one name in different folders are different stations.
   file <- as.vector(file)
+  parts <- Map(
+    function(path, name) {
+      tryCatch(
+        clean_record(read_record(path, c(wanted, name = name)), path),
+        fastmarkov_error = function(e) {
+          abort("In ", quoted(basename(path)), ": ", conditionMessage(e))
+        }
+      )
+    },
+    file,
+    file_stations(file),
+    USE.NAMES = FALSE
+  )
+  one_row_a_day(do.call(Map, c(list(c), parts)))
+}
+
+# A bare name is a column, unless it is a variable that holds a column's name or number.
+file_column <- function(quo, arg) {
+  is_column <- function(x) is.null(x) || ((is.character(x) || is.numeric(x)) && length(x) <= 3L)
+  if (rlang::quo_is_symbol(quo)) {
+    value <- get0(rlang::as_name(quo), rlang::quo_get_env(quo), ifnotfound = NA)
+    return(if (is_column(value)) value else rlang::as_name(quo))
+  }
+  value <- eval_argument(quo, NULL, arg)
+  if (!is_column(value)) {
+    abort("`", arg, "` must be a column's name or number.")
+  }
+  value
+}
+
+# Files of one name in different folders are different stations.
+file_stations <- function(file) {
   stems <- sub("([.][^.]*)?[.](gz|bz2|xz)$|[.][^.]*$", "", basename(file))
   shared <- stems %in% stems[duplicated(stems) & !duplicated(file)]
-  stems[shared] <- file.path(basename(dirname(file)), stems)[shared]
-  parts <- lapply(file, function(path) {
-    wanted$name <- stems[match(path, file)]
-    tryCatch(clean_record(read_record(path, wanted), path), fastmarkov_error = function(e) {
-      abort("In ", quoted(basename(path)), ": ", conditionMessage(e))
-    })
-  })
-  one_row_a_day(do.call(Map, c(list(c), parts)))
+  replace(stems, shared, file.path(basename(dirname(file)), stems)[shared])
 }
 
 # The world record is 1,825 mm.
