@@ -117,9 +117,12 @@ class FrontPlanner {
     neighbours_.resize(2 * out.entries() + n_);
     int* next = neighbours_.data();
     for (int i = 0; i < n_; ++i) {
-      *next++ = i;
       next = std::set_union(out.to + out.start[i], out.to + out.start[i + 1], in.to + in.start[i],
                             in.to + in.start[i + 1], next);
+      // Eigen needs the diagonal, and each row in order.
+      int* diagonal = std::lower_bound(neighbours_.data() + start_[i], next, i);
+      *next++ = i;
+      std::rotate(diagonal, next - 1, next);
       start_[i + 1] = static_cast<int>(next - neighbours_.data());
     }
   }
