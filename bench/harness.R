@@ -1,7 +1,8 @@
 # Timing, peak memory and reporting for the benchmark scripts.
 
-# The best time of a few runs. A quick function is run many times in each.
-seconds <- function(f, runs = 5L) {
+# The best time of a few runs, or of fewer once they take `budget` seconds. A quick function is run
+# many times in each.
+seconds <- function(f, runs = 5L, budget = 8) {
   time <- function(repeats) {
     started <- Sys.time()
     for (i in seq_len(repeats)) {
@@ -11,8 +12,8 @@ seconds <- function(f, runs = 5L) {
   }
   times <- time(1L)
   repeats <- max(1, min(200, floor(0.02 / times)))
-  while (length(times) <= runs && sum(times) < 8) {
-    if (repeats == 1) {
+  while (length(times) <= runs && sum(times) < budget) {
+    if (times[1L] > 0.1) {
       gc()
     }
     times <- c(times, time(repeats))
@@ -41,28 +42,37 @@ peak_mb <- function(f) {
   high_water() - before
 }
 
-# Runs a function of bench/peers.py on arrays, which are passed as files. NULL without Python.
-python_peer <- function(name, ...) {
+# Seconds for a Python expression on named arrays, by bench/peers.py. NULL without Python.
+python_seconds <- function(code, arrays) {
   python <- Sys.getenv("FASTMARKOV_PYTHON")
   if (!nzchar(python)) {
     return(NULL)
   }
-  files <- vapply(
-    list(...),
-    function(x) {
-      file <- tempfile(fileext = if (is.integer(x)) ".i32" else ".f64")
-      writeBin(as.vector(x), file)
-      file
-    },
-    ""
-  )
-  on.exit(unlink(files))
-  as.double(system2(python, c("bench/peers.py", name, files), stdout = TRUE))
+  folder <- tempfile()
+  dir.create(folder)
+  on.exit(unlink(folder, recursive = TRUE))
+  save_array <- function(x, name) {
+    writeBin(as.vector(x), file.path(folder, paste0(name, if (is.integer(x)) ".i32" else ".f64")))
+  }
+  for (name in names(arrays)) {
+    x <- arrays[[name]]
+    if (isS4(x)) {
+      Map(save_array, list(x@x, x@i, x@p), paste0(name, c(".data", ".indices", ".indptr")))
+    } else {
+      save_array(x, paste0(name, if (is.matrix(x)) ".square"))
+    }
+  }
+  as.double(system2(python, shQuote(c("bench/peers.py", code, folder)), stdout = TRUE))
 }
 
-# Prints a table row for each peer: a function, or seconds from `python_peer()`. `targets` holds the
-# ratios to reach, in the same order.
-compare <- function(work, ours, peers, targets = 2, best_only = FALSE) {
+# SciPy's sparse LU of the matrix `a`, with the ordering that is fastest on grids.
+best_splu <- function(a) {
+  paste0("linalg.splu(", a, ", 'MMD_AT_PLUS_A', 0, options={'SymmetricMode': True})")
+}
+
+# Prints a table row for each peer: a function, or seconds from `python_seconds()`. `targets` holds
+# the ratios to reach, in the same order.
+compare <- function(work, ours, peers, targets = 2) {
   our_memory <- peak_mb(ours)
   our_time <- seconds(ours, 6L)
   targets <- rep_len(targets, length(peers))[lengths(peers) > 0L]
@@ -78,7 +88,7 @@ compare <- function(work, ours, peers, targets = 2, best_only = FALSE) {
     },
     c(0, 0)
   )
-  for (i in if (best_only) which.min(results[1L, ]) else seq_along(targets)) {
+  for (i in seq_along(targets)) {
     ratio <- results[1L, i] / our_time
     cat(sprintf(
       "| %s | %.3g | %.0f | %s | %.3g | %s | %.1f | %s |\n",

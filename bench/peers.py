@@ -1,69 +1,56 @@
-"""Times one Python alternative on arrays read from files, and prints its best time in seconds."""
+"""Prints the best time in seconds of a Python expression on the arrays in a folder."""
 
+import importlib
 import sys
 import time
-from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
-import quantecon
 import scipy.sparse
-import scipy.sparse.linalg
-from deeptime.markov import TransitionCountEstimator
-from deeptime.markov.tools import analysis
 
-Job = Callable[[], object]
-
-
-def square(values: np.ndarray) -> np.ndarray:
-    k = round(len(values) ** 0.5)
-    return np.ascontiguousarray(values.reshape(k, k).T)
-
-
-def bincount(x: np.ndarray) -> Job:
-    x = x - 1
-    k = int(x.max()) + 1
-    return lambda: np.bincount(x[:-1] * k + x[1:], minlength=k * k)
+# Each is imported only if the expression names it, since some take seconds to load.
+MODULES = {
+    "analysis": "deeptime.markov.tools.analysis",
+    "csgraph": "scipy.sparse.csgraph",
+    "linalg": "scipy.sparse.linalg",
+    "np": "numpy",
+    "quantecon": "quantecon",
+    "sparse": "scipy.sparse",
+}
 
 
-def deeptime_count(x: np.ndarray) -> Job:
-    return lambda: TransitionCountEstimator(1, "sliding").fit(x).fetch_model()
+def read_arrays(folder: Path) -> dict[str, object]:
+    raw = {
+        file.stem: np.fromfile(file, np.int32 if file.suffix == ".i32" else np.float64)
+        for file in folder.iterdir()
+    }
+    arrays: dict[str, object] = {}
+    for stem, values in raw.items():
+        name, _, part = stem.partition(".")
+        if part == "square":
+            side = round(len(values) ** 0.5)
+            arrays[name] = np.ascontiguousarray(values.reshape(side, side).T)
+        elif part == "data":
+            parts = (values, raw[f"{name}.indices"], raw[f"{name}.indptr"])
+            arrays[name] = scipy.sparse.csc_matrix(parts, shape=(len(parts[2]) - 1,) * 2)
+        elif not part:
+            arrays[name] = values
+    return arrays
 
 
-def quantecon_simulate(p: np.ndarray, size: np.ndarray) -> Job:
-    chain = quantecon.MarkovChain(square(p))
-    return lambda: chain.simulate_indices(int(size[1]) + 1, init=0, num_reps=int(size[0]))
-
-
-def numpy_solve(p: np.ndarray) -> Job:
-    a = np.eye(len(square(p))) - square(p).T
-    a[-1] = 1
-    return lambda: np.linalg.solve(a, np.eye(1, len(a), len(a) - 1)[0])
-
-
-def quantecon_gth(p: np.ndarray) -> Job:
-    matrix = square(p)
-    return lambda: quantecon.gth_solve(matrix)
-
-
-def deeptime_stationary(p: np.ndarray) -> Job:
-    matrix = square(p)
-    return lambda: analysis.stationary_distribution(matrix)
-
-
-def splu(rows: np.ndarray, starts: np.ndarray, values: np.ndarray, b: np.ndarray) -> Job:
-    a = scipy.sparse.csc_matrix((values, rows, starts))
-    return lambda: scipy.sparse.linalg.splu(
-        a, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
-    ).solve(b)
-
-
-def main(name: str, *files: str) -> None:
-    arrays = [np.fromfile(f, np.int32 if f.endswith(".i32") else np.float64) for f in files]
-    job = globals()[name](*arrays)
+def main(expression: str, folder: str) -> None:
+    """Statements before the last semicolon are set-up, and are not timed."""
+    names = read_arrays(Path(folder))
+    for name, module in MODULES.items():
+        if f"{name}." in expression:
+            names[name] = importlib.import_module(module)
+    setup, _, timed = expression.rpartition(";")
+    exec(setup, names)
+    code = compile(timed.strip(), "<peer>", "eval")
     times: list[float] = []
-    while len(times) < 2 or (len(times) < 7 and sum(times) < 6):
+    while len(times) < 2 or (len(times) < 7 and sum(times) < 3):
         started = time.perf_counter()
-        job()
+        eval(code, names)
         times.append(time.perf_counter() - started)
     print(min(times))
 

@@ -3,7 +3,7 @@ tabulate_pairs <- function(x, k) tabulate((x[-n] - 1L) * k + x[-1L], k * k)
 
 for (k in c(2L, 1000L)) {
   x <- sample(k, n, TRUE)
-  numpy <- python_peer("bincount", x)
+  numpy <- python_seconds(sprintf("np.bincount(x[:-1] * %d + x[1:])", k), list(x = x - 1L))
   compare(
     paste("Count 1e7 integers,", k, "states"),
     function() count_transitions(x),

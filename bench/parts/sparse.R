@@ -37,7 +37,10 @@ compare(
   function() stationary_distribution(chain),
   list(
     "`Matrix::solve()`" = function() Matrix::solve(system + 0, b),
-    "SciPy `splu`, best ordering" = python_peer("splu", system@i, system@p, system@x, b)
+    "SciPy `splu`, best ordering" = python_seconds(
+      paste0(best_splu("a"), ".solve(b)"),
+      list(a = system, b = b)
+    )
   ),
   c(5, 2)
 )

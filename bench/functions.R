@@ -1,0 +1,104 @@
+# Rscript bench/functions.R [pattern], from the package's root, with the package installed.
+# Times every exported function and method at three sizes, each beside its best alternative, and
+# prints a table. `pattern` keeps the rows whose input and call match it.
+library(fastmarkov)
+source("bench/harness.R")
+data.table::setDTthreads(2)
+pattern <- c(commandArgs(TRUE), "")[1L]
+
+# An alternative is R code, or Python code in a string or in `.()`. It is named by its tool.
+case <- function(ours, ...) {
+  others <- do.call(bquote, list(substitute(list(...)), parent.frame()))
+  list(ours = substitute(ours), others = as.list(others)[-1L])
+}
+
+silently <- function(call, data) {
+  force(call)
+  function() suppressMessages(eval(call, data))
+}
+
+# Seconds for each alternative that is installed.
+time_others <- function(others, data) {
+  vapply(
+    names(others),
+    function(tool) {
+      if (is.character(others[[tool]])) {
+        c(python_seconds(others[[tool]], data$python), NA)[1L]
+      } else if (tool == "markovchain" && !requireNamespace(tool, quietly = TRUE)) {
+        NA
+      } else {
+        seconds(silently(others[[tool]], data), 3L, budget = 0.6)
+      }
+    },
+    0
+  )
+}
+
+# The methods that a call reaches, for the check that none is left out.
+reached <- function(call, data) {
+  verb <- all.names(call[[1L]])
+  verb <- verb[length(verb)]
+  classes <- if (length(call) > 1L) class(eval(call[[2L]], data))
+  c(verb, outer(c(verb, if (verb == "plot") "autoplot"), classes, paste, sep = "."))
+}
+covered <- character()
+
+# Times `cases` on `input(size)` for a tiny, a usual and a ten times larger size.
+time_cases <- function(label, sizes, input, cases) {
+  calls <- vapply(cases, function(case) deparse1(case$ours), "")
+  wanted <- grepl(pattern, paste(label, calls))
+  cases <- cases[wanted]
+  cells <- matrix("", length(cases), 0L)
+  for (size in seq_along(sizes)[any(wanted)]) {
+    set.seed(size)
+    data <- suppressMessages(input(sizes[[size]]))
+    sink(nullfile())
+    results <- lapply(seq_along(cases), function(i) {
+      ours <- seconds(silently(cases[[i]]$ours, data), 5L, budget = 0.8)
+      if (size == 1L) {
+        covered <<- c(covered, reached(cases[[i]]$ours, data))
+        return(milliseconds(ours))
+      }
+      others <- time_others(cases[[i]]$others, data)
+      # One that is far behind is not tried on the larger input.
+      cases[[i]]$others <<- cases[[i]]$others[which(others <= 3 * min(others, Inf, na.rm = TRUE))]
+      best <- which.min(others)[1L]
+      ratio <- others[best] / ours
+      mark <- if (isTRUE(ratio < 2)) "**" else ""
+      c(milliseconds(ours), paste0(mark, signif(ratio, 2L), mark, " ", names(others)[best]))
+    })
+    sink()
+    cells <- cbind(cells, do.call(rbind, results))
+  }
+  shown <- paste0("`", calls[wanted], "`", recycle0 = TRUE)
+  for (i in seq_along(cases)) {
+    cat("|", paste(c(label, shown[i], cells[i, ]), collapse = " | "), "|\n")
+  }
+}
+
+milliseconds <- function(time) format(signif(1000 * time, 2L), scientific = FALSE)
+
+loading <- shQuote("cat(system.time(library(fastmarkov))[[3]])")
+cat(
+  R.version.string,
+  " on ",
+  basename(extSoftVersion()[["BLAS"]]),
+  ". `library(fastmarkov)` takes ",
+  system2("Rscript", c("-e", loading), stdout = TRUE),
+  " s.\n\n",
+  "| Input | Call | Tiny, ms | Usual, ms | Ratio | Ten times, ms | Ratio |\n",
+  "| --- | --- | --- | --- | --- | --- | --- |\n",
+  sep = ""
+)
+grDevices::png(tempfile())
+for (file in list.files("bench/cases", full.names = TRUE)) {
+  source(file, local = new.env())
+}
+
+methods <- getNamespaceInfo("fastmarkov", "S3methods")
+exported <- c(getNamespaceExports("fastmarkov"), paste0(methods[, 1L], ".", methods[, 2L]))
+# These two methods only refuse.
+untimed <- setdiff(exported, c(covered, "predict.markov_set", "simulate.markov_set"))
+if (pattern == "" && length(untimed) > 0L) {
+  stop("Not timed: ", toString(untimed))
+}
