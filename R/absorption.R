@@ -24,16 +24,9 @@ absorption_probability <- function(chain) {
   transient <- which(column == 0L & has_row(graph))
   solved <- list(right = 1, error_bound = 0)
   if (count > 1L && length(transient) > 0L) {
-    entering <- which((column > 0L)[graph$rows$to + 1L])
-    from <- match(findInterval(entering - 1L, graph$rows$start), transient)
-    entering <- entering[!is.na(from)]
-    sources <- rows_from_entries(
-      column[graph$rows$to[entering] + 1L],
-      from[!is.na(from)],
-      graph$rows$value[entering],
-      count,
-      length(transient)
-    )
+    membership <- spread_rows(unit_rows(column[column > 0L]), which(column > 0L), length(column))
+    entering <- take_rows(cpp_sparse_product(graph$rows, membership, count), transient)
+    sources <- cpp_transpose(entering, count)
     solved <- cpp_solve(graph, transient, NULL, sources, NULL, NULL, FALSE)
   }
   result[transient, ] <- pmin(solved$right, 1)

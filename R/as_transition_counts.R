@@ -50,7 +50,8 @@ as_transition_counts <- function(x, sizes = NULL, first = NULL, states = NULL) {
 
 own_counts <- function(x) {
   if (inherits(x, c("transition_counts", "grouped_counts"))) {
-    map_counts(if (inherits(x, "grouped_counts")) check_collection(x) else x, check_counts)
+    count_parts(x)
+    x
   } else if (inherits(x, "markov_fit")) {
     check_counts(check_chain(x, "x")$counts)
   } else if (inherits(x, c("markov_set", "markov_schedule"))) {

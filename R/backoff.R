@@ -35,12 +35,7 @@ node_counts <- function(counts) {
 
 # For each key, the place of its longest suffix among `contexts`.
 longest_suffix <- function(keys, contexts, states, order) {
-  place <- match(keys, contexts)
-  for (size in rev(seq_len(order - 1L))) {
-    open <- which(is.na(place))
-    place[open] <- match(context_suffix(keys[open], states, size), contexts)
-  }
-  place
+  cpp_longest_suffix(keys, contexts, length(states), order)
 }
 
 # One group's counts on the nodes of all groups. With `pool`, its empty rows take the shared ones.

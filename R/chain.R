@@ -67,6 +67,11 @@ chain_graph <- function(chain) {
   list(rows = rows, nodes = node_count(chain))
 }
 
+# The same for the chains of a schedule. Up to order 1, C++ reads a chain as its own graph.
+chain_graphs <- function(chains) {
+  if (is.null(chains[[1L]]$contexts)) chains else lapply(chains, chain_graph)
+}
+
 explicit_graph <- function(chain) {
   if (has_hub(chain)) {
     list(rows = cpp_explicit_rows(chain, TRUE), nodes = node_count(chain))
@@ -94,21 +99,7 @@ check_chain <- function(chain, arg = "chain") {
   if (!inherits(chain, "markov_chain")) {
     abort_not_chain(chain, arg)
   }
-  check_intact(is.list(chain))
-  check_format(chain$format)
-  check_intact(
-    is.character(chain$states),
-    is.double(chain$initial),
-    length(chain$initial) == length(chain$states),
-    is_one(chain$order, "integer"),
-    chain$order >= 0L,
-    (chain$order > 1L) == is.double(chain$contexts),
-    is_one(chain$sparse, "logical"),
-    cpp_is_model(chain),
-    is.integer(chain$unknown),
-    is_within(chain$unknown, 1, node_count(chain)),
-    length(chain$balance) %in% c(0L, length(chain$states))
-  )
+  cpp_check_chain(chain)
   chain
 }
 

@@ -70,12 +70,17 @@ dense_spectrum <- function(graph, symmetric) {
   if (graph$nodes > 5000L) {
     abort("Over 5,000 states, `n` can be at most a tenth of them.")
   }
-  eigen(cpp_rows_to_dense(graph$rows, graph$nodes), symmetric, only.values = TRUE)$values
+  run_lapack(
+    eigen,
+    cpp_rows_to_dense(graph$rows, graph$nodes),
+    symmetric,
+    only.values = TRUE
+  )$values
 }
 
 sparse_spectrum <- function(graph, n, symmetric) {
   size <- graph$nodes
-  step <- function(x) cpp_step_back(graph, x)
+  step <- function(x) cpp_step(graph, x)
   # A short first try, since shifting or a dense solve may do better.
   values <- leading_eigenvalues(
     step,
@@ -179,8 +184,13 @@ spectral_gap <- function(chain) {
   if (node_count(chain) == 1L) {
     return(1)
   }
-  if (!settles(chain_graph(chain))) {
+  graph <- chain_graph(chain)
+  if (!settles(graph)) {
     return(0)
+  }
+  modulus <- second_modulus_by_strides(graph)
+  if (!is.null(modulus)) {
+    return(1 - modulus)
   }
   second <- chain_spectrum(chain, 2)[2L]
   if (Mod(1 - second) <= 1e-5 && node_count(chain) <= 2000L) {
@@ -192,6 +202,19 @@ spectral_gap <- function(chain) {
     )
   }
   1 - Mod(second)
+}
+
+# On a large sparse chain the eigensolver's own work outweighs the steps, and several steps at a
+# time need far less of it. NULL where that does not apply, or would lose digits.
+second_modulus_by_strides <- function(graph, stride = 7L) {
+  applies <- graph$nodes > 2000L &&
+    length(graph$rows$to) < 50 * graph$nodes &&
+    cpp_looks_tangled(graph) &&
+    length(cpp_classes(graph, FALSE)$closed) == 1L
+  step <- function(x) cpp_step(graph, x, steps = stride)
+  values <- if (applies) leading_eigenvalues(step, graph$nodes, 2, FALSE, 100L)
+  power <- sort(Mod(c(0, 0, values)), decreasing = TRUE)[2L]
+  if (power > 1e-4 && power < 1 - 1e-4) power^(1 / stride)
 }
 
 # 1 - lambda has lost its digits. But its inverse is the largest eigenvalue of the chain's
@@ -217,7 +240,9 @@ tiny_gap <- function(graph) {
   if (!all(is.finite(unlist(blocks)))) {
     return(0)
   }
-  inverse <- unlist(lapply(blocks, function(block) eigen(block, only.values = TRUE)$values))
+  inverse <- unlist(lapply(blocks, function(block) {
+    run_lapack(eigen, block, only.values = TRUE)$values
+  }))
   rate <- 1 / inverse[which.max(Mod(inverse))]
   (2 * Re(rate) - Mod(rate)^2) / (1 + Mod(1 - rate))
 }

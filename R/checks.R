@@ -123,14 +123,6 @@ is_within <- function(x, low, high) {
   is.numeric(x) && (length(x) == 0L || isTRUE(min(x) >= low && max(x) <= high))
 }
 
-check_format <- function(version) {
-  if (identical(version, format_version)) {
-    return(invisible())
-  }
-  check_intact(is_one(version, "integer"), version > format_version)
-  abort("This object was saved by a later version of fastmarkov. Update the package.")
-}
-
 check_row_count <- function(rows) {
   if (rows > .Machine$integer.max) {
     abort("This needs ", big(rows), " rows. A data frame holds at most 2^31 - 1.")

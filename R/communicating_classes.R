@@ -27,11 +27,12 @@ communicating_classes <- function(chain) {
 
 class_table <- function(chain, graph) {
   classes <- cpp_classes(graph, TRUE)
-  nodes <- listed_nodes(chain)
-  if (chain$order > 1L) {
-    nodes <- which(reached_from(graph, nodes))
+  nodes <- if (chain$order > 1L) {
+    which(reached_from(graph, listed_nodes(chain)))
+  } else {
+    listed_nodes(chain)
   }
-  class <- classes$class[nodes]
+  class <- if (length(nodes) == length(classes$class)) classes$class else classes$class[nodes]
   classes$period[classes$period == 0L] <- NA
   new_data_frame(list(
     state = if (chain$order > 1L) node_labels(chain, nodes) else chain$states,

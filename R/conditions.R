@@ -22,7 +22,12 @@ shorten <- function(text, width) {
 }
 
 big <- function(n) {
-  format(n, big.mark = ",", scientific = 15L, trim = TRUE)
+  if (!isTRUE(all(n == floor(n) & abs(n) < 1e15))) {
+    return(format(n, big.mark = ",", scientific = 15L, trim = TRUE))
+  }
+  # The same, several times faster.
+  text <- sprintf("%.0f", n)
+  if (all(n < 1000)) text else gsub("(?<=\\d)(?=(\\d{3})+$)", ",", text, perl = TRUE)
 }
 
 counted <- function(n, noun, plural = paste0(noun, "s")) {

@@ -40,16 +40,13 @@ last_state <- function(keys, states) {
 }
 
 context_labels <- function(keys, states, order) {
-  if (order == 0L) {
-    return(rep("(any)", length(keys)))
+  if (order <= 1L) {
+    return(if (order == 0L) rep("(any)", length(keys)) else states[keys - 1])
   }
   symbols <- context_symbols(keys, states, order)
-  check_intact(is_within(symbols, 0, length(states) + 1), all(symbols[, order] >= 2L))
-  older <- lapply(seq_len(order - 1L), function(place) {
-    c("", "", paste0(states, ","))[symbols[, place] + 1L]
-  })
-  last <- states[symbols[, order] - 1L]
-  if (order == 1L) last else do.call(paste0, c(older, list(last)))
+  older <- rep(list(c("", "", paste0(states, ","))), order - 1L)
+  codes <- lapply(seq_len(order), function(place) symbols[, place] + 1L)
+  cpp_join_labels(c(older, list(c("(any)", "", states))), codes)
 }
 
 # Keyed rows as a list of `context`, `to` (from 1; 0 ends a sequence) and `value`, and back.
@@ -73,8 +70,11 @@ collect_entries <- function(entries, states, order) {
 }
 
 bind_entries <- function(parts) {
-  gather <- function(name) unlist(lapply(parts, .subset2, name), use.names = FALSE)
-  list(context = gather("context"), to = gather("to"), value = gather("value"))
+  lapply(c(context = "context", to = "to", value = "value"), gather_field, parts = parts)
+}
+
+bind_cells <- function(parts) {
+  c(bind_rows(parts), list(context = gather_field(parts, "context")))
 }
 
 subset_entries <- function(entries, keep) {

@@ -10,11 +10,9 @@ test_options <- function(statistic, simulate, draws) {
 
 # The informative cells of several counts, with the `part` that each came from.
 stack_cells <- function(parts) {
-  entries <- lapply(parts, function(part) cell_entries(informative_cells(part)))
-  c(
-    bind_entries(entries),
-    list(part = rep(seq_along(parts), vapply(entries, function(part) length(part$to), 0L)))
-  )
+  cells <- lapply(parts, informative_cells)
+  sizes <- lengths(lapply(cells, .subset2, "to"))
+  c(cell_entries(bind_cells(cells)), list(part = rep.int(seq_along(parts), sizes)))
 }
 
 # Codes from 1 for the distinct pairs.
@@ -73,14 +71,14 @@ test_independence <- function(stratum, row, cells, options) {
     # Tables with no thin cell follow the chi-squared law, unless simulation was asked for.
     drawn <- df > 0 & sizes <= .Machine$integer.max & (full < area | isTRUE(options$simulate))
     totals <- function(side) split(side$totals[drawn[side$owner]], side$owner[drawn[side$owner]])
-    result$draws <- draw_tables(totals(rows), totals(columns), options) +
+    result$draws <- draw_statistics(totals(rows), totals(columns), options) +
       stats::rchisq(options$draws, sum(df[!drawn]))
   }
   result
 }
 
 # Shuffling costs a table's total, and Patefield's method its number of cells.
-draw_tables <- function(rows, columns, options) {
+draw_statistics <- function(rows, columns, options) {
   area <- as.double(lengths(rows)) * lengths(columns)
   shuffled <- vapply(rows, sum, 0) <= 8 * area + 100
   total <- cpp_shuffle_tables(rows[shuffled], columns[shuffled], options$draws, options$pearson)

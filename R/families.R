@@ -28,13 +28,15 @@ random_chain <- function(states, degree = NULL, seed = NULL) {
   degree <- check_whole(degree %||% k, "degree", min = 1, max = k)
   check_memory(48 * degree * k, "This chain")
   rows <- with_seed(seed, {
-    if (degree == k) {
-      list(start = k * 0:k, to = rep.int(seq_len(k) - 1L, k), value = stats::rexp(k^2))
+    rows <- if (degree == k) {
+      list(start = k * 0:k, to = rep.int(seq_len(k) - 1L, k), value = rep.int(1, k^2))
     } else {
       cycle <- sample.int(k)
       to <- c(cycle[c(seq_len(k)[-1L], 1L)], sample.int(k, k * (degree - 1), replace = TRUE))
-      rows_from_entries(rep.int(cycle, degree), to, stats::rexp(k * degree), k)
+      rows_from_entries(rep.int(cycle, degree), to, rep.int(1, k * degree), k)
     }
+    rows$value <- cpp_draw_tables(rows, rep.int(1, k), 1L, TRUE)
+    rows
   })
   new_chain(states, row_shares(rows), sparse = degree < k)
 }
@@ -53,6 +55,10 @@ family_states <- function(states) {
 birth_death_chain <- function(states, up, down) {
   states <- family_states(states)
   check_given(missing(up) || missing(down), if (missing(up)) "up" else "down")
+  chain_on_line(states, up, down)
+}
+
+chain_on_line <- function(states, up, down) {
   k <- length(states)
   if (!all(c(length(up), length(down)) %in% c(1L, k))) {
     abort("`up` and `down` need one value, or one for each state.")
@@ -65,10 +71,10 @@ birth_death_chain <- function(states, up, down) {
   }
   rows <- list(
     start = 3L * 0:k,
-    to = rep(seq_len(k), each = 3L) - 2:0,
+    to = rep.int(seq_len(k), rep.int(3L, k)) - 2:0,
     value = as.vector(rbind(down, stay * (stay > 1e-15), up))
   )
-  new_chain(states, keep_entries(rows, rows$value > 0), sparse = k > 1000L)
+  new_chain(states, drop_zeros(rows), sparse = k > 1000L)
 }
 
 #' @rdname random_chain
@@ -78,7 +84,7 @@ gamblers_ruin_chain <- function(goal, p = 0.5) {
   check_memory(200 * check_whole(goal, "goal", min = 1, max = 5e8), "This chain")
   playing <- c(0, rep(1, goal - 1), 0)
   p <- check_number(p, "p", max = 1)
-  birth_death_chain(0:goal, p * playing, (1 - p) * playing)
+  chain_on_line(as.character(0:goal), p * playing, (1 - p) * playing)
 }
 
 #' @rdname random_chain
@@ -86,5 +92,5 @@ gamblers_ruin_chain <- function(goal, p = 0.5) {
 ehrenfest_chain <- function(balls) {
   check_given(missing(balls), "balls")
   check_memory(200 * check_whole(balls, "balls", min = 1, max = 5e8), "This chain")
-  birth_death_chain(0:balls, balls:0 / balls, 0:balls / balls)
+  chain_on_line(as.character(0:balls), balls:0 / balls, 0:balls / balls)
 }

@@ -39,7 +39,8 @@
 #' @importFrom stats coef confint logLik nobs predict simulate
 "_PACKAGE"
 
-# The layout of stored objects. Raising it needs a migration and saved fixtures in the tests.
+# The layout of stored objects. Raising it, here and in src/objects.cpp, needs a migration and saved
+# fixtures in the tests.
 format_version <- 1L
 
 #' @importFrom generics tidy

@@ -49,8 +49,11 @@ fill_gaps <- function(chain, x, ..., type = "draw", seed = NULL, season = NULL) 
     view$codes <- filled$codes
     return(new_state_sequences(view))
   }
-  keys <- lapply(as.data.frame(new_state_sequences(view))[c("id", "time")], `[`, is.na(view$codes))
-  keyed_frame(keys, matrix(filled$chances, ncol = length(first$states), byrow = TRUE), first$states)
+  at <- which(is.na(view$codes))
+  owner <- findInterval(at - 1, view$ends) + 1L
+  time <- if (is.null(view$time)) as.integer(at - c(0, view$ends)[owner]) else view$time[at]
+  columns <- cpp_columns(filled$chances, length(first$states), TRUE, NULL)
+  keyed_frame(list(id = ids_at(view, owner), time = time), columns, first$states)
 }
 
 # One sequence's first state says nothing of another's, and a `start` state is never observed.

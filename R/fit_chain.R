@@ -209,17 +209,13 @@ add_prior <- function(table, counts, prior) {
 }
 
 member_chains <- function(x) {
-  if (inherits(x, "markov_chain")) {
-    list(x)
-  } else {
-    unlist(lapply(unname(unclass(x)), member_chains), recursive = FALSE)
-  }
+  cpp_members(x, TRUE)
 }
 
 report_fit <- function(fit, counts) {
   states <- counts$states
-  unknown <- unique(unlist(lapply(member_chains(fit), .subset2, "unknown")))
-  unknown <- sort(unknown[unknown <= length(states)])
+  unknown <- gather_field(member_chains(fit), "unknown")
+  unknown <- which(tabulate(unknown, length(states)) > 0L)
   if (length(unknown) > 0L) {
     inform(
       counted(length(unknown), "state is", "states are"),

@@ -177,7 +177,7 @@ check_generator <- function(generator, arg = "generator") {
     abort("`", arg, "` must come from `fit_rain()`, not ", describe(generator), ".")
   }
   check_intact(is.list(generator))
-  check_format(generator$format)
+  cpp_check_format(generator$format)
   check_intact(
     is.list(generator$stations),
     length(names(generator$stations)) > 0L,

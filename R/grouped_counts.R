@@ -9,8 +9,7 @@ new_collection <- function(members, labels, class, rule = NULL) {
 }
 
 check_collection <- function(x) {
-  check_format(attr(x, "format"))
-  check_intact(is.list(x) && length(x) > 0L && !is.null(names(x)))
+  cpp_check_collection(x)
   x
 }
 
@@ -23,10 +22,7 @@ map_counts <- function(counts, f) {
 
 # The counts of every group and season, as one flat list.
 count_parts <- function(counts) {
-  if (!inherits(counts, "grouped_counts")) {
-    return(list(counts))
-  }
-  unlist(lapply(unname(unclass(counts)), count_parts), recursive = FALSE)
+  cpp_members(counts, FALSE)
 }
 
 pool_counts <- function(counts) {
@@ -35,6 +31,24 @@ pool_counts <- function(counts) {
 
 group_key <- function(x) {
   if (is.null(attr(x, "rule"))) "group" else "season"
+}
+
+# The `group` and `season` of each member of a collection, where it has them.
+member_keys <- function(x) {
+  if (inherits(x, c("markov_chain", "transition_counts"))) {
+    return(list())
+  }
+  own <- named(list(names(x)), group_key(x))
+  if (inherits(.subset2(x, 1L), c("markov_chain", "transition_counts"))) {
+    return(own)
+  }
+  seasons <- lapply(unclass(x), names)
+  c(lapply(own, rep.int, lengths(seasons)), list(season = unlist(seasons, use.names = FALSE)))
+}
+
+# Sums of a value for each member, over the top level of the collection.
+sum_by_group <- function(x, values) {
+  sum_by(values, match(member_keys(x)[[1L]], names(x)), length(x))
 }
 
 #' @export
@@ -46,18 +60,25 @@ group_key <- function(x) {
   if (!matched) {
     abort("Grouped counts can only be added to counts grouped in the same way.")
   }
-  labels <- union(names(check_collection(e1)), names(check_collection(e2)))
-  parts <- lapply(labels, function(label) {
-    Reduce(`+`, unclass(c(e1[names(e1) == label], e2[names(e2) == label])))
-  })
+  sides <- lapply(list(e1, e2), function(side) unclass(as_transition_counts(side)))
+  labels <- union(names(e1), names(e2))
+  parts <- Map(
+    function(a, b) if (is.null(a) || is.null(b)) a %||% b else a + b,
+    sides[[1L]][match(labels, names(e1))],
+    sides[[2L]][match(labels, names(e2))]
+  )
   align_counts(parts, labels, attr(e1, "rule"))
 }
 
 # Adding no counts on all the states gives every group the same ones.
 align_counts <- function(parts, labels = as.character(seq_along(parts)), rule = NULL) {
+  members <- unlist(lapply(parts, count_parts), recursive = FALSE)
   counts <- new_grouped_counts(parts, labels, rule)
+  if (are_alike(members, c("states", "absorbing", addable_fields))) {
+    return(counts)
+  }
   none <- with_entries(
-    pool_counts(counts),
+    add_counts(members),
     list(context = numeric(), to = integer(), value = numeric())
   )
   map_counts(counts, function(part) none + part)
@@ -65,7 +86,13 @@ align_counts <- function(parts, labels = as.character(seq_along(parts)), rule = 
 
 #' @export
 as.data.frame.grouped_counts <- function(x, ...) {
-  stack_frames(lapply(check_collection(x), as.data.frame), group_key(x))
+  parts <- count_parts(x)
+  cells <- lapply(parts, .subset2, "cells")
+  sizes <- lengths(lapply(cells, .subset2, "to"))
+  new_data_frame(c(
+    lapply(member_keys(x), rep.int, sizes),
+    cell_frame(bind_cells(cells), parts[[1L]])
+  ))
 }
 
 #' @export
@@ -75,14 +102,14 @@ tidy.grouped_counts <- function(x, ...) {
 
 #' @export
 as.matrix.grouped_counts <- function(x, ...) {
-  as.matrix(pool_counts(as_transition_counts(x)))
+  as.matrix(pool_counts(x))
 }
 
 #' @export
 print.grouped_counts <- function(x, ...) {
   cat(
     "<grouped_counts> ",
-    describe_counts(pool_counts(as_transition_counts(x))),
+    describe_counts(pool_counts(x)),
     "\n",
     counted(length(x), group_key(x)),
     ": ",
@@ -95,14 +122,11 @@ print.grouped_counts <- function(x, ...) {
 
 #' @export
 summary.grouped_counts <- function(object, ...) {
-  totals <- vapply(
-    as_transition_counts(object),
-    function(part) sum(pool_counts(part)$cells$value),
-    0
-  )
+  cells <- lapply(count_parts(object), .subset2, "cells")
+  totals <- sum_by_group(object, vapply(lapply(cells, .subset2, "value"), sum, 0))
   new_summary(
     paste0(describe_counts(pool_counts(object)), "."),
-    new_data_frame(named(list(names(object), unname(totals)), c(group_key(object), "n")))
+    new_data_frame(named(list(names(object), totals), c(group_key(object), "n")))
   )
 }
 

@@ -73,10 +73,10 @@ hitting_time <- function(chain, target, conditional = FALSE, sd = FALSE) {
 
 # Doob's transform: the chain among the paths that hit, p[i, j] h[j] / h[i].
 condition_on_hitting <- function(graph, hit, inside) {
-  rows <- graph$rows
-  from <- row_of_entries(rows)
-  rows$value <- rows$value * wide_ratio(hit$chance, rows$to + 1L, from)
-  graph$rows <- keep_entries(rows, inside[from] & rows$value > 0)
+  graph$rows <- take_rows(
+    tilt_rows(graph$rows, hit$chance),
+    replace(seq_along(inside), !inside, NA)
+  )
   graph
 }
 

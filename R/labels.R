@@ -4,6 +4,9 @@ as_labels <- function(x, arg) {
     x <- as.character(x)
   }
   if (is.character(x)) {
+    if (cpp_is_ascii(x)) {
+      return(as.vector(x))
+    }
     text <- enc2utf8(as.vector(x))
     if (!all(validUTF8(text)) || any(Encoding(text) == "bytes")) {
       abort("`", arg, "` has text that is not valid. Give the file's encoding when you read it.")
@@ -73,15 +76,20 @@ labeller <- function(states = NULL, text = NULL, keep_order = FALSE) {
   function(values) {
     if (is.null(states) && is.null(text) && is.numeric(values)) {
       # Numbers are matched as numbers, since making their text is the slow part.
-      distinct <- sort_distinct(values)
-      return(list(states = as_labels(distinct, "x"), place = match(values, distinct)))
+      ranked <- rank_numbers(values)
+      return(list(states = as_labels(ranked$states, "x"), place = ranked$place))
     }
     labels <- as_labels(if (is.null(text)) values else text(values), "x")
     labels[!nzchar(labels)] <- NA
     if (is.null(states)) {
-      key <- if (is.numeric(values)) values else labels
-      sorted <- if (keep_order) labels else labels[order(key, method = "radix")]
-      states <- unique(sorted[!is.na(sorted)])
+      known <- !is.na(labels)
+      states <- if (keep_order) {
+        unique(labels[known])
+      } else if (is.numeric(values)) {
+        unique(labels[known][order(values[known])])
+      } else {
+        cpp_rank_text(labels[known])$states
+      }
       if (is.character(values) && is.null(text)) check_plain_text(states)
     } else {
       match_states(labels[!is.na(labels)], states, "x")
@@ -90,9 +98,12 @@ labeller <- function(states = NULL, text = NULL, keep_order = FALSE) {
   }
 }
 
-sort_distinct <- function(x) {
-  x <- unique(x)
-  if (is.numeric(x) && !is.unsorted(x)) x else x[order(x, method = "radix")]
+rank_numbers <- function(values) {
+  distinct <- unique(values)
+  if (is.unsorted(distinct)) {
+    distinct <- distinct[order(distinct, method = "radix")]
+  }
+  list(states = distinct, place = match(values, distinct))
 }
 
 check_plain_text <- function(states) {
@@ -130,11 +141,7 @@ index_values <- function(x) {
     x <- as.character(x)
   }
   found <- cpp_encode(list(x), x, -1L, TRUE, function(values) {
-    if (is.character(values)) {
-      values <- as_labels(values, "id")
-    }
-    distinct <- sort_distinct(values)
-    list(states = distinct, place = match(values, distinct))
+    if (is.character(values)) cpp_rank_text(as_labels(values, "id")) else rank_numbers(values)
   })
   values <- found$states
   if (is.logical(x)) {

@@ -45,14 +45,18 @@ augment.markov_chain <- function(x, data, ..., season = NULL) {
   check_given(missing(data), "data")
   chains <- model_chains(x, "x")
   view <- view_for_model(chains[[1L]], data, ...)
-  terms <- score(chains, observed_phases(x, view, data, rlang::enquo(season)), view, each = TRUE)
-  probability <- ifelse(is.nan(terms), NA_real_, exp(terms))
+  probability <- score(
+    chains,
+    observed_phases(x, view, data, rlang::enquo(season)),
+    view,
+    each = TRUE
+  )
   if (is.data.frame(data) && nrow(data) == max(view$input_length)) {
     rows <- view$rows %||% seq_len(nrow(data))
     data$.probability <- replace(rep(NA_real_, nrow(data)), rows, probability)
     return(data)
   }
-  cbind(as.data.frame(new_state_sequences(view)), .probability = probability)
+  new_data_frame(c(as.data.frame(new_state_sequences(view)), list(.probability = probability)))
 }
 
 #' @export

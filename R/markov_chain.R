@@ -79,7 +79,7 @@ check_orientation <- function(rows, sums) {
 }
 
 check_every_row <- function(table, sums, fixed, side) {
-  empty <- setdiff(which(sums == 0), fixed)
+  empty <- which(replace(sums, fixed, 1) == 0)
   if (length(empty) == 0L) {
     return(invisible())
   }
@@ -174,7 +174,6 @@ as_markovchain <- function(x) {
   check_first_order(check_chain(x, "x"), "as_markovchain")
   check_all_known(x)
   check_installed("markovchain", "`as_markovchain()`")
-  class <- methods::getClass("markovchain", where = asNamespace("markovchain"))
   check_intact(all(abs(cpp_row_sums(x$rows) - 1) < 1e-9))
-  methods::new(class, states = x$states, transitionMatrix = as.matrix(x))
+  new_s4("markovchain", "markovchain", list(states = x$states, transitionMatrix = as.matrix(x)))
 }

@@ -61,7 +61,12 @@ markov_schedule <- function(chains, season = NULL, step = "day", states = NULL, 
   first <- with_states(members[[1L]], states %||% members[[1L]]$states)
   initial <- start_distribution(first, initial, "initial")
   members <- lapply(members, function(chain) {
-    new_chain(first$states, with_states(chain, first$states)$rows, initial, sparse = chain$sparse)
+    rows <- if (identical(chain$states, first$states)) {
+      chain$rows
+    } else {
+      with_states(chain, first$states)$rows
+    }
+    new_chain(first$states, rows, initial, sparse = chain$sparse)
   })
   rule <- list(season = season, step = check_choice(step, "step", calendar_steps), repeats = TRUE)
   new_markov_schedule(members, check_states(labels %||% seq_along(members), "names(chains)"), rule)
@@ -115,27 +120,22 @@ unroll_schedule <- function(schedule) {
   cycle <- schedule_cycle(schedule)
   n <- node_count(chains[[1L]])
   size <- length(cycle$phase)
-  graphs <- lapply(chains, explicit_graph)
-  check_memory(
-    40 * size * (n + max(vapply(graphs, function(graph) length(graph$rows$to), 0))),
-    "A whole cycle"
-  )
+  rows <- lapply(chains, .subset2, "rows")
+  if (any(lengths(lapply(rows, .subset2, "start")) > length(chains[[1L]]$states) + 1L)) {
+    rows <- lapply(chains, cpp_explicit_rows, TRUE)
+  }
+  entries <- lengths(lapply(rows, .subset2, "to"))
+  check_memory(40 * size * (n + max(entries)), "A whole cycle")
   after <- c(seq_len(size)[-1L], 1L)
-  unrolled <- list(
-    nodes = size * n,
-    rows = bind_rows(lapply(after, function(time) {
-      rows <- graphs[[cycle$phase[time]]]$rows
-      rows$to <- rows$to + (time - 1L) * n
-      rows
-    }))
-  )
+  unrolled <- list(nodes = size * n, rows = bind_rows(rows[cycle$phase[after]]))
+  unrolled$rows$to <- unrolled$rows$to + rep.int((after - 1L) * n, entries[cycle$phase[after]])
   entered <- reached_from(
     unrolled,
     (size - 1L) *
       n +
       which(
         chains[[1L]]$initial > 0 &
-          has_row(graphs[[cycle$phase[1L]]])[seq_along(chains[[1L]]$states)]
+          has_row(chains[[cycle$phase[1L]]])[seq_along(chains[[1L]]$states)]
       )
   )
   unknown <- which(!has_row(unrolled) & entered)[1L] - 1L

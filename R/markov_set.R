@@ -29,7 +29,11 @@ as.list.markov_schedule <- as.list.markov_set
 
 #' @export
 tidy.markov_set <- function(x, ...) {
-  stack_frames(lapply(check_collection(x), tidy, ...), group_key(x))
+  if (inherits(member_chains(x)[[1L]], "markov_fit")) {
+    tidy.markov_fit(x, ...)
+  } else {
+    stack_frames(lapply(x, tidy, ...), group_key(x))
+  }
 }
 
 #' @export
@@ -44,56 +48,37 @@ as.data.frame.markov_set <- function(x, ...) {
 as.data.frame.markov_schedule <- as.data.frame.markov_set
 
 #' @export
-logLik.markov_set <- function(object, ...) {
-  logLik.markov_fit(object)
-}
+logLik.markov_set <- logLik.markov_fit
 
 #' @export
-logLik.markov_schedule <- logLik.markov_set
+logLik.markov_schedule <- logLik.markov_fit
 
 #' @export
-nobs.markov_set <- function(object, ...) {
-  nobs.markov_fit(object)
-}
+nobs.markov_set <- nobs.markov_fit
 
 #' @export
-nobs.markov_schedule <- nobs.markov_set
+nobs.markov_schedule <- nobs.markov_fit
 
 #' @export
-glance.markov_set <- function(x, ...) {
-  glance.markov_fit(x)
-}
+glance.markov_set <- glance.markov_fit
 
 #' @export
-glance.markov_schedule <- glance.markov_set
+glance.markov_schedule <- glance.markov_fit
 
 #' @export
-coef.markov_set <- function(object, ...) {
-  fitted_members(object)
-  each <- lapply(object, coef)
-  named(
-    unlist(each, use.names = FALSE),
-    paste0(rep(names(each), lengths(each)), ": ", unlist(lapply(each, names)))
-  )
-}
+coef.markov_set <- coef.markov_fit
 
 #' @export
-coef.markov_schedule <- coef.markov_set
+coef.markov_schedule <- coef.markov_fit
 
 #' @export
-confint.markov_set <- function(object, parm = NULL, level = 0.95, ...) {
-  fitted_members(object)
-  each <- lapply(object, confint, parm, level, ...)
-  bounds <- do.call(rbind, unname(each))
-  rownames(bounds) <- paste0(rep(names(each), vapply(each, nrow, 0L)), ": ", rownames(bounds))
-  bounds
-}
+confint.markov_set <- confint.markov_fit
 
 #' @export
-confint.markov_schedule <- confint.markov_set
+confint.markov_schedule <- confint.markov_fit
 
 describe_collection <- function(x) {
-  first <- check_chain(member_chains(check_collection(x))[[1L]], "x")
+  first <- member_chains(x)[[1L]]
   kind <- attr(x, "rule")$season
   paste0(
     counted(length(x), if (inherits(x[[1L]], "markov_schedule")) "schedule" else "chain"),
@@ -137,16 +122,19 @@ print.markov_schedule <- print.markov_set
 
 #' @export
 summary.markov_set <- function(object, ...) {
-  text <- paste0(describe_collection(object), ".")
-  fitted <- inherits(member_chains(object)[[1L]], "markov_fit")
-  rows <- lapply(object, function(member) {
-    if (fitted) {
-      glance(member)[c("nobs", "logLik")]
-    } else {
-      data.frame(transitions = nrow(tidy(member)))
-    }
-  })
-  new_summary(text, stack_frames(rows, group_key(object)))
+  chains <- member_chains(object)
+  totals <- if (inherits(chains[[1L]], "markov_fit")) {
+    cpp_fit_totals(chains, TRUE)[c("nobs", "logLik")]
+  } else {
+    list(transitions = vapply(chains, function(chain) length(explicit_rows(chain)$to), 0))
+  }
+  new_summary(
+    paste0(describe_collection(object), "."),
+    new_data_frame(c(
+      named(list(names(object)), group_key(object)),
+      lapply(totals, sum_by_group, x = object)
+    ))
+  )
 }
 
 #' @export

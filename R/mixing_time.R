@@ -12,7 +12,7 @@
 #' @inheritParams transition_matrix
 #' @param epsilon The total variation distance to reach.
 #' @param from One start, as in [state_probabilities()], in place of the worst. Needed above 5,000
-#'   states.
+#'   states, where steps times transitions can be at most 1e12.
 #' @param base The base of the logarithm: nats by default, 2 for bits.
 #' @return A number.
 #' @examples
@@ -42,43 +42,65 @@ mixing_time <- function(chain, epsilon = 0.25, from = NULL) {
     abort("`epsilon` must be at least ", signif(10 * laws$error_bound, 2L), " for this chain.")
   }
   law <- laws$mass[seq_len(graph$nodes)]
-  is_far <- function(x) {
-    max(.rowSums(abs(x - rep(law, each = nrow(x))), nrow(x), ncol(x))) / 2 > epsilon
-  }
-  if (!is.null(from) && graph$nodes > 500L) {
-    return(first_near(start, is_far, function(x, doublings) {
-      forecast(list(chain), list(graph), NULL, x[1L, ], 2^doublings, seq_along(x), length(x))
-    }))
-  }
-  powers <- list(cpp_rows_to_dense(explicit_graph(chain)$rows, graph$nodes))
-  first_near(start %||% diag(graph$nodes), is_far, function(x, doublings) {
-    while (length(powers) <= doublings) {
-      check_memory(8 * graph$nodes^2 * (length(powers) + 4), "The powers of this chain")
-      powers[[length(powers) + 1L]] <<- stochastic_product(
-        powers[[length(powers)]],
-        powers[[length(powers)]]
-      )
+  if (!is.null(from)) {
+    # Single steps, until dense powers would have been cheaper.
+    limit <- min(1e12, if (graph$nodes <= 5000L) graph$nodes^3 + 1e5) %/%
+      (length(graph$rows$to) + 20)
+    time <- cpp_steps_to_law(list(graph), start, law, epsilon, limit)
+    if (!is.na(time)) {
+      return(time)
     }
-    stochastic_product(x, powers[[doublings + 1L]])
-  })
+    if (graph$nodes > 5000L) {
+      abort("This chain has not mixed after ", big(limit), " steps, the limit for its size.")
+    }
+  }
+  mix_by_powers(cpp_rows_to_dense(explicit_graph(chain)$rows, graph$nodes), start, law, epsilon)
 }
 
-# The distance never grows, so strides double until one is near, then halve to find the first.
-first_near <- function(x, is_far, stride) {
-  if (!is_far(x)) {
+# The distance from a start never grows, so a start is dropped once it is near.
+mix_by_powers <- function(p, start, law, epsilon) {
+  powers <- list(p)
+  power <- function(doublings) {
+    while (length(powers) <= doublings) {
+      check_memory(8 * length(p) * (length(powers) + 4), "The powers of this chain")
+      last <- powers[[length(powers)]]
+      powers[[length(powers) + 1L]] <<- stochastic_product(last, last)
+    }
+    powers[[doublings + 1L]]
+  }
+  far_rows <- function(x) x[cpp_distances_to_law(x, law) > epsilon, , drop = FALSE]
+  if (!is.null(start)) {
+    return(first_near(start, far_rows, power))
+  }
+  if (1 - min(law) <= epsilon) {
+    return(0)
+  }
+  # One bad start is cheap to follow, and shows how far all can go before they are looked at.
+  worst <- p[which.max(cpp_distances_to_law(p, law)), , drop = FALSE]
+  time <- 1 + first_near(worst, far_rows, power)
+  if (time == Inf) {
+    return(Inf)
+  }
+  bits <- Filter(function(bit) floor(time / 2^bit) > 2 * floor(time / 2^(bit + 1)), 0:log2(time))
+  time + first_near(Reduce(stochastic_product, lapply(bits, power)), far_rows, power)
+}
+
+# Strides double until every row is near, then halve to find the first step at which they are.
+first_near <- function(x, far_rows, power) {
+  x <- far_rows(x)
+  if (nrow(x) == 0L) {
     return(0)
   }
   time <- 0
   doublings <- 0
   growing <- TRUE
   while (doublings >= 0 && time < Inf) {
-    ahead <- stride(x, doublings)
-    far <- is_far(ahead)
-    if (far) {
+    ahead <- far_rows(stochastic_product(x, power(doublings)))
+    if (nrow(ahead) > 0L) {
       x <- ahead
       time <- time + 2^doublings
     }
-    growing <- growing && far
+    growing <- growing && nrow(ahead) > 0L
     doublings <- doublings + if (growing) 1 else -1
   }
   time + 1
@@ -103,27 +125,5 @@ check_irreducible <- function(chain, verb) {
 entropy_rate <- function(chain, base = exp(1)) {
   base <- check_number(base, "base", 1, Inf, open = c(TRUE, TRUE))
   law <- unique_law(check_chain(chain), chain_graph(chain))$mass
-  nodes <- seq_len(node_count(chain))
-  sum(law[nodes] * row_entropies(chain)[nodes]) / log(base)
-}
-
-row_entropies <- function(chain) {
-  rows <- chain$rows
-  from <- row_of_entries(rows)
-  p <- rows$value
-  surprise <- function(p) -p * log(p + (p == 0))
-  with_values <- function(value) cpp_row_sums(list(start = rows$start, to = rows$to, value = value))
-  terms <- surprise(p)
-  if (!has_hub(chain)) {
-    # A probability near one is known best from the others in its row.
-    likely <- which(p > 0.5)
-    terms[likely] <- -p[likely] * log1p(-with_values(replace(p, likely, 0))[from[likely]])
-    return(with_values(terms))
-  }
-  # A jump's entropy is the hub's, corrected where a direct move adds to it.
-  k <- length(chain$states)
-  hub <- vector_times(1, take_rows(rows, row_count(rows)), k + 1L)
-  jump <- with_values(p * (rows$to == k))
-  through_hub <- jump[from] * hub[rows$to + 1L]
-  with_values(surprise(p + through_hub) - surprise(through_hub)) + jump * sum(surprise(hub))
+  sum(law[seq_len(node_count(chain))] * cpp_entropies(chain)) / log(base)
 }

@@ -47,24 +47,23 @@ predict.markov_chain <- function(
   cases <- last_known(first, view)
   kind <- attr(object, "rule")$season %||% "none"
   origin <- if (kind == "step") {
-    ifelse(
-      cases$position > view$ends - increments(view$ends) + 1,
-      step_codes(view)[cases$position],
-      0L
-    )
+    steps_into(view, cases$position)
   } else if (kind %in% names(calendar_seasons) && is.null(start)) {
     check_dated(view$time, kind)
     view$time[cases$position]
   }
   # Cases that end alike share one forecast.
-  alike <- pair_codes(pair_codes(cases$node, cases$missing), as.double(origin %||% cases$missing))
+  alike <- index_values(cases$node)$codes
+  for (detail in list(if (any(cases$missing > 0)) cases$missing, origin)) {
+    if (!is.null(detail)) alike <- pair_codes(alike, as.double(detail))
+  }
   check_memory(24 * length(alike) * length(steps) * length(first$states), "These predictions")
   one_step <- is.null(attr(object, "rule")) && identical(steps, 1) && all(cases$missing == 0)
-  leaders <- match(seq_len(max(alike)), alike)
+  leaders <- replace(integer(max(alike)), alike, seq_along(alike))
   forecasts <- if (one_step) {
     next_state_matrix(first, cases$node[leaders])
   } else {
-    graphs <- lapply(chains, chain_graph)
+    graphs <- chain_graphs(chains)
     do.call(
       rbind,
       lapply_with_progress(leaders, function(i) {
@@ -80,13 +79,7 @@ predict.markov_chain <- function(
       })
     )
   }
-  rows <- rep((alike - 1L) * length(steps), each = length(steps)) + seq_along(steps)
-  prediction_frame(
-    sequence_ids(view) %||% seq_along(alike),
-    steps,
-    forecasts[rows, , drop = FALSE],
-    first$states
-  )
+  prediction_frame(ids_at(view, seq_along(alike)), steps, forecasts, first$states, alike)
 }
 
 #' @export
@@ -102,37 +95,33 @@ next_state_matrix <- function(chain, nodes) {
 # Each sequence's last known state: its `position`, its `node`, and how many steps are `missing`
 # after.
 last_known <- function(chain, view) {
-  known <- which(!is.na(view$codes))
-  position <- c(0L, known)[findInterval(view$ends, known) + 1L]
-  empty <- which(position <= view$ends - increments(view$ends))
-  if (length(empty) > 0L || length(position) == 0L) {
-    abort("Case ", c(empty, 1L)[1L], " of `new_data` has no known state.")
+  cases <- cpp_last_known(chain, view)
+  if (anyNA(cases$node) || length(cases$node) == 0L) {
+    abort("Case ", c(which(is.na(cases$node)), 1L)[1L], " of `new_data` has no known state.")
   }
-  missing <- view$ends - position
+  cases$missing <- view$ends - cases$position
   if (length(view$breaks) > 0L) {
-    step <- step_codes(view)
-    missing <- ifelse(
-      missing > 0,
-      step[view$ends] - step[position] * (position > view$ends - increments(view$ends) + 1),
-      0
-    )
+    cases$missing <- (cases$missing > 0) *
+      (step_codes(view)[view$ends] - steps_into(view, cases$position))
   }
-  # Cutting each sequence after its last known state leaves every other piece to ignore.
-  view$ends <- as.double(rbind(position, view$ends))
-  list(position = position, missing = missing, node = cpp_last_nodes(chain, view)[c(TRUE, FALSE)])
+  cases
 }
 
-prediction_frame <- function(id, steps, probabilities, states) {
-  keyed_frame(
-    list(id = rep(id, each = length(steps)), step = rep.int(steps, length(id))),
-    probabilities,
-    states
-  )
+# The steps from the start of each sequence to its observation at `position`.
+steps_into <- function(view, position) {
+  step_codes(view)[position] * (sequence_positions(view)[position] > 1L)
+}
+
+# `forecasts` has a row for each step of each distinct forecast, and `alike` says which each id has.
+prediction_frame <- function(id, steps, forecasts, states, alike = 1L) {
+  each <- function(x) if (length(steps) == 1L) x else rep(x, each = length(steps))
+  rows <- each(alike - 1L) * length(steps) + seq_along(steps)
+  keys <- list(id = each(id), step = rep.int(steps, length(id)))
+  keyed_frame(keys, cpp_columns(forecasts, length(states), FALSE, rows), states)
 }
 
 # A column for each state after the `keys`, whose names give way if a state has them.
-keyed_frame <- function(keys, probabilities, states) {
-  columns <- lapply(seq_along(states), function(j) as.vector(probabilities[, j]))
+keyed_frame <- function(keys, columns, states) {
   labels <- make.unique(c(states, names(keys)))
   new_data_frame(c(named(keys, labels[-seq_along(states)]), named(columns, states)))
 }
@@ -146,7 +135,7 @@ most_likely_path <- function(chain, steps, from = NULL, start = NULL, season = N
   mass <- start_distribution(first, from)
   future <- future_phases(chain, steps, start, season)
   check_walkable(chains, future$phase, which(mass > 0), NULL, steps)
-  best <- cpp_most_likely_path(lapply(chains, chain_graph), future$phase, mass, steps)
+  best <- cpp_most_likely_path(chain_graphs(chains), future$phase, mass, steps)
   path <- new_state_sequences(list(
     codes = node_states(first)[best$nodes],
     ends = steps + 1,

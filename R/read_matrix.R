@@ -20,7 +20,7 @@ read_matrix <- function(x, arg, transpose = FALSE) {
   # A sparse matrix is stored by columns, which are the rows of its transpose.
   rows <- if (sparse) sparse_columns(x) else rows_from_dense(x)
   bad <- NULL
-  if (length(rows$value) > 0L && !isTRUE(min(rows$value) > 0 && max(rows$value) < Inf)) {
+  if (!cpp_all_positive(rows$value)) {
     good <- is.finite(rows$value) & rows$value > 0
     wrong <- !good & !rows$value %in% 0
     at <- list(row_of_entries(rows)[wrong], rows$to[wrong] + 1L)
@@ -57,7 +57,9 @@ trim_labels <- function(labels) {
 
 sparse_columns <- function(x) {
   loadNamespace("Matrix")
-  x <- methods::as(methods::as(methods::as(x, "dMatrix"), "generalMatrix"), "CsparseMatrix")
+  if (class(x)[1L] != "dgCMatrix") {
+    x <- methods::as(methods::as(methods::as(x, "dMatrix"), "generalMatrix"), "CsparseMatrix")
+  }
   list(start = x@p, to = x@i, value = x@x)
 }
 

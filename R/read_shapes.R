@@ -31,22 +31,17 @@ as_state_vector <- function(x) {
 }
 
 # How to label the values of vectors like `model`: the number of levels, or -1, and a labeller.
-value_reader <- function(model, states, trim = FALSE) {
+value_reader <- function(model, states) {
   if (is.factor(model)) {
     # With declared states, only the levels that occur need be among them.
     label <- labeller(states, function(codes) levels(model)[codes], keep_order = TRUE)
     return(list(levels = if (is.null(states)) nlevels(model) else -1L, label = label))
   }
-  text <- if (is.logical(model)) {
-    as.logical
-  } else if (trim) {
-    function(values) trimws(as_labels(values, "x"))
-  }
-  list(levels = -1L, label = labeller(states, text))
+  list(levels = -1L, label = labeller(states, if (is.logical(model)) as.logical))
 }
 
-encode_pieces <- function(pieces, model, states, trim = FALSE, check = FALSE) {
-  reader <- value_reader(model, states, trim)
+encode_pieces <- function(pieces, model, states, check = FALSE) {
+  reader <- value_reader(model, states)
   cpp_encode(pieces, model, reader$levels, FALSE, reader$label, check)
 }
 
@@ -64,7 +59,7 @@ view_of_vector <- function(x, states) {
   encode_pieces(list(x), x, states)
 }
 
-view_of_list <- function(x, states, trim = FALSE) {
+view_of_list <- function(x, states) {
   model_of <- function(pieces) {
     for (piece in pieces) {
       if (length(piece) > 0L) {
@@ -75,11 +70,11 @@ view_of_list <- function(x, states, trim = FALSE) {
   }
   model <- model_of(x)
   view <- if (!inherits(model, "integer64")) {
-    encode_pieces(x, as_state_vector(model), states, trim, check = TRUE)
+    encode_pieces(x, as_state_vector(model), states, check = TRUE)
   }
   if (is.null(view)) {
     pieces <- unify_types(lapply(x, function(item) as_state_vector(item %||% logical())))
-    view <- encode_pieces(pieces, model_of(pieces), states, trim)
+    view <- encode_pieces(pieces, model_of(pieces), states)
   }
   c(view, list(id = names(x)))
 }
@@ -144,19 +139,10 @@ view_of_text <- function(x, states, split) {
       id = names(x)
     ))
   }
-  text <- as_labels(x, "x")
   bare <- trimws(split)
-  pieces <- if (split == "") {
-    strsplit(text, "")
-  } else if (bare == "") {
-    lapply(split_text(text, split), function(words) words[nzchar(words)])
-  } else {
-    split_text(text, split)
-  }
-  if (split == "") {
-    return(c(cpp_encode(pieces, "", -1L, FALSE, labeller(states, identity)), list(id = names(x))))
-  }
-  view <- view_of_list(named(pieces, names(x)), states, trim = TRUE)
+  label <- labeller(states, if (split == "") identity else trimws)
+  view <- cpp_split_text(as_labels(x, "x"), as_labels(split, "split"), bare == "", label)
+  view$id <- names(x)
   stuck <- if (bare != split && bare != "" && is.null(states)) grep(bare, view$states, fixed = TRUE)
   if (length(stuck) > 0L) {
     abort(
@@ -170,12 +156,6 @@ view_of_text <- function(x, states, split) {
     )
   }
   view
-}
-
-# Splitting UTF-8 by bytes is safe, and avoids strsplit()'s quadratic time on long strings.
-split_text <- function(text, split) {
-  pieces <- strsplit(text, enc2utf8(split), fixed = TRUE, useBytes = TRUE)
-  if (cpp_is_ascii(text)) pieces else lapply(pieces, `Encoding<-`, "UTF-8")
 }
 
 encode_view <- function(view) {

@@ -21,11 +21,7 @@ rescale_chain <- function(chain, steps) {
   check_given(missing(steps), "steps")
   steps <- check_number(steps, "steps", 0, 2^53, open = c(TRUE, FALSE))
   check_all_known(chain)
-  multiples <- steps * seq_len(if (steps == floor(steps)) 1L else 10000L)
-  parts <- which(abs(multiples - round(multiples)) <= 1e-12 * multiples)[1L]
-  if (is.na(parts)) {
-    abort("`steps` must be a fraction with a denominator of at most 10,000, such as `1 / 12`.")
-  }
+  parts <- denominator_of(steps)
   best <- if (parts == 1L) {
     list(matrix = transition_matrix(chain, steps), error = 0)
   } else {
@@ -41,6 +37,17 @@ rescale_chain <- function(chain, steps) {
   rescaled
 }
 
+denominator_of <- function(steps) {
+  for (most in c(100L, 10000L)) {
+    multiples <- steps * seq_len(most)
+    parts <- which(abs(multiples - round(multiples)) <= 1e-12 * multiples)
+    if (length(parts) > 0L) {
+      return(parts[1L])
+    }
+  }
+  abort("`steps` must be a fraction with a denominator of at most 10,000, such as `1 / 12`.")
+}
+
 best_root <- function(chain, steps, parts) {
   k <- length(chain$states)
   if (k > 2000L) {
@@ -49,8 +56,10 @@ best_root <- function(chain, steps, parts) {
   original <- unname(as.matrix(chain))
   goal <- dense_power(original, round(steps * parts))
   graph <- explicit_graph(chain)
-  reachable <- t(vapply(seq_len(k), function(i) reached_from(graph, i), logical(k)))
-  whole <- dense_power(original, floor(steps))
+  class <- cpp_classes(graph, FALSE)$class
+  reachable <- do.call(rbind, lapply(which(!duplicated(class)), reached_from, graph = graph))
+  reachable <- reachable[class, , drop = FALSE]
+  whole <- if (steps > 1) dense_power(original, floor(steps))
   fraction <- steps - floor(steps)
   best <- list(error = Inf)
   for (method in list(root_by_series, root_by_eigenvectors, root_by_interpolation)) {
@@ -58,7 +67,10 @@ best_root <- function(chain, steps, parts) {
     if (!all(is.finite(root))) {
       next
     }
-    candidate <- stochastic_product(whole, nearest_distributions(root, reachable))
+    candidate <- nearest_distributions(root, reachable)
+    if (steps > 1) {
+      candidate <- stochastic_product(whole, candidate)
+    }
     error <- max(abs(dense_power(candidate, parts) - goal))
     if (error < best$error) {
       best <- list(matrix = candidate, error = error)
@@ -80,49 +92,74 @@ best_root <- function(chain, steps, parts) {
 # Square roots (Denman and Beavers) bring the matrix near the identity, where the binomial series
 # for its power converges fast. Unlike eigenvectors, this copes with repeated eigenvalues.
 root_by_series <- function(x, power) {
+  for (halvings in 0:20) {
+    result <- binomial_power(x, power)
+    if (!is.null(result)) {
+      return(power_by_squaring(result, 2^halvings, cpp_product, NULL))
+    }
+    x <- square_root(x)
+    if (anyNA(x)) break
+  }
+  NA
+}
+
+square_root <- function(x) {
+  inverse <- diag(nrow(x))
+  for (round in 1:50) {
+    update <- (x + run_lapack(solve, inverse)) / 2
+    if (max(abs(update - x)) < 1e-13) {
+      return(update)
+    }
+    inverse <- (inverse + run_lapack(solve, x)) / 2
+    x <- update
+  }
+  NA
+}
+
+# x^power as c^power (I + a)^power, or NULL if that series is slow. Its terms are summed six at a
+# time (Paterson and Stockmeyer 1973), which takes one product for each six.
+binomial_power <- function(x, power) {
+  centre <- (1 + mean(diag(x))) / 2
   identity <- diag(nrow(x))
-  halvings <- 0
-  while (norm(x - identity, "I") > 0.5) {
-    inverse <- identity
-    for (round in 1:50) {
-      update <- list((x + solve(inverse)) / 2, (inverse + solve(x)) / 2)
-      change <- max(abs(update[[1L]] - x))
-      x <- update[[1L]]
-      inverse <- update[[2L]]
-      if (change < 1e-13) break
-    }
-    halvings <- halvings + 1
-    if (change >= 1e-13 || halvings > 20) {
-      return(NA)
-    }
+  powers <- list(x / centre - identity)
+  for (i in 2:6) {
+    powers[[i]] <- cpp_product(powers[[i - 1L]], powers[[1L]])
   }
-  result <- term <- identity
-  for (i in 1:60) {
-    term <- cpp_product(term, x - identity) * (power - i + 1) / i
-    result <- result + term
-    if (max(abs(term)) < 1e-17) break
+  shrinkage <- norm(powers[[6L]], "I")
+  if (!isTRUE(shrinkage < 0.3)) {
+    return(NULL)
   }
-  power_by_squaring(result, 2^halvings, cpp_product, identity)
+  blocks <- max(1, ceiling(log(1e-15) / log(shrinkage)))
+  basis <- c(identity, unlist(powers[1:5]))
+  dim(basis) <- c(length(x), 6L)
+  weights <- matrix(centre^power * cumprod(c(1, (power + 1) / seq_len(6 * blocks - 1) - 1)), 6L)
+  result <- NULL
+  for (block in blocks:1) {
+    terms <- basis %*% weights[, block]
+    dim(terms) <- dim(x)
+    result <- if (is.null(result)) terms else terms + cpp_product(result, powers[[6L]])
+  }
+  result
 }
 
 root_by_eigenvectors <- function(x, power) {
-  parts <- eigen(x)
+  parts <- run_lapack(eigen, x)
   values <- as.complex(ifelse(Mod(parts$values) < 1e-13, 0, parts$values))
-  Re(parts$vectors %*% (values^power * solve(parts$vectors)))
+  right <- values^power * run_lapack(solve, parts$vectors)
+  cpp_product(Re(parts$vectors), Re(right)) - cpp_product(Im(parts$vectors), Im(right))
 }
 
 root_by_interpolation <- function(x, power) {
   (1 - power) * diag(nrow(x)) + power * x
 }
 
-# Each row's Euclidean projection onto the distributions over its allowed columns.
+# Each row's Euclidean projection onto the distributions over its allowed columns (Michelot 1986).
 nearest_distributions <- function(x, allowed) {
-  for (i in seq_len(nrow(x))) {
-    row <- x[i, allowed[i, ]]
-    sorted <- sort(row, decreasing = TRUE)
-    excess <- (cumsum(sorted) - 1) / seq_along(sorted)
-    x[i, ] <- 0
-    x[i, allowed[i, ]] <- pmax(row - excess[max(which(sorted > excess))], 0)
+  repeat {
+    x <- (x - (rowSums(x * allowed) - 1) / rowSums(allowed + 0)) * allowed
+    if (min(x) >= 0) {
+      return(x)
+    }
+    allowed <- x > 0
   }
-  x
 }

@@ -6,8 +6,7 @@ row_count <- function(rows) {
 }
 
 row_degrees <- function(rows) {
-  n <- row_count(rows)
-  rows$start[seq.int(2L, length.out = n)] - rows$start[seq_len(n)]
+  cpp_row_degrees(rows)
 }
 
 row_of_entries <- function(rows) {
@@ -42,21 +41,19 @@ rows_from_dense <- function(x) {
 
 # The rows at `at`, in that order. NA gives an empty row.
 take_rows <- function(rows, at) {
-  check_intact(!anyNA(rows$start), !is.unsorted(rows$start), rows$start[1L] == 0L)
-  degrees <- row_degrees(rows)[at]
-  first <- rows$start[at] + 1L
-  degrees[is.na(at)] <- 0L
-  first[is.na(at)] <- 1L
-  entries <- sequence(degrees, first)
-  list(start = c(0L, cumsum(degrees)), to = rows$to[entries], value = rows$value[entries])
+  cpp_take_rows(rows, as.integer(at))
 }
 
 bind_rows <- function(parts) {
-  gather <- function(f) unlist(lapply(parts, f), use.names = FALSE)
+  starts <- lapply(parts, .subset2, "start")
+  # Each part's first offset is 0, and ends no row.
+  degrees <- increments(unlist(starts, use.names = FALSE))[
+    -(cumsum(lengths(starts)) - lengths(starts) + 1L)
+  ]
   list(
-    start = c(0L, cumsum(gather(row_degrees))),
-    to = gather(function(part) part$to),
-    value = gather(function(part) part$value)
+    start = c(0L, cumsum(as.integer(degrees))),
+    to = gather_field(parts, "to"),
+    value = gather_field(parts, "value")
   )
 }
 
@@ -91,6 +88,10 @@ keep_entries <- function(rows, keep) {
   list(start = c(0L, cumsum(keep))[rows$start + 1L], to = rows$to[keep], value = rows$value[keep])
 }
 
+drop_zeros <- function(rows) {
+  keep_entries(rows, if (cpp_all_positive(rows$value)) TRUE else rows$value > 0)
+}
+
 # The rows and columns at the ascending places `at`.
 sub_rows <- function(rows, at, columns = row_count(rows)) {
   place <- integer(columns)
@@ -100,9 +101,9 @@ sub_rows <- function(rows, at, columns = row_count(rows)) {
   keep_entries(rows, rows$to >= 0L)
 }
 
-# A square matrix, already checked, times the column `x`.
-times_vector <- function(rows, x) {
-  cpp_step_back(list(rows = rows, nodes = row_count(rows)), as.double(x))
+# A square matrix, already checked, times the column `x`; or with `forward`, the row `x` times it.
+times_vector <- function(rows, x, forward = FALSE) {
+  cpp_step(list(rows = rows, nodes = row_count(rows)), as.double(x), forward)
 }
 
 # The row `x` times the matrix.
@@ -119,13 +120,15 @@ entries_at <- function(rows, from, to, columns) {
 
 rows_as_sparse <- function(rows, columns, dimnames = list(NULL, NULL)) {
   by_column <- cpp_transpose(rows, columns)
-  class <- methods::getClass("dgCMatrix", where = asNamespace("Matrix"))
-  methods::new(
-    class,
-    i = by_column$to,
-    p = by_column$start,
-    x = by_column$value,
-    Dim = c(row_count(rows), as.integer(columns)),
-    Dimnames = dimnames
+  new_s4(
+    "dgCMatrix",
+    "Matrix",
+    list(
+      i = by_column$to,
+      p = by_column$start,
+      x = by_column$value,
+      Dim = c(row_count(rows), as.integer(columns)),
+      Dimnames = dimnames
+    )
   )
 }

@@ -76,8 +76,9 @@ model_chains <- function(model, arg = "chain") {
   if (!inherits(model, "markov_schedule")) {
     return(list(check_chain(model, arg)))
   }
-  check_intact(is_string(attr(check_collection(model), "rule")$season))
-  lapply(unclass(model), check_chain, arg)
+  chains <- member_chains(model)
+  check_intact(is_string(attr(model, "rule")$season), length(chains) == length(model))
+  named(chains, names(model))
 }
 
 step_phases <- function(schedule, steps) {

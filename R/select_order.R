@@ -31,7 +31,8 @@ testable_parts <- function(counts) {
   if ("smooth" %in% seasons_of(counts)) {
     abort("This compares counts, which a smooth season does not fit. Use `season = \"month\"`.")
   }
-  parts <- Filter(function(part) length(part$cells$value) > 0L, count_parts(counts))
+  parts <- count_parts(counts)
+  parts <- parts[lengths(lapply(lapply(parts, .subset2, "cells"), .subset2, "to")) > 0L]
   if (length(parts) == 0L) {
     abort("No observation has enough known states before it. Lower the order, or give `split =`.")
   }

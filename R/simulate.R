@@ -89,17 +89,23 @@ path_starts <- function(chain, from, nsim) {
 # Stops before simulating if a path could need an unknown row, or never end.
 check_walkable <- function(chains, phase, sources, stop, steps) {
   first <- chains[[1L]]
-  if (is.finite(steps) && all(lengths(lapply(chains, .subset2, "unknown")) == 0L)) {
+  if (is.finite(steps) && length(gather_field(chains, "unknown")) == 0L) {
     return(invisible())
   }
-  graphs <- lapply(chains, chain_graph)
-  graph <- graphs[[1L]]
+  graph <- chain_graph(first)
   if (!is.null(stop)) {
     stop <- flag_states(first, graph, first$states[stop], "until")
   }
   if (!is.null(phase)) {
     mass <- replace(numeric(graph$nodes), sources, 1)
-    return(forecast(chains, graphs, phase, mass, steps, removed = if (!is.null(stop)) which(stop)))
+    return(forecast(
+      chains,
+      chain_graphs(chains),
+      phase,
+      mass,
+      steps,
+      removed = if (!is.null(stop)) which(stop)
+    ))
   }
   check_known(first, graph, sources, stop, steps)
   stuck <- if (steps == Inf) which(reached_from(graph, sources, stop) & !leading_to(graph, stop))

@@ -113,8 +113,3 @@ fit_log_odds <- function(counts, basis) {
   )
   list(chances = chances_at(beta), errors = errors)
 }
-
-smooth_errors <- function(fit, cells) {
-  rows <- list(start = fit$rows$start, to = fit$rows$to, value = fit$errors)
-  replace(entries_at(rows, cells$node, cells$column, length(fit$states)), is.na(cells$estimate), NA)
-}

@@ -42,16 +42,22 @@ solve_inside <- function(
 
 # mantissa * 2^(512 * exponent), in two steps so that neither factor overflows first.
 from_wide <- function(mantissa, exponent = attr(mantissa, "exponent")) {
+  if (!any(exponent != 0)) {
+    return(as.vector(mantissa))
+  }
   scale <- 2^(256 * pmin(pmax(exponent, -3.99), 3.99))
   as.vector(mantissa) * scale * scale
 }
 
 # x[i] / x[j] for a wide vector.
 wide_ratio <- function(x, i, j) {
-  if (all(attr(x, "exponent") == 0)) {
-    return(x[i] / x[j])
-  }
   from_wide(x[i] / x[j], attr(x, "exponent")[i] - attr(x, "exponent")[j])
+}
+
+# The entries p[i, j] x[j] / x[i] for a wide vector.
+tilt_rows <- function(rows, x) {
+  rows$value <- cpp_tilted_values(rows, x, attr(x, "exponent"))
+  drop_zeros(rows)
 }
 
 # The time that a step from each row takes: none from the hub.

@@ -21,12 +21,12 @@ spell_lengths <- function(x, ...) {
   view <- encode_view(sequence_view(x, ...))
   spells <- cpp_spells(view)
   new_data_frame(list(
-    id = (sequence_ids(view) %||% seq_along(view$ends))[spells$sequence],
+    id = ids_at(view, spells$sequence),
     state = new_factor(spells$state, view$states),
     start = if (is.null(view$time)) {
-      spells$first - c(0, view$ends)[spells$sequence]
+      spells$position
     } else {
-      view$time[spells$first]
+      view$time[spells$position + c(0, view$ends)[spells$sequence]]
     },
     length = spells$length,
     censored = spells$censored

@@ -19,14 +19,14 @@ start_nodes <- function(chain, from, arg = "from") {
   if (any(lengths(codes) == 0L)) {
     abort("`", arg, "` has an empty history.")
   }
-  cpp_last_nodes(
+  cpp_last_known(
     chain,
     list(
       codes = unlist(codes, use.names = FALSE),
       ends = as.double(cumsum(lengths(codes))),
       states = chain$states
     )
-  )
+  )$node
 }
 
 # A distribution over the chain's nodes.
@@ -64,11 +64,11 @@ flag_states <- function(chain, graph, labels, arg) {
 }
 
 reached_from <- function(graph, sources, stop = NULL) {
-  cpp_distances(graph, sources, stop, FALSE) >= 0L
+  cpp_distances(graph, sources, stop) >= 0L
 }
 
 leading_to <- function(graph, targets, stop = NULL) {
-  if (!any(targets)) targets else cpp_distances(graph, which(targets), stop, TRUE) >= 0L
+  if (!any(targets)) targets else cpp_leading_to(graph, targets, stop)
 }
 
 abort_unknown_row <- function(chain, nodes, season = NULL) {
@@ -95,7 +95,7 @@ check_known <- function(chain, graph, sources = NULL, stop = NULL, steps = Inf) 
     return(invisible())
   }
   sources <- sources %||% setdiff(seq_len(graph$nodes), chain$unknown)
-  depth <- cpp_distances(graph, sources, stop, FALSE)[unknown]
+  depth <- cpp_distances(graph, sources, stop)[unknown]
   needed <- unknown[depth >= 0L & depth < steps]
   if (length(needed) > 0L) abort_unknown_row(chain, needed)
 }

@@ -18,13 +18,7 @@ state_probabilities <- function(chain, steps, from = NULL, start = NULL, season 
   steps <- check_steps(steps, several = TRUE)
   phase <- future_phases(chain, max(steps), start, season)$phase
   first <- chains[[1L]]
-  result <- forecast(
-    chains,
-    lapply(chains, chain_graph),
-    phase,
-    start_distribution(first, from),
-    steps
-  )
+  result <- forecast(chains, chain_graphs(chains), phase, start_distribution(first, from), steps)
   dimnames(result) <- list(as_labels(steps, "steps"), first$states)
   result
 }

@@ -11,22 +11,8 @@ new_state_sequences <- function(view) {
 
 # Returns the plain list.
 check_sequences <- function(x) {
-  x <- unclass(x)
-  check_intact(is.list(x))
-  check_format(x$format)
-  check_intact(
-    is.character(x$states),
-    is.integer(x$codes),
-    is.double(x$ends),
-    is_within(x$ends, 0, length(x$codes)),
-    !is.unsorted(x$ends),
-    c(0, x$ends)[length(x$ends) + 1L] == length(x$codes),
-    length(x$time) %in% c(0, length(x$codes)),
-    length(x$id) %in% c(0, length(x$ends)),
-    is_within(x$breaks %||% 1, 1, max(1, length(x$codes) - 1)),
-    length(x$breaks) == 0L || length(x$time) > 0L
-  )
-  x
+  cpp_check_sequences(x)
+  unclass(x)
 }
 
 state_factor <- function(x) {
@@ -43,6 +29,12 @@ sequence_ids <- function(x) {
   if (is.null(x$session) || is.null(x$id)) x$id else paste(value_labels(x$id), x$session, sep = "/")
 }
 
+# The ids of the sequences `at`, or their numbers if they have none.
+ids_at <- function(x, at) {
+  ids <- sequence_ids(x)
+  if (is.null(ids)) at else unname(ids[at])
+}
+
 sequence_names <- function(x) {
   ids <- sequence_ids(x)
   if (!is.null(ids)) value_labels(ids)
@@ -50,7 +42,7 @@ sequence_names <- function(x) {
 
 # Each observation's place in its sequence.
 sequence_positions <- function(x) {
-  sequence(increments(x$ends))
+  cpp_number_observations(x$ends, FALSE)
 }
 
 #' @export
@@ -94,7 +86,7 @@ sequence_index <- function(x, i) {
   # Only what is taken is checked, so that a loop over the sequences takes linear time.
   x <- unclass(x)
   check_intact(is.list(x) && is.double(x$ends))
-  check_format(x$format)
+  cpp_check_format(x$format)
   at <- sequence_index(x, i)
   first <- ifelse(at > 1L, x$ends[pmax(at - 1L, 1L)], 0)
   sizes <- x$ends[at] - first
@@ -124,16 +116,14 @@ sequence_index <- function(x, i) {
 #' @export
 as.list.state_sequences <- function(x, ...) {
   x <- check_sequences(x)
-  n <- length(x$ends)
-  owner <- new_factor(rep.int(seq_len(n), increments(x$ends)), as.character(seq_len(n)))
-  named(split(state_factor(x), owner), sequence_names(x))
+  named(cpp_split_sequences(x, state_factor(x)), sequence_names(x))
 }
 
 #' @export
 as.data.frame.state_sequences <- function(x, ...) {
   x <- check_sequences(x)
   new_data_frame(list(
-    id = rep(sequence_ids(x) %||% seq_along(x$ends), increments(x$ends)),
+    id = ids_at(x, cpp_number_observations(x$ends, TRUE)),
     time = x$time %||% sequence_positions(x),
     state = state_factor(x)
   ))
@@ -144,18 +134,12 @@ as.matrix.state_sequences <- function(x, ...) {
   x <- mark_gaps(check_sequences(x))
   sizes <- increments(x$ends)
   width <- max(0, sizes)
-  check_memory(12 * width * length(sizes), "This matrix")
-  codes <- if (all(sizes == width)) {
-    matrix(x$codes, ncol = width, nrow = length(sizes), byrow = TRUE)
-  } else {
-    padded <- matrix(NA_integer_, length(sizes), width)
-    padded[cbind(rep.int(seq_along(sizes), sizes), sequence(sizes))] <- x$codes
-    padded
+  check_memory(8 * width * length(sizes), "This matrix")
+  check_row_count(max(width, length(sizes)))
+  labels <- cpp_label_matrix(x, width)
+  if (length(x$id) > 0L) {
+    rownames(labels) <- sequence_names(x)
   }
-  x$codes <- as.vector(codes)
-  labels <- as.character(state_factor(x))
-  dim(labels) <- dim(codes)
-  rownames(labels) <- sequence_names(x)
   labels
 }
 
@@ -199,12 +183,13 @@ print.state_sequences <- function(x, ...) {
   shown <- seq_len(min(n, 6L))
   ids <- sequence_names(list(id = parts$id[shown], session = parts$session[shown])) %||% shown
   ids <- format(encodeString(shorten(as.character(ids), 20L)))
-  for (i in shown) {
-    first <- if (i == 1L) 0 else parts$ends[i - 1L]
-    labels <- parts$states[parts$codes[first + seq_len(min(parts$ends[i] - first, 60))]]
-    line <- paste0(ids[i], ": ", paste(encodeString(shorten(labels, 20L)), collapse = " "))
-    cat(shorten(line, min(getOption("width"), 100L) - 4L), "\n", sep = "")
-  }
+  first <- c(0, parts$ends[shown])[shown]
+  sizes <- pmin(parts$ends[shown] - first, 60)
+  parts$codes <- parts$codes[rep.int(first, sizes) + sequence(sizes)]
+  labels <- encodeString(shorten(parts$states[state_factor(parts)], 20L))
+  owner <- rep.int(shown, sizes)
+  lines <- vapply(shown, function(i) paste(labels[owner == i], collapse = " "), "")
+  writeLines(shorten(paste0(ids, ": ", lines, recycle0 = TRUE), min(getOption("width"), 100L) - 4L))
   if (n > 6L) {
     cat("and ", big(n - 6L), " more\n", sep = "")
   }

@@ -94,8 +94,7 @@ limiting_law <- function(chain, graph, mass) {
   laws <- class_laws(chain, graph)
   if (sum(laws$closed) > 1L) {
     passing <- transient_visits(graph, mass, laws$closed[laws$class])
-    arrivals <- passing$start +
-      times_vector(cpp_transpose(graph$rows, length(passing$visits)), passing$visits)
+    arrivals <- passing$start + times_vector(graph$rows, passing$visits, forward = TRUE)
     share <- replace(sum_by(arrivals, laws$class, length(laws$closed)), !laws$closed, 0)
     laws$mass <- laws$mass * (share / sum(share))[laws$class]
     laws$error_bound <- laws$error_bound + passing$error_bound

@@ -156,7 +156,7 @@ test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 19
     season_phases(chain, if (inherits(counts, "grouped_counts")) names(counts))
   }
   null <- Map(null_cells, parts, chains[phase])
-  gather <- function(name) unlist(lapply(null, .subset2, name))
+  gather <- function(name) gather_field(null, name)
   rows <- bind_rows(lapply(null, .subset2, "rows"))
   sizes <- gather("sizes")
   if (length(sizes) == 0L) {
@@ -174,7 +174,11 @@ test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 19
     result$draws <- unlist(lapply_with_progress(
       batch_sizes(options$draws, length(expected)),
       function(size) {
-        colSums(cell_statistic(draw_multinomial(rows, sizes, size), expected, options$pearson))
+        colSums(cell_statistic(
+          cpp_draw_tables(rows, sizes, size, FALSE),
+          expected,
+          options$pearson
+        ))
       }
     ))
   }

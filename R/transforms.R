@@ -25,9 +25,7 @@ reverse_chain <- function(chain) {
   check_irreducible(chain, "reverse_chain")
   graph <- chain_graph(chain)
   law <- class_laws(chain, graph, wide = TRUE)$mass
-  rows <- cpp_transpose(graph$rows, length(law))
-  rows$value <- rows$value * wide_ratio(law, rows$to + 1L, row_of_entries(rows))
-  rows <- row_shares(keep_entries(rows, rows$value > 0))
+  rows <- row_shares(tilt_rows(cpp_transpose(graph$rows, length(law)), law))
   new_chain(chain$states, rows, from_wide(law)[seq_len(graph$nodes)], sparse = chain$sparse)
 }
 
@@ -44,23 +42,18 @@ lump_states <- function(chain, groups, tolerance = 1e-10) {
   group <- as.integer(group)
   column <- c(group, m + 1L)
   # Each state's chance of entering each group.
-  rows <- chain$rows
-  into <- rows_from_entries(
-    row_of_entries(rows),
-    column[rows$to + 1L],
-    rows$value,
-    row_count(rows),
-    m + 1L
+  count <- row_count(chain$rows)
+  into <- cpp_sparse_product(chain$rows, unit_rows(column), m + 1L)
+  members <- rows_from_entries(
+    column[seq_len(count)],
+    seq_len(count),
+    rep(1, count),
+    m + has_hub(chain),
+    count
   )
-  from <- row_of_entries(into)
   average <- function(weight) {
-    row_shares(rows_from_entries(
-      column[from],
-      into$to + 1L,
-      into$value * c(weight, 1)[from],
-      m + has_hub(chain),
-      m + 1L
-    ))
+    members$value <- c(weight, 1)[members$to + 1L]
+    row_shares(cpp_sparse_product(drop_zeros(members), into, m + 1L))
   }
   rows <- average(rep(1, length(group)))
   departure <- largest_departure(into, rows, column, has_hub(chain))
@@ -90,12 +83,16 @@ read_groups <- function(groups, states) {
     members <- unlist(lapply(groups, as_labels, "groups"), use.names = FALSE)
     groups <- named(factor(rep(labels, lengths(groups)), labels), members)
   }
-  group <- state_vector(
-    named(as_labels(groups, "groups"), names(groups)),
+  # Only the distinct groups are made into text, since that is the slow part.
+  distinct <- if (is.atomic(groups)) unique(as.vector(groups))
+  text <- as_labels(distinct %||% groups, "groups")
+  place <- state_vector(
+    named(match(groups, distinct), names(groups)),
     states,
     "groups",
-    NA_character_
+    NA_integer_
   )
+  group <- c(text, NA)[place]
   alone <- is.na(group)
   if (any(states[alone] %in% group)) {
     abort(
@@ -140,7 +137,16 @@ largest_departure <- function(into, mean, column, hub) {
 
 # Weights within a group are ratios of stationary probabilities, which may all be tiny.
 lumping_weights <- function(chain, group, m) {
-  laws <- class_laws(chain, chain_graph(chain), wide = TRUE)
+  graph <- chain_graph(chain)
+  if (row_count(graph$rows) > 3000L && cpp_looks_tangled(graph)) {
+    # A bound on the whole law's error will do if it is small beside every group's mass.
+    laws <- class_laws(chain, graph)
+    mass <- sum_by(laws$mass[seq_along(group)], group, m)
+    if (sum(laws$closed) == 1L && min(mass) > 1e-200 + 2e8 * laws$error_bound) {
+      return(laws$mass[seq_along(group)] / mass[group])
+    }
+  }
+  laws <- class_laws(chain, graph, wide = TRUE)
   mantissa <- laws$mass[seq_along(group)] * (sum(laws$closed) == 1L)
   exponent <- replace(attr(laws$mass, "exponent")[seq_along(group)], mantissa == 0, -1e15)
   ascending <- order(exponent)

@@ -21,21 +21,7 @@ new_transition_counts <- function(states, order, cells, margins, lag = 1, typed 
 }
 
 check_counts <- function(counts) {
-  check_intact(is.list(counts))
-  check_format(counts$format)
-  check_intact(
-    is.character(counts$states),
-    is_one(counts$order, "integer"),
-    is_within(counts$order, 0, 53),
-    is_one(counts$lag, "double"),
-    is_one(counts$censored, "logical"),
-    is_one(counts$typed, "logical"),
-    is.character(counts$absorbing),
-    is.character(counts$opening),
-    is.character(counts$closing)
-  )
-  cpp_check_cells(counts$cells, length(counts$states), counts$order, TRUE)
-  cpp_check_cells(counts$margins, length(counts$states), counts$order, FALSE)
+  cpp_check_counts(counts)
   counts
 }
 
@@ -133,37 +119,49 @@ in_shared_order <- function(states, each) {
   states
 }
 
+# Counts can be added only if they agree in these fields, named by their arguments.
+addable_fields <- c(order = "order", lag = "lag", start = "opening", end = "closing")
+
+are_alike <- function(parts, fields) {
+  length(unique(lapply(parts, .subset, fields))) == 1L
+}
+
 add_counts <- function(parts) {
-  first <- parts[[1L]]
-  for (field in c("order", "lag", "opening", "closing")) {
-    if (!all(vapply(parts, function(part) identical(part[[field]], first[[field]]), NA))) {
-      arg <- switch(field, opening = "start", closing = "end", field)
-      abort("Counts made with a different `", arg, "` cannot be added.")
+  if (!are_alike(parts, addable_fields)) {
+    differs <- !vapply(addable_fields, are_alike, NA, parts = parts)
+    abort("Counts made with a different `", names(which(differs))[1L], "` cannot be added.")
+  }
+  total <- parts[[1L]]
+  settings <- c("states", "step", "absorbing", "censored", "typed")
+  if (!are_alike(parts, settings)) {
+    gather <- function(field) unique(gather_field(parts, field))
+    total[settings] <- list(
+      in_shared_order(gather("states"), lapply(parts, .subset2, "states")),
+      if (length(gather("step")) == 1L) gather("step") else character(),
+      gather("absorbing"),
+      any(gather("censored")),
+      any(gather("typed"))
+    )
+  }
+  same_states <- are_alike(parts, "states")
+  for (field in c("cells", "margins")) {
+    each <- lapply(parts, .subset2, field)
+    if (!same_states) {
+      each <- Map(
+        relabel_cells,
+        each,
+        lapply(parts, .subset2, "states"),
+        list(total$states),
+        total$order
+      )
+    }
+    total[[field]] <- if (same_states && length(parts) == 2L) {
+      cpp_merge_cells(each[[1L]], each[[2L]])
+    } else {
+      collect_entries(cell_entries(bind_cells(each)), total$states, total$order)
     }
   }
-  gather <- function(field) unique(unlist(lapply(parts, .subset2, field), use.names = FALSE))
-  states <- in_shared_order(gather("states"), lapply(parts, .subset2, "states"))
-  first$step <- if (length(gather("step")) == 1L) gather("step") else character()
-  first$absorbing <- gather("absorbing")
-  first$censored <- any(gather("censored"))
-  first$typed <- any(gather("typed"))
-  if (
-    length(parts) == 2L && identical(parts[[2L]]$states, states) && identical(first$states, states)
-  ) {
-    first$cells <- cpp_merge_cells(first$cells, parts[[2L]]$cells)
-    first$margins <- cpp_merge_cells(first$margins, parts[[2L]]$margins)
-    return(first)
-  }
-  entries <- lapply(unname(parts), function(part) {
-    lapply(part[c("cells", "margins")], function(cells) {
-      if (identical(part$states, states)) {
-        cell_entries(cells)
-      } else {
-        relabel_entries(cells, part$states, states, part$order)
-      }
-    })
-  })
-  with_entries(first, bind_entries(unlist(entries, recursive = FALSE)), states)
+  total
 }
 
 #' @export
@@ -184,12 +182,16 @@ as.matrix.transition_counts <- function(x, ...) {
 
 #' @export
 as.data.frame.transition_counts <- function(x, ...) {
-  cells <- check_counts(x)$cells
-  new_data_frame(list(
-    from = rep.int(context_labels(cells$context, x$states, x$order), row_degrees(cells)),
-    to = x$states[cells$to + 1L],
+  check_counts(x)
+  new_data_frame(cell_frame(x$cells, x))
+}
+
+cell_frame <- function(cells, counts) {
+  list(
+    from = rep.int(context_labels(cells$context, counts$states, counts$order), row_degrees(cells)),
+    to = counts$states[cells$to + 1L],
     n = cells$value
-  ))
+  )
 }
 
 #' @export

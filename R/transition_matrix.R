@@ -66,14 +66,19 @@ one_step_matrix <- function(chain, sparse) {
 }
 
 finish_matrix <- function(x, chain, nodes, unknown) {
-  unknown <- which(nodes %in% unknown)
+  unknown <- if (length(unknown) > 0L) which(nodes %in% unknown)
   if (length(unknown) > 0L && is.matrix(x)) {
     x[unknown, ] <- NA
   } else if (length(unknown) > 0L) {
     x <- x +
       Matrix::sparseMatrix(unknown, node_states(chain)[nodes[unknown]], x = NA_real_, dims = dim(x))
   }
-  dimnames(x) <- list(node_labels(chain, nodes), chain$states)
+  labels <- list(if (chain$order > 1L) node_labels(chain, nodes) else chain$states, chain$states)
+  if (isS4(x)) {
+    x@Dimnames <- labels
+  } else {
+    dimnames(x) <- labels
+  }
   x
 }
 
@@ -94,10 +99,8 @@ power_by_squaring <- function(x, steps, multiply, identity) {
   result %||% identity
 }
 
-# Rows are rescaled, or their rounding would double with every squaring.
 stochastic_product <- function(a, b) {
-  product <- cpp_product(a, b)
-  product / .rowSums(product, nrow(product), ncol(product))
+  cpp_product(a, b, stochastic = TRUE)
 }
 
 dense_power <- function(x, steps) {
@@ -108,28 +111,23 @@ dense_power <- function(x, steps) {
 sparse_power <- function(rows, steps) {
   n <- row_count(rows)
   multiply <- function(a, b) {
-    if (length(a@x) > n^2 / 8 && length(b@x) > n^2 / 8) {
-      return(rows_as_sparse(rows_from_dense(stochastic_product(as.matrix(a), as.matrix(b))), n))
+    if (min(length(a$to), length(b$to)) > n^2 / 8) {
+      rows_from_dense(stochastic_product(cpp_rows_to_dense(a, n), cpp_rows_to_dense(b, n)))
+    } else {
+      row_shares(cpp_sparse_product(a, b, n))
     }
-    product <- Matrix::drop0(a %*% b)
-    product@x <- product@x / Matrix::rowSums(product)[product@i + 1L]
-    product
   }
   # A row of the power has at most the nodes within reach, which a few rows estimate.
   graph <- list(rows = rows, nodes = n)
+  most <- max(row_degrees(rows))^steps
   reach <- vapply(
-    unique(round(seq(1, n, length.out = 8L))),
+    if (n * min(n, most) > 1e7) round(seq(1, n, length.out = 8L)),
     function(node) {
-      depth <- cpp_distances(graph, as.integer(node), NULL, FALSE)
-      min(sum(depth >= 0L & depth <= steps), max(row_degrees(rows))^steps)
+      depth <- cpp_distances(graph, as.integer(node), NULL)
+      min(sum(depth >= 0L & depth <= steps), most)
     },
     0
   )
-  check_memory(36 * n * mean(reach), paste("This power of a chain on", big(n), "states"))
-  power_by_squaring(
-    rows_as_sparse(rows, n),
-    steps,
-    multiply,
-    rows_as_sparse(unit_rows(seq_len(n)), n)
-  )
+  check_memory(36 * n * sum(reach) / 8, paste("This power of a chain on", big(n), "states"))
+  rows_as_sparse(power_by_squaring(rows, steps, multiply, unit_rows(seq_len(n))), n)
 }

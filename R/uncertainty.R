@@ -39,6 +39,7 @@ uncertainty <- function(
 ) {
   check_given(missing(fit), "fit")
   first <- fitted_members(fit, "fit")[[1L]]
+  cpp_fit_totals(member_chains(fit), FALSE)
   if (missing(statistic) || !is.function(statistic)) {
     abort("`statistic` must be a function of a chain.")
   }
@@ -67,7 +68,7 @@ uncertainty <- function(
   batched <- identical(statistic, stationary_distribution) &&
     method != "sequences" &&
     first$order == 1L &&
-    length(first$states) <= 200L &&
+    length(first$states) <= 20L &&
     is.null(first$errors)
   values <- with_seed(
     seed,
@@ -90,6 +91,10 @@ uncertainty <- function(
     )
   }
   result
+}
+
+has_prior <- function(fit) {
+  !identical(fit$prior, 0)
 }
 
 statistic_terms <- function(estimate) {

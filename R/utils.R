@@ -22,6 +22,20 @@ stack_frames <- function(frames, key) {
   new_data_frame(named(c(list(labels), columns), c(key, names(frames[[1L]]))))
 }
 
+# new() without its checks, for slots that are known to be valid.
+new_s4 <- function(class, package, slots) {
+  object <- methods::new(methods::getClass(class, where = asNamespace(package)))
+  for (name in names(slots)) {
+    methods::slot(object, name, check = FALSE) <- slots[[name]]
+  }
+  object
+}
+
+# One field of each of several lists, end to end.
+gather_field <- function(parts, name) {
+  unlist(lapply(parts, .subset2, name), use.names = FALSE)
+}
+
 named <- function(x, labels) {
   names(x) <- labels
   x
@@ -34,15 +48,12 @@ new_factor <- function(codes, levels) {
 
 # Differences from the previous element, with 0 before the first.
 increments <- function(x) {
-  x - c(0L, x[-length(x)])[seq_along(x)]
+  cpp_increments(x)
 }
 
 # The total of `value` for each `group` from 1 to `n`.
 sum_by <- function(value, group, n) {
-  cells <- cpp_collect(numeric(length(group)), as.integer(group), as.double(value), n, 1L)
-  total <- numeric(n)
-  total[cells$to + 1L] <- cells$value
-  total
+  cpp_sum_by(as.double(value), as.integer(group), n)
 }
 
 with_error_bound <- function(x, bound) {

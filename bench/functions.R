@@ -12,9 +12,9 @@ case <- function(ours, ...) {
   list(ours = substitute(ours), others = as.list(others)[-1L])
 }
 
-silently <- function(call, data) {
+as_job <- function(call, data) {
   force(call)
-  function() suppressMessages(eval(call, data))
+  function() eval(call, data)
 }
 
 # Seconds for each alternative that is installed.
@@ -27,7 +27,7 @@ time_others <- function(others, data) {
       } else if (tool == "markovchain" && !requireNamespace(tool, quietly = TRUE)) {
         NA
       } else {
-        seconds(silently(others[[tool]], data), 3L, budget = 0.6)
+        seconds(as_job(others[[tool]], data), 3L, budget = 0.6)
       }
     },
     0
@@ -51,10 +51,10 @@ time_cases <- function(label, sizes, input, cases) {
   cells <- matrix("", length(cases), 0L)
   for (size in seq_along(sizes)[any(wanted)]) {
     set.seed(size)
-    data <- suppressMessages(input(sizes[[size]]))
+    data <- input(sizes[[size]])
     sink(nullfile())
     results <- lapply(seq_along(cases), function(i) {
-      ours <- seconds(silently(cases[[i]]$ours, data), 5L, budget = 0.8)
+      ours <- seconds(as_job(cases[[i]]$ours, data), 5L, budget = 0.8)
       if (size == 1L) {
         covered <<- c(covered, reached(cases[[i]]$ours, data))
         return(milliseconds(ours))
@@ -92,7 +92,7 @@ cat(
 )
 grDevices::png(tempfile())
 for (file in list.files("bench/cases", full.names = TRUE)) {
-  source(file, local = new.env())
+  suppressMessages(source(file, local = new.env()))
 }
 
 methods <- getNamespaceInfo("fastmarkov", "S3methods")

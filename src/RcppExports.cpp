@@ -11,6 +11,89 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_explicit_rows
+Rcpp::RObject cpp_explicit_rows(SEXP chain, bool by_node);
+RcppExport SEXP _fastmarkov_cpp_explicit_rows(SEXP chainSEXP, SEXP by_nodeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chain(chainSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_node(by_nodeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_explicit_rows(chain, by_node));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_last_known
+Rcpp::RObject cpp_last_known(SEXP chain, SEXP x);
+RcppExport SEXP _fastmarkov_cpp_last_known(SEXP chainSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chain(chainSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_last_known(chain, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_longest_suffix
+Rcpp::RObject cpp_longest_suffix(SEXP keys, SEXP contexts, int states, int order);
+RcppExport SEXP _fastmarkov_cpp_longest_suffix(SEXP keysSEXP, SEXP contextsSEXP, SEXP statesSEXP, SEXP orderSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type keys(keysSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type contexts(contextsSEXP);
+    Rcpp::traits::input_parameter< int >::type states(statesSEXP);
+    Rcpp::traits::input_parameter< int >::type order(orderSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_longest_suffix(keys, contexts, states, order));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_entropies
+Rcpp::RObject cpp_entropies(SEXP chain);
+RcppExport SEXP _fastmarkov_cpp_entropies(SEXP chainSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chain(chainSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_entropies(chain));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tilted_values
+Rcpp::RObject cpp_tilted_values(SEXP p, SEXP x, SEXP exponent);
+RcppExport SEXP _fastmarkov_cpp_tilted_values(SEXP pSEXP, SEXP xSEXP, SEXP exponentSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type p(pSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type exponent(exponentSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tilted_values(p, x, exponent));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_probabilities
+Rcpp::RObject cpp_probabilities(SEXP chain, SEXP nodes, SEXP states);
+RcppExport SEXP _fastmarkov_cpp_probabilities(SEXP chainSEXP, SEXP nodesSEXP, SEXP statesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chain(chainSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type nodes(nodesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type states(statesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_probabilities(chain, nodes, states));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_walk_rows
+Rcpp::RObject cpp_walk_rows(SEXP x, SEXP hub, double restart, double lazy, bool dead_ends_restart);
+RcppExport SEXP _fastmarkov_cpp_walk_rows(SEXP xSEXP, SEXP hubSEXP, SEXP restartSEXP, SEXP lazySEXP, SEXP dead_ends_restartSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type hub(hubSEXP);
+    Rcpp::traits::input_parameter< double >::type restart(restartSEXP);
+    Rcpp::traits::input_parameter< double >::type lazy(lazySEXP);
+    Rcpp::traits::input_parameter< bool >::type dead_ends_restart(dead_ends_restartSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_walk_rows(x, hub, restart, lazy, dead_ends_restart));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_tally
 Rcpp::RObject cpp_tally(SEXP x, int depth, double lag, SEXP weights, SEXP groups, int group_count, const Rcpp::Function& label);
 RcppExport SEXP _fastmarkov_cpp_tally(SEXP xSEXP, SEXP depthSEXP, SEXP lagSEXP, SEXP weightsSEXP, SEXP groupsSEXP, SEXP group_countSEXP, SEXP labelSEXP) {
@@ -65,16 +148,152 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_check_cells
-void cpp_check_cells(SEXP cells, int states, int order, bool complete);
-RcppExport SEXP _fastmarkov_cpp_check_cells(SEXP cellsSEXP, SEXP statesSEXP, SEXP orderSEXP, SEXP completeSEXP) {
+// cpp_fit_totals
+Rcpp::RObject cpp_fit_totals(SEXP x, bool with_likelihood);
+RcppExport SEXP _fastmarkov_cpp_fit_totals(SEXP xSEXP, SEXP with_likelihoodSEXP) {
 BEGIN_RCPP
-    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
-    Rcpp::traits::input_parameter< int >::type states(statesSEXP);
-    Rcpp::traits::input_parameter< int >::type order(orderSEXP);
-    Rcpp::traits::input_parameter< bool >::type complete(completeSEXP);
-    cpp_check_cells(cells, states, order, complete);
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type with_likelihood(with_likelihoodSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_totals(x, with_likelihood));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_estimates
+Rcpp::RObject cpp_estimates(SEXP x, SEXP contexts, SEXP states);
+RcppExport SEXP _fastmarkov_cpp_estimates(SEXP xSEXP, SEXP contextsSEXP, SEXP statesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type contexts(contextsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type states(statesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_estimates(x, contexts, states));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_draw_tables
+Rcpp::RObject cpp_draw_tables(SEXP x, SEXP sizes, int draws, bool dirichlet);
+RcppExport SEXP _fastmarkov_cpp_draw_tables(SEXP xSEXP, SEXP sizesSEXP, SEXP drawsSEXP, SEXP dirichletSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< int >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< bool >::type dirichlet(dirichletSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_draw_tables(x, sizes, draws, dirichlet));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_number_observations
+Rcpp::RObject cpp_number_observations(SEXP ends, bool owners);
+RcppExport SEXP _fastmarkov_cpp_number_observations(SEXP endsSEXP, SEXP ownersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type ends(endsSEXP);
+    Rcpp::traits::input_parameter< bool >::type owners(ownersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_number_observations(ends, owners));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_increments
+Rcpp::NumericVector cpp_increments(const Rcpp::NumericVector& x);
+RcppExport SEXP _fastmarkov_cpp_increments(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_increments(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_split_sequences
+Rcpp::RObject cpp_split_sequences(SEXP x, SEXP model);
+RcppExport SEXP _fastmarkov_cpp_split_sequences(SEXP xSEXP, SEXP modelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_split_sequences(x, model));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_label_matrix
+Rcpp::RObject cpp_label_matrix(SEXP x, int width);
+RcppExport SEXP _fastmarkov_cpp_label_matrix(SEXP xSEXP, SEXP widthSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type width(widthSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_label_matrix(x, width));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_columns
+Rcpp::RObject cpp_columns(SEXP x, int width, bool by_row, SEXP rows);
+RcppExport SEXP _fastmarkov_cpp_columns(SEXP xSEXP, SEXP widthSEXP, SEXP by_rowSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type width(widthSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_row(by_rowSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_columns(x, width, by_row, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_check_format
+void cpp_check_format(SEXP version);
+RcppExport SEXP _fastmarkov_cpp_check_format(SEXP versionSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type version(versionSEXP);
+    cpp_check_format(version);
     return R_NilValue;
+END_RCPP
+}
+// cpp_check_collection
+void cpp_check_collection(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_check_collection(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    cpp_check_collection(x);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_check_chain
+void cpp_check_chain(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_check_chain(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    cpp_check_chain(x);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_check_counts
+void cpp_check_counts(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_check_counts(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    cpp_check_counts(x);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_check_sequences
+void cpp_check_sequences(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_check_sequences(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    cpp_check_sequences(x);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_members
+Rcpp::List cpp_members(SEXP x, bool chains);
+RcppExport SEXP _fastmarkov_cpp_members(SEXP xSEXP, SEXP chainsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type chains(chainsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_members(x, chains));
+    return rcpp_result_gen;
 END_RCPP
 }
 // cpp_draw_indices
@@ -263,64 +482,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_explicit_rows
-Rcpp::RObject cpp_explicit_rows(SEXP chain, bool by_node);
-RcppExport SEXP _fastmarkov_cpp_explicit_rows(SEXP chainSEXP, SEXP by_nodeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type chain(chainSEXP);
-    Rcpp::traits::input_parameter< bool >::type by_node(by_nodeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_explicit_rows(chain, by_node));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_last_nodes
-Rcpp::RObject cpp_last_nodes(SEXP chain, SEXP x);
-RcppExport SEXP _fastmarkov_cpp_last_nodes(SEXP chainSEXP, SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type chain(chainSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_last_nodes(chain, x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_is_model
-bool cpp_is_model(SEXP chain);
-RcppExport SEXP _fastmarkov_cpp_is_model(SEXP chainSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type chain(chainSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_is_model(chain));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_probabilities
-Rcpp::RObject cpp_probabilities(SEXP chain, SEXP nodes, SEXP states);
-RcppExport SEXP _fastmarkov_cpp_probabilities(SEXP chainSEXP, SEXP nodesSEXP, SEXP statesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type chain(chainSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type nodes(nodesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type states(statesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_probabilities(chain, nodes, states));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_walk_rows
-Rcpp::RObject cpp_walk_rows(SEXP x, SEXP hub, double restart, double lazy, bool dead_ends_restart);
-RcppExport SEXP _fastmarkov_cpp_walk_rows(SEXP xSEXP, SEXP hubSEXP, SEXP restartSEXP, SEXP lazySEXP, SEXP dead_ends_restartSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type hub(hubSEXP);
-    Rcpp::traits::input_parameter< double >::type restart(restartSEXP);
-    Rcpp::traits::input_parameter< double >::type lazy(lazySEXP);
-    Rcpp::traits::input_parameter< bool >::type dead_ends_restart(dead_ends_restartSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_walk_rows(x, hub, restart, lazy, dead_ends_restart));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_rows_from_entries
 Rcpp::RObject cpp_rows_from_entries(SEXP ends, SEXP value, int rows, int columns);
 RcppExport SEXP _fastmarkov_cpp_rows_from_entries(SEXP endsSEXP, SEXP valueSEXP, SEXP rowsSEXP, SEXP columnsSEXP) {
@@ -334,13 +495,58 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_is_ascii
-bool cpp_is_ascii(SEXP x);
-RcppExport SEXP _fastmarkov_cpp_is_ascii(SEXP xSEXP) {
+// cpp_sparse_product
+Rcpp::RObject cpp_sparse_product(SEXP a, SEXP b, int columns);
+RcppExport SEXP _fastmarkov_cpp_sparse_product(SEXP aSEXP, SEXP bSEXP, SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type a(aSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type b(bSEXP);
+    Rcpp::traits::input_parameter< int >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_product(a, b, columns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_row_degrees
+Rcpp::IntegerVector cpp_row_degrees(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_row_degrees(SEXP xSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_is_ascii(x));
+    rcpp_result_gen = Rcpp::wrap(cpp_row_degrees(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_take_rows
+Rcpp::RObject cpp_take_rows(SEXP x, const Rcpp::IntegerVector& at);
+RcppExport SEXP _fastmarkov_cpp_take_rows(SEXP xSEXP, SEXP atSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type at(atSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_take_rows(x, at));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sum_by
+Rcpp::NumericVector cpp_sum_by(SEXP value, SEXP group, double n);
+RcppExport SEXP _fastmarkov_cpp_sum_by(SEXP valueSEXP, SEXP groupSEXP, SEXP nSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type group(groupSEXP);
+    Rcpp::traits::input_parameter< double >::type n(nSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sum_by(value, group, n));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_all_positive
+bool cpp_all_positive(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_all_positive(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_all_positive(x));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -464,13 +670,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_product
-Rcpp::RObject cpp_product(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b);
-RcppExport SEXP _fastmarkov_cpp_product(SEXP aSEXP, SEXP bSEXP) {
+Rcpp::RObject cpp_product(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b, bool stochastic);
+RcppExport SEXP _fastmarkov_cpp_product(SEXP aSEXP, SEXP bSEXP, SEXP stochasticSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type a(aSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type b(bSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_product(a, b));
+    Rcpp::traits::input_parameter< bool >::type stochastic(stochasticSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_product(a, b, stochastic));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -481,6 +688,15 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_looks_tangled(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_has_fast_blas
+bool cpp_has_fast_blas();
+RcppExport SEXP _fastmarkov_cpp_has_fast_blas() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_has_fast_blas());
     return rcpp_result_gen;
 END_RCPP
 }
@@ -496,15 +712,26 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_distances
-Rcpp::RObject cpp_distances(SEXP x, SEXP sources, SEXP stop, bool backward);
-RcppExport SEXP _fastmarkov_cpp_distances(SEXP xSEXP, SEXP sourcesSEXP, SEXP stopSEXP, SEXP backwardSEXP) {
+Rcpp::RObject cpp_distances(SEXP x, SEXP sources, SEXP stop);
+RcppExport SEXP _fastmarkov_cpp_distances(SEXP xSEXP, SEXP sourcesSEXP, SEXP stopSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type sources(sourcesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type stop(stopSEXP);
-    Rcpp::traits::input_parameter< bool >::type backward(backwardSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_distances(x, sources, stop, backward));
+    rcpp_result_gen = Rcpp::wrap(cpp_distances(x, sources, stop));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_leading_to
+Rcpp::RObject cpp_leading_to(SEXP x, SEXP targets, SEXP stop);
+RcppExport SEXP _fastmarkov_cpp_leading_to(SEXP xSEXP, SEXP targetsSEXP, SEXP stopSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type stop(stopSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_leading_to(x, targets, stop));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -548,24 +775,115 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_step_back
-Rcpp::RObject cpp_step_back(SEXP x, SEXP values);
-RcppExport SEXP _fastmarkov_cpp_step_back(SEXP xSEXP, SEXP valuesSEXP) {
+// cpp_step
+Rcpp::RObject cpp_step(SEXP x, SEXP values, bool forward, int steps);
+RcppExport SEXP _fastmarkov_cpp_step(SEXP xSEXP, SEXP valuesSEXP, SEXP forwardSEXP, SEXP stepsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_step_back(x, values));
+    Rcpp::traits::input_parameter< bool >::type forward(forwardSEXP);
+    Rcpp::traits::input_parameter< int >::type steps(stepsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_step(x, values, forward, steps));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_steps_to_law
+Rcpp::RObject cpp_steps_to_law(SEXP graphs, SEXP start, SEXP law, double epsilon, double limit);
+RcppExport SEXP _fastmarkov_cpp_steps_to_law(SEXP graphsSEXP, SEXP startSEXP, SEXP lawSEXP, SEXP epsilonSEXP, SEXP limitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type graphs(graphsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type law(lawSEXP);
+    Rcpp::traits::input_parameter< double >::type epsilon(epsilonSEXP);
+    Rcpp::traits::input_parameter< double >::type limit(limitSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_steps_to_law(graphs, start, law, epsilon, limit));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_distances_to_law
+Rcpp::NumericVector cpp_distances_to_law(const Rcpp::NumericMatrix& x, SEXP law);
+RcppExport SEXP _fastmarkov_cpp_distances_to_law(SEXP xSEXP, SEXP lawSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type law(lawSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_distances_to_law(x, law));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_is_ascii
+bool cpp_is_ascii(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_is_ascii(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_ascii(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_split_text
+Rcpp::RObject cpp_split_text(SEXP x, SEXP separator, bool drop_empty, const Rcpp::Function& label);
+RcppExport SEXP _fastmarkov_cpp_split_text(SEXP xSEXP, SEXP separatorSEXP, SEXP drop_emptySEXP, SEXP labelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type separator(separatorSEXP);
+    Rcpp::traits::input_parameter< bool >::type drop_empty(drop_emptySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type label(labelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_split_text(x, separator, drop_empty, label));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rank_text
+Rcpp::RObject cpp_rank_text(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_rank_text(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rank_text(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_join_labels
+Rcpp::RObject cpp_join_labels(SEXP labels, SEXP codes);
+RcppExport SEXP _fastmarkov_cpp_join_labels(SEXP labelsSEXP, SEXP codesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type codes(codesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_join_labels(labels, codes));
     return rcpp_result_gen;
 END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_fastmarkov_cpp_explicit_rows", (DL_FUNC) &_fastmarkov_cpp_explicit_rows, 2},
+    {"_fastmarkov_cpp_last_known", (DL_FUNC) &_fastmarkov_cpp_last_known, 2},
+    {"_fastmarkov_cpp_longest_suffix", (DL_FUNC) &_fastmarkov_cpp_longest_suffix, 4},
+    {"_fastmarkov_cpp_entropies", (DL_FUNC) &_fastmarkov_cpp_entropies, 1},
+    {"_fastmarkov_cpp_tilted_values", (DL_FUNC) &_fastmarkov_cpp_tilted_values, 3},
+    {"_fastmarkov_cpp_probabilities", (DL_FUNC) &_fastmarkov_cpp_probabilities, 3},
+    {"_fastmarkov_cpp_walk_rows", (DL_FUNC) &_fastmarkov_cpp_walk_rows, 5},
     {"_fastmarkov_cpp_tally", (DL_FUNC) &_fastmarkov_cpp_tally, 7},
     {"_fastmarkov_cpp_collect", (DL_FUNC) &_fastmarkov_cpp_collect, 5},
     {"_fastmarkov_cpp_shuffle_tables", (DL_FUNC) &_fastmarkov_cpp_shuffle_tables, 4},
     {"_fastmarkov_cpp_merge_cells", (DL_FUNC) &_fastmarkov_cpp_merge_cells, 2},
-    {"_fastmarkov_cpp_check_cells", (DL_FUNC) &_fastmarkov_cpp_check_cells, 4},
+    {"_fastmarkov_cpp_fit_totals", (DL_FUNC) &_fastmarkov_cpp_fit_totals, 2},
+    {"_fastmarkov_cpp_estimates", (DL_FUNC) &_fastmarkov_cpp_estimates, 3},
+    {"_fastmarkov_cpp_draw_tables", (DL_FUNC) &_fastmarkov_cpp_draw_tables, 4},
+    {"_fastmarkov_cpp_number_observations", (DL_FUNC) &_fastmarkov_cpp_number_observations, 2},
+    {"_fastmarkov_cpp_increments", (DL_FUNC) &_fastmarkov_cpp_increments, 1},
+    {"_fastmarkov_cpp_split_sequences", (DL_FUNC) &_fastmarkov_cpp_split_sequences, 2},
+    {"_fastmarkov_cpp_label_matrix", (DL_FUNC) &_fastmarkov_cpp_label_matrix, 2},
+    {"_fastmarkov_cpp_columns", (DL_FUNC) &_fastmarkov_cpp_columns, 4},
+    {"_fastmarkov_cpp_check_format", (DL_FUNC) &_fastmarkov_cpp_check_format, 1},
+    {"_fastmarkov_cpp_check_collection", (DL_FUNC) &_fastmarkov_cpp_check_collection, 1},
+    {"_fastmarkov_cpp_check_chain", (DL_FUNC) &_fastmarkov_cpp_check_chain, 1},
+    {"_fastmarkov_cpp_check_counts", (DL_FUNC) &_fastmarkov_cpp_check_counts, 1},
+    {"_fastmarkov_cpp_check_sequences", (DL_FUNC) &_fastmarkov_cpp_check_sequences, 1},
+    {"_fastmarkov_cpp_members", (DL_FUNC) &_fastmarkov_cpp_members, 2},
     {"_fastmarkov_cpp_draw_indices", (DL_FUNC) &_fastmarkov_cpp_draw_indices, 2},
     {"_fastmarkov_cpp_simulate", (DL_FUNC) &_fastmarkov_cpp_simulate, 6},
     {"_fastmarkov_cpp_score", (DL_FUNC) &_fastmarkov_cpp_score, 9},
@@ -581,13 +899,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_transpose", (DL_FUNC) &_fastmarkov_cpp_transpose, 2},
     {"_fastmarkov_cpp_row_sums", (DL_FUNC) &_fastmarkov_cpp_row_sums, 1},
     {"_fastmarkov_cpp_row_shares", (DL_FUNC) &_fastmarkov_cpp_row_shares, 1},
-    {"_fastmarkov_cpp_explicit_rows", (DL_FUNC) &_fastmarkov_cpp_explicit_rows, 2},
-    {"_fastmarkov_cpp_last_nodes", (DL_FUNC) &_fastmarkov_cpp_last_nodes, 2},
-    {"_fastmarkov_cpp_is_model", (DL_FUNC) &_fastmarkov_cpp_is_model, 1},
-    {"_fastmarkov_cpp_probabilities", (DL_FUNC) &_fastmarkov_cpp_probabilities, 3},
-    {"_fastmarkov_cpp_walk_rows", (DL_FUNC) &_fastmarkov_cpp_walk_rows, 5},
     {"_fastmarkov_cpp_rows_from_entries", (DL_FUNC) &_fastmarkov_cpp_rows_from_entries, 4},
-    {"_fastmarkov_cpp_is_ascii", (DL_FUNC) &_fastmarkov_cpp_is_ascii, 1},
+    {"_fastmarkov_cpp_sparse_product", (DL_FUNC) &_fastmarkov_cpp_sparse_product, 3},
+    {"_fastmarkov_cpp_row_degrees", (DL_FUNC) &_fastmarkov_cpp_row_degrees, 1},
+    {"_fastmarkov_cpp_take_rows", (DL_FUNC) &_fastmarkov_cpp_take_rows, 2},
+    {"_fastmarkov_cpp_sum_by", (DL_FUNC) &_fastmarkov_cpp_sum_by, 3},
+    {"_fastmarkov_cpp_all_positive", (DL_FUNC) &_fastmarkov_cpp_all_positive, 1},
     {"_fastmarkov_cpp_encode", (DL_FUNC) &_fastmarkov_cpp_encode, 6},
     {"_fastmarkov_cpp_group_rows", (DL_FUNC) &_fastmarkov_cpp_group_rows, 1},
     {"_fastmarkov_cpp_sort_by_time", (DL_FUNC) &_fastmarkov_cpp_sort_by_time, 3},
@@ -598,14 +915,22 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_stationary", (DL_FUNC) &_fastmarkov_cpp_stationary, 2},
     {"_fastmarkov_cpp_solve", (DL_FUNC) &_fastmarkov_cpp_solve, 7},
     {"_fastmarkov_cpp_passage_times", (DL_FUNC) &_fastmarkov_cpp_passage_times, 2},
-    {"_fastmarkov_cpp_product", (DL_FUNC) &_fastmarkov_cpp_product, 2},
+    {"_fastmarkov_cpp_product", (DL_FUNC) &_fastmarkov_cpp_product, 3},
     {"_fastmarkov_cpp_looks_tangled", (DL_FUNC) &_fastmarkov_cpp_looks_tangled, 1},
+    {"_fastmarkov_cpp_has_fast_blas", (DL_FUNC) &_fastmarkov_cpp_has_fast_blas, 0},
     {"_fastmarkov_cpp_classes", (DL_FUNC) &_fastmarkov_cpp_classes, 2},
-    {"_fastmarkov_cpp_distances", (DL_FUNC) &_fastmarkov_cpp_distances, 4},
+    {"_fastmarkov_cpp_distances", (DL_FUNC) &_fastmarkov_cpp_distances, 3},
+    {"_fastmarkov_cpp_leading_to", (DL_FUNC) &_fastmarkov_cpp_leading_to, 3},
     {"_fastmarkov_cpp_propagate", (DL_FUNC) &_fastmarkov_cpp_propagate, 7},
     {"_fastmarkov_cpp_finite_reward", (DL_FUNC) &_fastmarkov_cpp_finite_reward, 4},
     {"_fastmarkov_cpp_has_detailed_balance", (DL_FUNC) &_fastmarkov_cpp_has_detailed_balance, 2},
-    {"_fastmarkov_cpp_step_back", (DL_FUNC) &_fastmarkov_cpp_step_back, 2},
+    {"_fastmarkov_cpp_step", (DL_FUNC) &_fastmarkov_cpp_step, 4},
+    {"_fastmarkov_cpp_steps_to_law", (DL_FUNC) &_fastmarkov_cpp_steps_to_law, 5},
+    {"_fastmarkov_cpp_distances_to_law", (DL_FUNC) &_fastmarkov_cpp_distances_to_law, 2},
+    {"_fastmarkov_cpp_is_ascii", (DL_FUNC) &_fastmarkov_cpp_is_ascii, 1},
+    {"_fastmarkov_cpp_split_text", (DL_FUNC) &_fastmarkov_cpp_split_text, 4},
+    {"_fastmarkov_cpp_rank_text", (DL_FUNC) &_fastmarkov_cpp_rank_text, 1},
+    {"_fastmarkov_cpp_join_labels", (DL_FUNC) &_fastmarkov_cpp_join_labels, 2},
     {NULL, NULL, 0}
 };
 

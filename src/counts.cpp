@@ -176,28 +176,3 @@ Rcpp::RObject cpp_merge_cells(SEXP first, SEXP second) {
     return cells;
   });
 }
-
-// Checks stored cells, whose contexts are whole if `complete`.
-// [[Rcpp::export(rng = false)]]
-void cpp_check_cells(SEXP cells, int states, int order, bool complete) {
-  const Rows rows = as_rows(cells, 0, nullptr);
-  const Span<double> contexts = doubles(field(cells, "context"));
-  require_intact(contexts.size() == rows.count && !Rf_isNull(field(cells, "context")));
-  const KeyLayout layout(states, std::max(1, order));
-  double previous = -1;
-  bool intact = true;
-  for (int i = 0; i < rows.count && intact; ++i) {
-    intact = rows.start[i] < rows.start[i + 1] && contexts[i] > previous &&
-             contexts[i] <= static_cast<double>(layout.mask(layout.depth));
-    previous = contexts[i];
-    for (int place = 0; intact && place < order; ++place) {
-      const Symbol symbol =
-          layout.last(static_cast<std::uint64_t>(previous) >> (place * layout.bits));
-      intact = symbol < states + kFirstState && (symbol >= kFirstState || !complete);
-    }
-  }
-  for (Index e = 0; e < rows.entries() && intact; ++e) {
-    intact = rows.to[e] >= (complete ? 0 : -1) && rows.to[e] < states && rows.value[e] > 0;
-  }
-  require_intact(intact);
-}

@@ -125,12 +125,14 @@ Rows as_rows(SEXP rows, int columns, Runtime* runtime) {
                  to.size() == value.size());
   const Rows result{static_cast<int>(start.size() - 1), start.data, to.data, value.data};
   if (runtime == nullptr) return result;
-  runtime->parallel_ranges(
-      result.count, result.grain(),
-      [&](Index first, Index last, int) {
-        for (Index i = first; i < last; ++i) result.check_row(static_cast<int>(i), columns);
-      },
-      result.entries() > 4 * kGrain);
+  for_each_row(
+      result, *runtime, [&](int i) { result.check_row(i, columns); }, 4 * kGrain);
+  return result;
+}
+
+Rows as_unchecked_rows(SEXP rows) {
+  const Rows result = as_rows(rows, 0, nullptr);
+  require_intact(std::is_sorted(result.start, result.start + result.count + 1));
   return result;
 }
 

@@ -72,6 +72,8 @@ SEXP field(SEXP list, const char* name);
 
 // Without `runtime`, rows are left for their user to check as it needs them.
 fastmarkov::Rows as_rows(SEXP rows, int columns, Runtime* runtime);
+// Rows whose columns and values are not looked at.
+fastmarkov::Rows as_unchecked_rows(SEXP rows);
 Rcpp::List pack_rows(SEXP start, SEXP to, SEXP value);
 Rcpp::List pack_rows(const fastmarkov::OwnedRows& rows);
 

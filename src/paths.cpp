@@ -46,7 +46,7 @@ Rcpp::RObject cpp_simulate(SEXP chains, SEXP phase, SEXP starts, double nsim, do
   });
 }
 
-// Each sequence's log-probability or, with `each`, each observation's.
+// Each sequence's log-probability or, with `each`, each observation's probability.
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_score(SEXP chains, SEXP phase, SEXP x, int order, SEXP initial, int start,
                         int end, SEXP final, bool each) {
@@ -58,12 +58,12 @@ Rcpp::RObject cpp_score(SEXP chains, SEXP phase, SEXP x, int order, SEXP initial
     Scorer scorer(schedule, sequences, options);
     Rcpp::NumericVector result = new_doubles(each ? sequences.total() : sequences.count());
     double* out = result.begin();
-    if (each) std::fill_n(out, sequences.total(), NAN);
+    if (each) std::fill_n(out, sequences.total(), NA_REAL);
     runtime.parallel_ranges(sequences.count(), grain_for(sequences.count(), sequences.total()),
                             [&](Index first, Index last, int) {
                               for (Index s = first; s < last; ++s) {
                                 const double total = scorer.score(s, [&](Index i, double term) {
-                                  if (each) out[i] = term;
+                                  if (each && !std::isnan(term)) out[i] = std::exp(term);
                                   if (i % kGrain == 0 && i > 0) runtime.checkpoint();
                                 });
                                 if (!each) out[s] = total;
@@ -100,7 +100,8 @@ Rcpp::RObject cpp_fill_gaps(SEXP chains, SEXP phase, SEXP x, SEXP initial, bool 
                    }));
     if (!draw)
       runtime.require_memory(16 * missing * states, "A probability for each state and gap");
-    Rcpp::NumericVector chances(draw ? 0 : static_cast<Index>(missing) * states);
+    Rcpp::NumericVector chances = new_doubles(draw ? 0 : static_cast<Index>(missing) * states);
+    std::fill(chances.begin(), chances.end(), 0.0);
     GapFiller filler(schedule, doubles(initial), codes.begin(), draw ? nullptr : chances.begin(),
                      draw ? random_stream() : RandomStream(), runtime);
     auto outcome = GapFiller::Outcome::kFilled;

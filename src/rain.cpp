@@ -78,14 +78,14 @@ Rcpp::RObject cpp_spells(SEXP x) {
     for_each_spell(sequences, [&n](Index, Index, Index, bool) { ++n; });
     Rcpp::List columns = Rcpp::List::create(
         Rcpp::Named("sequence") = new_integers(n), Rcpp::Named("state") = new_integers(n),
-        Rcpp::Named("first") = new_integers(n), Rcpp::Named("length") = new_integers(n),
+        Rcpp::Named("position") = new_integers(n), Rcpp::Named("length") = new_integers(n),
         Rcpp::Named("censored") = Rcpp::LogicalVector(n));
     std::array<int*, 5> out{};
     for (int c = 0; c < 5; ++c) out[c] = INTEGER(columns[c]);
     for_each_spell(sequences, [&](Index sequence, Index first, Index size, bool censored) {
       *out[0]++ = static_cast<int>(sequence + 1);
       *out[1]++ = static_cast<const int*>(sequences.data)[first];
-      *out[2]++ = static_cast<int>(first + 1);
+      *out[2]++ = static_cast<int>(first - sequences.begin(sequence) + 1);
       *out[3]++ = static_cast<int>(size);
       *out[4]++ = censored ? 1 : 0;
     });

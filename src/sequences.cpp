@@ -25,22 +25,6 @@ bool is_like(SEXP item, SEXP model, int type, bool is_object) {
 
 }  // namespace
 
-// [[Rcpp::export(rng = false)]]
-bool cpp_is_ascii(SEXP x) {
-  unsigned int seen = 0;
-  for (R_xlen_t i = 0, n = Rf_xlength(x); i < n; ++i) {
-    const char* text = CHAR(STRING_ELT(x, i));
-    const R_xlen_t size = Rf_xlength(STRING_ELT(x, i));
-    R_xlen_t j = 0;
-    for (std::uint64_t word = 0; j + 8 <= size; j += 8) {
-      std::memcpy(&word, text + j, sizeof word);
-      seen |= (word & 0x8080808080808080ULL) != 0 ? 128U : 0U;
-    }
-    for (; j < size; ++j) seen |= static_cast<unsigned char>(text[j]);
-  }
-  return seen < 128;
-}
-
 // Codes for a list of vectors, or for the bytes of strings. With `check`, NULL unless every vector
 // is like `model`.
 // [[Rcpp::export(rng = false)]]

@@ -103,17 +103,21 @@ Rcpp::RObject cpp_passage_times(SEXP x, bool last_is_sink) {
   });
 }
 
+// With `stochastic`, rows are rescaled to sum to one, or their rounding would double with every
+// squaring.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_product(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b) {
+Rcpp::RObject cpp_product(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b,
+                          bool stochastic = false) {
   return run([&](Runtime& runtime) {
     require_intact(a.ncol() == b.nrow());
     Rcpp::NumericVector product = new_doubles(Index{a.nrow()} * b.ncol());
     std::fill(product.begin(), product.end(), 0.0);
     // R's column-major matrices are the row-major views of their transposes.
+    const Block<double> c{product.begin(), b.ncol(), a.nrow(), a.nrow()};
     Engine(runtime, fast_blas)
-        .multiply_add<double>({product.begin(), b.ncol(), a.nrow(), a.nrow()},
-                              {REAL(b), b.ncol(), b.nrow(), b.nrow()},
+        .multiply_add<double>(c, {REAL(b), b.ncol(), b.nrow(), b.nrow()},
                               {REAL(a), a.ncol(), a.nrow(), a.nrow()});
+    if (stochastic) normalise_columns(c);
     product.attr("dim") = Rcpp::IntegerVector::create(a.nrow(), b.ncol());
     return product;
   });
@@ -126,3 +130,6 @@ Rcpp::RObject cpp_looks_tangled(SEXP x) {
     return Rf_ScalarLogical(looks_tangled(rows, 0, rows.entries(), runtime) ? 1 : 0);
   });
 }
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_has_fast_blas() { return fast_blas() != nullptr; }

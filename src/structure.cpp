@@ -21,22 +21,30 @@ Rcpp::RObject cpp_classes(SEXP x, bool with_periods) {
 }
 
 // The fewest moves from `sources` to each node, or -1, never leaving a node flagged in `stop`.
-// With `backward`, the fewest moves from each node to `sources`, never through one.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_distances(SEXP x, SEXP sources, SEXP stop, bool backward) {
+Rcpp::RObject cpp_distances(SEXP x, SEXP sources, SEXP stop) {
   return run([&](Runtime& runtime) {
     const Rows rows = as_model(x, &runtime).rows;
     const Span<int> flags = integers(stop);
-    const OwnedRows reverse = backward ? transposed(rows, rows.count, runtime) : OwnedRows();
     Buffer<int> depth(rows.count, -1);
-    const auto stops = [&](int node) { return node < flags.size() && flags[node] != 0; };
     search(
-        backward ? reverse.view() : rows, from_zero(sources, rows.count), depth,
-        [&](int node) { return !stops(node) || (backward && depth[node] == 0); }, runtime);
-    for (int node = 0; backward && node < rows.count; ++node) {
-      if (stops(node) && depth[node] > 0) depth[node] = -1;
-    }
+        rows, from_zero(sources, rows.count), depth,
+        [&](int node) { return node >= flags.size() || flags[node] == 0; }, runtime);
     return to_integers(depth);
+  });
+}
+
+// Flags the `targets` and the nodes that lead to one, never through a node flagged in `stop`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_leading_to(SEXP x, SEXP targets, SEXP stop) {
+  return run([&](Runtime& runtime) {
+    const Rows rows = as_model(x, &runtime).rows;
+    const Span<int> flags = integers(stop);
+    std::vector<char> marked(integers(targets).begin(), integers(targets).end());
+    marked.resize(rows.count);
+    mark_leading_to(
+        rows, marked, [&](int node) { return node < flags.size() && flags[node] != 0; }, runtime);
+    return Rcpp::LogicalVector(marked.begin(), marked.end());
   });
 }
 
@@ -89,15 +97,47 @@ Rcpp::RObject cpp_has_detailed_balance(SEXP x, double tolerance) {
   });
 }
 
-// P x
+// P^steps x, or with `forward`, x P^steps, on rows that are already checked.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_step_back(SEXP x, SEXP values) {
+Rcpp::RObject cpp_step(SEXP x, SEXP values, bool forward = false, int steps = 1) {
   return run([&](Runtime& runtime) {
     const Model graph = as_model(x, nullptr);
-    Buffer<double> padded(doubles(values).begin(), doubles(values).end());
-    padded.resize(graph.rows.count);
-    Rcpp::NumericVector result = new_doubles(graph.nodes());
-    Stepper(graph.rows, graph.has_hub(), runtime).backward(padded.data(), result.begin());
-    return result;
+    Stepper stepper(graph.rows, graph.has_hub(), runtime);
+    Buffer<double> now(doubles(values).begin(), doubles(values).end());
+    now.resize(graph.rows.count);
+    Buffer<double> next(graph.rows.count);
+    for (int step = 0; step < steps; ++step, now.swap(next)) {
+      forward ? stepper.forward(now.data(), next.data())
+              : stepper.backward(now.data(), next.data());
+    }
+    return to_doubles(Span<double>(now.data(), graph.nodes()));
   });
+}
+
+// The first step, up to `limit`, within `epsilon` of `law` in total variation; else NA.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_steps_to_law(SEXP graphs, SEXP start, SEXP law, double epsilon, double limit) {
+  return run([&](Runtime& runtime) {
+    const Schedule schedule = as_schedule(graphs, R_NilValue, 0, &runtime);
+    const Span<double> goal = doubles(law);
+    require_intact(goal.size() == schedule.models[0].nodes() &&
+                   doubles(start).size() == goal.size());
+    Propagation propagation(schedule, doubles(start), runtime);
+    while (total_variation(propagation.mass().data(), goal.data, goal.size()) > epsilon) {
+      if (static_cast<double>(propagation.time()) >= limit) return Rf_ScalarReal(NA_REAL);
+      propagation.advance_to(propagation.time() + 1, {});
+    }
+    return Rf_ScalarReal(static_cast<double>(propagation.time()));
+  });
+}
+
+// The total variation distance of each row of `x` from `law`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_distances_to_law(const Rcpp::NumericMatrix& x, SEXP law) {
+  require_intact(doubles(law).size() == x.ncol());
+  Rcpp::NumericVector result(x.nrow());
+  Eigen::Map<Eigen::ArrayXd> distances(result.begin(), x.nrow());
+  const Eigen::Map<const Eigen::ArrayXXd> rows(REAL(x), x.nrow(), x.ncol());
+  for (int j = 0; j < x.ncol(); ++j) distances += (rows.col(j) - doubles(law)[j]).abs() / 2;
+  return result;
 }

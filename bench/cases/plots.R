@@ -16,7 +16,7 @@ input <- function(k) {
   theirs <- if (requireNamespace("markovchain", quietly = TRUE)) as_markovchain(chain)
   draw <- function(data, geom, ...) print(ggplot2::ggplot(data, ggplot2::aes(...)) + geom)
   tiles <- ggplot2::geom_tile()
-  lines <- ggplot2::geom_path()
+  lines <- ggplot2::geom_path(na.rm = TRUE)
   panels <- function(geom, by) list(geom, ggplot2::facet_wrap(by))
   environment()
 }

@@ -45,7 +45,10 @@ time_cases(
   list(
     case(read_rain(file), data.table = data.table::fread(file)),
     case(wet_days(rain$mm), R = factor(rain$mm > 0, c(FALSE, TRUE), c("dry", "wet"))),
-    case(fit_rain(rain), R = lapply(split(rain, rain$station), fit)),
+    case(
+      fit_rain(rain, order = 1, amounts = "gamma", variation = FALSE),
+      R = lapply(split(rain, rain$station), fit)
+    ),
     case(simulate(generator, 20), R = draw(20 * length(stations))),
     case(validate_rain(generator, rain, 20), R = apply(draw(20 * length(stations)), 2, measure)),
     case(

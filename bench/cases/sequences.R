@@ -130,7 +130,11 @@ time_cases(
       counts <- tabulate(tuples(code(text)) + k * k * (0:(n - 2) %/% (n / 100)), 100 * k * k)
       proportions(array(apply(matrix(counts, k * k), 1, cumsum), c(100, k, k)), c(1, 3))
     }),
-    case(spell_lengths(text), R = rle(text), data.table = tabulate(data.table::rleid(text))),
+    case(spell_lengths(text), R = rle(text), data.table = {
+      sizes <- tabulate(data.table::rleid(text))
+      start <- cumsum(sizes) - sizes + 1L
+      data.frame(state = text[start], start, sizes)
+    }),
     case(simulate(chain, n / 5, steps = 4), R = {
       below <- t(apply(p, 1, cumsum)) + 0:(k - 1)
       step <- function(x, i) findInterval(x + stats::runif(n / 5), t(below)) %% k

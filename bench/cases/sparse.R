@@ -6,6 +6,7 @@ sparse_input <- function(from, to, k, ends) {
   absorbing <- markov_chain(p, absorbing = ends)
   start <- setdiff(seq_len(k), ends)[1L]
   group <- 1:k %% 3
+  labels <- paste(1:k)
   edges <- data.frame(from, to)
   graph <- igraph::make_graph(rbind(from, to))
   python <- list(p = p, inside = seq_len(k)[-ends] - 1L)
@@ -53,8 +54,8 @@ time_cases(
     }),
     case(random_chain(k, 3), R = random_sparse(k, 3)),
     case(transition_matrix(chain), R = Matrix::t(p)),
-    case(transition_matrix(chain, 2), R = p %*% p, SciPy = "p @ p"),
-    case(tidy(chain), R = Matrix::summary(p)),
+    case(transition_matrix(chain, 2), R = p %*% p, SciPy = "(p @ p).sort_indices()"),
+    case(tidy(chain), R = data.frame(from = labels[p@i + 1], to = rep(labels, diff(p@p)), p@x)),
     case(
       igraph::as.igraph(chain),
       igraph = igraph::graph_from_adjacency_matrix(p, weighted = TRUE)

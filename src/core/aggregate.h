@@ -1,5 +1,6 @@
 #pragma once
 
+#include "classes.h"
 #include "direct.h"
 #include "iterate.h"
 

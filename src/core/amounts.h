@@ -1,63 +1,9 @@
 #pragma once
 
-#include <cmath>
-
-#include "random.h"
 #include "runtime.h"
+#include "variates.h"
 
 namespace fastmarkov {
-
-// Marsaglia's polar method.
-inline double draw_normal(RandomStream& stream) {
-  for (;;) {
-    const double u = 2 * stream.uniform() - 1;
-    const double v = 2 * stream.uniform() - 1;
-    const double radius = u * u + v * v;
-    if (radius < 1) return u * std::sqrt(-2 * std::log(radius) / radius);
-  }
-}
-
-// The gamma law of scale 1.
-class GammaLaw {
- public:
-  explicit GammaLaw(double shape) : shape_(shape), cut_(1 + shape / std::exp(1.0)) {}
-
-  double draw(RandomStream& stream) const { return shape_ < 1 ? small(stream) : large(stream); }
-
- private:
-  // Ahrens and Dieter (1974), algorithm GS, with a squeeze.
-  double small(RandomStream& stream) const {
-    for (;;) {
-      const double p = cut_ * stream.uniform();
-      const double u = stream.uniform();
-      if (p <= 1) {
-        const double x = std::exp(std::log(p) / shape_);
-        if (u <= 1 - x || u <= std::exp(-x)) return x;
-      } else {
-        const double x = -std::log((cut_ - p) / shape_);
-        if (u * (shape_ + x - shape_ * x) <= 1 || u <= std::pow(x, shape_ - 1)) return x;
-      }
-    }
-  }
-
-  // Marsaglia and Tsang (2000).
-  double large(RandomStream& stream) const {
-    const double d = shape_ - 1.0 / 3;
-    const double c = 1 / std::sqrt(9 * d);
-    for (;;) {
-      const double z = draw_normal(stream);
-      const double root = 1 + c * z;
-      const double v = root * root * root;
-      const double u = stream.uniform();
-      if (v <= 0) continue;
-      if (u < 1 - 0.0331 * z * z * z * z || std::log(u) < z * z / 2 + d * (1 - v + std::log(v)))
-        return d * v;
-    }
-  }
-
-  double shape_;
-  double cut_;
-};
 
 // A wet day's excess over the threshold: gamma, of the first scale with chance `weight` and else
 // of the second. A mixed exponential has shape 1; a plain gamma has weight 1.
@@ -69,7 +15,7 @@ struct AmountLaw {
 
   double draw(RandomStream& stream) const {
     const double scale = scales[stream.uniform() < weight ? 0 : 1];
-    return scale * (shape == 1 ? -std::log(stream.uniform()) : gamma.draw(stream));
+    return scale * gamma.draw(stream);
   }
 };
 

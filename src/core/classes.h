@@ -2,49 +2,9 @@
 
 #include <numeric>
 
-#include "rows.h"
+#include "search.h"
 
 namespace fastmarkov {
-
-// Breadth-first search. Returns the nodes in order of visit and sets their `depth`, which is -1 on
-// entry where unvisited. Nodes for which `expand` is false are visited but not left.
-template <class Expand>
-Buffer<int> search(const Rows& graph, const std::vector<int>& sources, Buffer<int>& depth,
-                   const Expand& expand, Runtime& runtime) {
-  Buffer<int> queue(graph.count + 1);
-  // Marks as bits stay in cache when depths would not.
-  std::vector<std::uint64_t> seen(graph.count / 64 + 1, 0);
-  Index size = 0;
-  const auto visit = [&](int node) {
-    const std::uint64_t bit = std::uint64_t{1} << (node & 63);
-    queue[size] = node;
-    size += (seen[node >> 6] & bit) == 0 ? 1 : 0;
-    seen[node >> 6] |= bit;
-  };
-  for (const int source : sources) visit(source);
-  for (Index head = 0, level = 0, level_end = size; head < size; ++head) {
-    if (head == level_end) {
-      ++level;
-      level_end = size;
-      // In a wide level, reading rows in storage order is far faster.
-      if (size - head > graph.count / 32 && size - head > 4096) {
-        for (Index i = head; i < size; ++i) depth[queue[i]] = static_cast<int>(level);
-        for (Index node = 0, i = head; i < size; ++node) {
-          queue[i] = static_cast<int>(node);
-          i += depth[node] == level ? 1 : 0;
-        }
-      }
-    }
-    const int node = queue[head];
-    depth[node] = static_cast<int>(level);
-    if (head + 8 < size) __builtin_prefetch(graph.to + graph.start[queue[head + 8]]);
-    if (size == graph.count || !expand(node)) continue;
-    for (int e = graph.start[node], end = graph.start[node + 1]; e < end; ++e) visit(graph.to[e]);
-    if (head % kGrain == 0) runtime.checkpoint();
-  }
-  queue.resize(size);
-  return queue;
-}
 
 // The communicating classes, numbered from 0 in the order of their first nodes.
 class Classes {
@@ -55,7 +15,7 @@ class Classes {
 
   Classes(const Rows& graph, Runtime& runtime)
       : of(graph.count, -1), graph_(graph), runtime_(runtime) {
-    if (graph.entries() > kGrain) take_giant_class();
+    if (graph.entries() > kFineGrain) take_giant_class();
     for (int node = 0; node < graph.count; ++node) {
       if (of[node] < 0) take_classes_from(node);
     }
@@ -105,38 +65,20 @@ class Classes {
     bool open;
   };
 
-  // Large real graphs are mostly one class. What a node in it reaches, and is reached by, is found
-  // by passes in storage order, several times faster than a depth-first search. The passes are
-  // capped, so the time stays linear.
+  // Large real graphs are mostly one class: what a node in it reaches, and is reached by.
   void take_giant_class() {
     const int pivot = graph_.to[graph_.entries() / 2];
     Buffer<int> depth(graph_.count, -1);
     const Buffer<int> reached = search(
         graph_, {pivot}, depth, [](int) { return true; }, runtime_);
-    if (depth[reached.back()] > 64) return;
     std::vector<char> returns(graph_.count, 0);
     returns[pivot] = 1;
     Buffer<int> pending;
+    pending.reserve(reached.size());
     for (int node = 0; node < graph_.count; ++node) {
       if (depth[node] >= 0 && node != pivot) pending.push_back(node);
     }
-    for (std::size_t passes = 0, before = 0; before != pending.size(); ++passes) {
-      if (passes == 24) return;
-      before = pending.size();
-      std::size_t kept = 0;
-      for (const int node : pending) {
-        char found = 0;
-        for (int e = graph_.start[node]; e < graph_.start[node + 1]; ++e) {
-          if (e % 32 == 0 && found != 0) break;
-          found = static_cast<char>(found | returns[graph_.to[e]]);
-        }
-        returns[node] = found;
-        pending[kept] = node;
-        kept += found == 0 ? 1 : 0;
-      }
-      pending.resize(kept);
-      runtime_.checkpoint();
-    }
+    if (!mark_by_passes(graph_, pending, returns, runtime_)) return;
     for (int node = 0; node < graph_.count; ++node) of[node] = returns[node] != 0 ? 0 : -1;
     open_.push_back(pending.empty() ? 0 : 1);
     count_ = 1;

@@ -72,8 +72,10 @@ class FrontPlanner {
     plan.moves = system.moves(plan.exits, runtime);
     plan.reverse = transposed(plan.moves.view(), n_, runtime);
     symmetrise();
-    set_order(minimum_degree_order(n_, start_, neighbours_));
-    runtime.checkpoint();
+    auto order = [n = n_, start = start_, to = neighbours_] {
+      return minimum_degree_order(n, start, to);
+    };
+    set_order(start_[n_] < kGrain ? order() : runtime.abandonable(std::move(order)));
     find_tree();
     put_in_postorder();
     group_pivots(column_counts());

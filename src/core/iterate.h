@@ -3,8 +3,8 @@
 #include <cfloat>
 #include <optional>
 
-#include "classes.h"
 #include "random.h"
+#include "search.h"
 #include "system.h"
 #include "wide.h"
 
@@ -71,7 +71,7 @@ class IterativeSolver {
   // Sums two terms over ranges of nodes, in an order that no thread count changes.
   template <class Terms>
   std::array<double, 2> reduce(const Terms& terms) {
-    const Index grain = feeds_.grain();
+    const Index grain = feeds_.grain(kFineGrain);
     std::vector<std::array<double, 2>> parts((n_ + grain - 1) / grain);
     runtime_.parallel_ranges(
         n_, grain,
@@ -80,7 +80,7 @@ class IterativeSolver {
           for (Index i = first; i < last; ++i) terms(i, part);
           parts[first / grain] = part;
         },
-        n_ + feeds_.entries() > 4 * kGrain);
+        n_ + feeds_.entries() > 2 * kFineGrain);
     std::array<double, 2> total{};
     for (const auto& part : parts) total = {total[0] + part[0], total[1] + part[1]};
     return total;
@@ -149,7 +149,7 @@ class IterativeSolver {
                              sums[0] += shadow[i] * v[i];
                            })[0];
       if (!std::isfinite(alpha)) break;
-      for (int i = 0; i < n_; ++i) r[i] -= alpha * v[i];
+      reduce([&](Index i, std::array<double, 2>&) { r[i] -= alpha * v[i]; });
       const std::array<double, 2> fit = reduce([&](Index i, std::array<double, 2>& sums) {
         t[i] = r[i] - inverse_[i] * inflow(i, r.data());
         sums = {sums[0] + t[i] * r[i], sums[1] + t[i] * t[i]};
@@ -162,7 +162,7 @@ class IterativeSolver {
       });
       const double beta = state[0] / rho * alpha / omega;
       if (!std::isfinite(beta) || state[1] > 1e20 * initial) break;
-      for (int i = 0; i < n_; ++i) p[i] = r[i] + beta * (p[i] - omega * v[i]);
+      reduce([&](Index i, std::array<double, 2>&) { p[i] = r[i] + beta * (p[i] - omega * v[i]); });
     }
     return state[1] < initial ? x : sweep(start);
   }

@@ -4,12 +4,6 @@
 
 namespace fastmarkov {
 
-// Rows with a context each, ascending.
-struct ContextRows {
-  Rows rows;
-  Span<double> contexts;
-};
-
 // The sum of `a` and `b`, in one pass. Its contexts go to `contexts`.
 inline OwnedRows merge_rows(const ContextRows& a, const ContextRows& b,
                             std::vector<double>& contexts) {

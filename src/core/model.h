@@ -30,17 +30,20 @@ struct Model {
     return static_cast<int>(state);
   }
 
-  // The longest known context that the history ends in, once `state` follows `node`.
-  int advance(int node, int state) const {
-    if (contexts.empty()) return state;
-    const std::uint64_t history = (key(node) << layout.bits) | (state + kFirstState);
-    for (int depth = layout.depth; depth > 1; --depth) {
+  // The longest known context that the packed `history` ends in.
+  int node_of(std::uint64_t history) const {
+    for (int depth = contexts.empty() ? 1 : layout.depth; depth > 1; --depth) {
       const auto suffix = static_cast<double>(history & layout.mask(depth));
       const double* place = std::lower_bound(contexts.begin(), contexts.end(), suffix);
       if (place != contexts.end() && *place == suffix)
         return static_cast<int>(place - contexts.data);
     }
-    return state;
+    return static_cast<int>(layout.last(history) - kFirstState);
+  }
+
+  // The node that is reached when `state` follows `node`.
+  int advance(int node, int state) const {
+    return contexts.empty() ? state : node_of((key(node) << layout.bits) | (state + kFirstState));
   }
 
   double probability(int node, int state) const {

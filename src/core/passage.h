@@ -1,7 +1,7 @@
 #pragma once
 
-#include "classes.h"
 #include "eliminate.h"
+#include "search.h"
 
 namespace fastmarkov {
 

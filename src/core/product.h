@@ -52,11 +52,23 @@ inline double dot(const double* x, const double* y, Index n) {
   return Eigen::Map<const Eigen::VectorXd>(x, n).dot(Eigen::Map<const Eigen::VectorXd>(y, n));
 }
 
+inline double total_variation(const double* x, const double* y, Index n) {
+  using Values = Eigen::Map<const Eigen::ArrayXd>;
+  return (Values(x, n) - Values(y, n)).abs().sum() / 2;
+}
+
 inline void divide(double* x, double divisor, Index n) {
   Eigen::Map<Eigen::ArrayXd>(x, n) /= divisor;
 }
 inline void divide(Wide* x, Wide divisor, Index n) {
   for (Index j = 0; j < n; ++j) x[j] /= divisor;
+}
+
+inline void normalise_columns(Block<double> x) {
+  Eigen::ArrayXd scale = Eigen::ArrayXd::Zero(x.columns);
+  for (Index i = 0; i < x.rows; ++i) add_scaled(scale.data(), 1, x[i], x.columns);
+  scale = scale.inverse();
+  for (Index i = 0; i < x.rows; ++i) Eigen::Map<Eigen::ArrayXd>(x[i], x.columns) *= scale;
 }
 
 // c += a * b

@@ -13,7 +13,7 @@ class Stepper {
 
   // y = x P. Rows are split in two whatever the thread count, which keeps the rounding fixed.
   void forward(const double* x, double* y) {
-    const bool split = graph_.entries() > 4 * kGrain;
+    const bool split = graph_.entries() > 4 * kFineGrain;
     const int middle = split
                            ? static_cast<int>(std::lower_bound(graph_.start, graph_.start + nodes_,
                                                                graph_.start[nodes_] / 2) -
@@ -28,19 +28,17 @@ class Stepper {
         if (x[i] != 0) spread(i, x[i], sums);
       }
     });
-    for (int j = 0; split && j < graph_.count; ++j) y[j] += other[j];
+    if (split) add_scaled(y, 1, other, graph_.count);
     if (nodes_ < graph_.count) spread(nodes_, std::exchange(y[nodes_], 0), y);
   }
 
   // y = P x. The hub's entry of x is set first.
   void backward(double* x, double* y) {
     if (nodes_ < graph_.count) x[nodes_] = gather(nodes_, x);
-    runtime_.parallel_ranges(
-        nodes_, graph_.grain(),
-        [&](Index first, Index last, int) {
-          for (Index i = first; i < last; ++i) y[i] = gather(static_cast<int>(i), x);
-        },
-        graph_.entries() > 4 * kGrain);
+    Rows timed = graph_;
+    timed.count = nodes_;
+    for_each_row(
+        timed, runtime_, [&](int i) { y[i] = gather(i, x); }, 4 * kFineGrain);
   }
 
  private:

@@ -2,10 +2,19 @@
 
 #include <climits>
 #include <cmath>
+#include <cstring>
+#include <numeric>
 
 #include "runtime.h"
 
 namespace fastmarkov {
+
+// A word whose top bit is set unless 0 < x < infinity.
+inline std::uint64_t not_positive_and_finite(double x) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &x, sizeof bits);
+  return (bits - 1) | (bits + (std::uint64_t{1} << 52));
+}
 
 // A matrix by compressed rows: positive entries only, columns ascending in each row.
 // Every chain is stored so, however full. An empty row is an unknown one.
@@ -17,26 +26,52 @@ struct Rows {
 
   Index entries() const { return start[count]; }
   int degree(int row) const { return start[row + 1] - start[row]; }
-  Index grain() const { return grain_for(count, entries()); }
+  Index grain(Index size = kGrain) const { return grain_for(count, entries(), size); }
 
-  double at(int row, int column) const {
+  // The place of an entry, or -1.
+  Index find(int row, int column) const {
     const int* end = to + start[row + 1];
-    const int* place = std::lower_bound(to + start[row], end, column);
-    return place != end && *place == column ? value[place - to] : 0;
+    const int* place = to + start[row] + std::min(column, degree(row));
+    // In a full row the column is the place.
+    if (place != end && *place == column) return place - to;
+    place = std::lower_bound(to + start[row], place, column);
+    return place != end && *place == column ? place - to : -1;
+  }
+  double at(int row, int column) const {
+    const Index place = find(row, column);
+    return place < 0 ? 0 : value[place];
   }
 
   // Guards the algorithms, which check no index, against an object altered by hand.
-  void check_row(int row, int columns) const {
+  void check_span(int row) const {
     require_intact(start[row] >= 0 && start[row] <= start[row + 1] && start[row + 1] <= entries());
-    bool intact = true;
-    int previous = -1;
-    for (int e = start[row]; e < start[row + 1]; ++e) {
-      intact &= static_cast<int>(to[e] > previous) & static_cast<int>(value[e] > 0) &
-                static_cast<int>(value[e] < INFINITY);
-      previous = to[e];
-    }
-    require_intact(intact && previous < columns);
   }
+  void check_row(int row, int columns, int lowest = 0) const {
+    check_span(row);
+    const int first = start[row];
+    const int end = start[row + 1];
+    if (first == end) return;
+    // Any fault sets a top bit. Fixed blocks with no branch are vectorised by a default build.
+    std::uint32_t order_faults = to[first] < lowest ? UINT32_MAX : 0;
+    std::uint64_t value_faults = not_positive_and_finite(value[first]);
+    const auto check = [&](int e) {
+      const auto column = static_cast<std::uint32_t>(to[e]);
+      order_faults |= column | (column - static_cast<std::uint32_t>(to[e - 1]) - 1);
+      value_faults |= not_positive_and_finite(value[e]);
+    };
+    int e = first + 1;
+    for (; end - e >= 32; e += 32) {
+      for (int i = 0; i < 32; ++i) check(e + i);
+    }
+    for (; e < end; ++e) check(e);
+    require_intact(order_faults >> 31 == 0 && value_faults >> 63 == 0 && to[end - 1] < columns);
+  }
+};
+
+// Rows with a context each, ascending.
+struct ContextRows {
+  Rows rows;
+  Span<double> contexts;
 };
 
 struct OwnedRows {
@@ -53,6 +88,31 @@ struct OwnedRows {
   }
   void end_row() { start.push_back(static_cast<int>(to.size())); }
 };
+
+// Calls visit(row) for each row, on threads if there are many entries.
+template <class Visit>
+void for_each_row(const Rows& rows, Runtime& runtime, const Visit& visit,
+                  Index threaded_from = kGrain) {
+  runtime.parallel_ranges(
+      rows.count, rows.grain(kFineGrain),
+      [&](Index first, Index last, int) {
+        for (Index i = first; i < last; ++i) visit(static_cast<int>(i));
+      },
+      rows.entries() > threaded_from);
+}
+
+// Sums in long double, so that a long row's total is right to the last place.
+inline double row_sum(const Rows& rows, int row) {
+  const double* value = rows.value + rows.start[row];
+  const double* end = rows.value + rows.start[row + 1];
+  long double even = 0;
+  long double odd = 0;
+  for (; end - value >= 2; value += 2) {
+    even += value[0];
+    odd += value[1];
+  }
+  return static_cast<double>(even + odd + (value < end ? *value : 0));
+}
 
 inline void require_few_entries(double entries) {
   if (entries <= INT_MAX) return;

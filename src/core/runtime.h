@@ -1,18 +1,13 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
-#include <chrono>
-#include <condition_variable>
 #include <exception>
-#include <functional>
-#include <mutex>
-#include <system_error>
-#include <thread>
+#include <future>
 #include <utility>
 
 #include "buffer.h"
 #include "error.h"
+#include "helpers.h"
 
 namespace fastmarkov {
 
@@ -76,6 +71,26 @@ class Runtime {
         worth_threads);
   }
 
+  // Runs a library's long routine, which has no checkpoints, on a thread of its own. An interrupt
+  // leaves that thread to finish unseen, so `work` must own all that it touches.
+  template <class Work>
+  auto abandonable(Work work) {
+    std::packaged_task<decltype(work())()> task(std::move(work));
+    auto result = task.get_future();
+    std::thread thread(std::move(task));
+    try {
+      while (result.wait_until(std::chrono::system_clock::now() + kReportInterval) !=
+             std::future_status::ready) {
+        checkpoint();
+      }
+    } catch (...) {
+      thread.detach();
+      throw;
+    }
+    thread.join();
+    return result.get();
+  }
+
  private:
   using Clock = std::chrono::steady_clock;
   struct Cancelled {};
@@ -84,9 +99,7 @@ class Runtime {
   void run_workers(Index tasks, int workers, const std::function<void(Index, int)>& task) {
     std::atomic<Index> next{0};
     std::mutex mutex;
-    std::condition_variable finished;
     std::exception_ptr failure;
-    std::size_t helpers_done = 0;
     const auto guard = [&](const auto& work) {
       try {
         work();
@@ -96,7 +109,7 @@ class Runtime {
         cancelled_ = true;
       }
     };
-    const auto drain = [&](int worker) {
+    const Helpers::Job drain = [&](int worker) {
       guard([&] {
         for (Index i = next++; i < tasks; i = next++) {
           checkpoint();
@@ -104,29 +117,11 @@ class Runtime {
         }
       });
     };
-    std::vector<std::thread> helpers;
-    helpers.reserve(workers);
+    if (!helpers_) helpers_ = std::make_unique<Helpers>();
     busy_ = true;
-    for (int worker = 1; worker < workers; ++worker) {
-      try {
-        helpers.emplace_back([&, worker] {
-          drain(worker);
-          const std::lock_guard<std::mutex> lock(mutex);
-          ++helpers_done;
-          finished.notify_one();
-        });
-      } catch (const std::system_error&) {
-        break;  // The threads that did start share the work.
-      }
-    }
+    guard([&] { helpers_->offer(drain, workers - 1); });
     drain(0);
-    for (bool all_done = false; !all_done;) {
-      guard([&] { checkpoint(); });
-      std::unique_lock<std::mutex> lock(mutex);
-      all_done = finished.wait_until(lock, std::chrono::system_clock::now() + kReportInterval,
-                                     [&] { return helpers_done == helpers.size(); });
-    }
-    for (std::thread& helper : helpers) helper.join();
+    helpers_->withdraw([&] { guard([&] { checkpoint(); }); });
     busy_ = false;
     cancelled_ = false;
     if (failure) std::rethrow_exception(failure);
@@ -141,14 +136,18 @@ class Runtime {
   std::atomic<Index> done_{0};
   std::atomic<bool> cancelled_{false};
   std::atomic<bool> busy_{false};
+  std::unique_ptr<Helpers> helpers_;
 };
 
 // Items per task that make a thread's start worth its cost, for work of a few cycles an item.
 constexpr Index kGrain = 1 << 16;
 
-// How many of `groups` groups hold about kGrain of their `items` items.
-inline Index grain_for(Index groups, Index items) {
-  return std::max<Index>(1, kGrain * groups / std::max<Index>(1, items + groups));
+// How many of `groups` groups hold about `size` of their `items` items.
+inline Index grain_for(Index groups, Index items, Index size = kGrain) {
+  return std::max<Index>(1, size * groups / std::max<Index>(1, items + groups));
 }
+
+// The same for loops that are repeated many times in a call, whose threads have started already.
+constexpr Index kFineGrain = kGrain / 8;
 
 }  // namespace fastmarkov

@@ -16,8 +16,6 @@ void for_each_walk_move(const Rows& weights, int node, const WalkOptions& option
                         const Visit& visit) {
   const int end = weights.start[node + 1];
   int e = weights.start[node];
-  long double total = 0;
-  for (int i = e; i < end; ++i) total += weights.value[i];
   const double jump =
       (1 - options.lazy) * (e == end && options.dead_ends_restart ? 1 : options.restart);
   const double follow =
@@ -25,7 +23,7 @@ void for_each_walk_move(const Rows& weights, int node, const WalkOptions& option
   const auto offer = [&](int column, double p) {
     if (p > 0) visit(column, p);
   };
-  const auto share = [&, sum = static_cast<double>(total)](int i) {
+  const auto share = [&, sum = row_sum(weights, node)](int i) {
     return follow * (weights.value[i] / sum);
   };
   double stay = options.lazy + (e == end ? follow : 0);

@@ -1,0 +1,86 @@
+# The transitions of a fit, a set or a schedule as one table, for `coef()`, `confint()` and
+# `tidy()`.
+
+# See cpp_estimates(). `from` indexes the `labels` of contexts, and `member` the `keys`.
+fit_estimates <- function(x, parm = NULL) {
+  fits <- fitted_members(x)
+  states <- fits[[1L]]$states
+  order <- max(gather_field(fits, "order"))
+  chosen <- if (is.character(parm)) find_transitions(parm, fits, order)
+  cells <- cpp_estimates(fits, chosen$context, chosen$to)
+  sizes <- cells$cells
+  cells$cells <- NULL
+  cells$member <- rep.int(seq_along(fits), sizes)
+  if (!is.null(parm) && !is.character(parm)) {
+    parm <- check_whole(parm, "parm", 1, min(sizes), several = TRUE)
+    cells <- lapply(cells, `[`, rep(cumsum(sizes) - sizes, each = length(parm)) + parm)
+  }
+  contexts <- if (order <= 1L) {
+    list(codes = as.integer(cells$context) + 1L, labels = c("(any)", "", states))
+  } else {
+    found <- index_values(cells$context)
+    list(codes = found$codes, labels = context_labels(found$values, states, order))
+  }
+  c(
+    cells,
+    list(from = contexts$codes, labels = contexts$labels, states = states, keys = member_keys(x))
+  )
+}
+
+# A label may itself hold an arrow, so every place to split is tried.
+find_transitions <- function(parm, fits, order) {
+  states <- fits[[1L]]$states
+  keys <- unique(unlist(lapply(fits, function(fit) count_table(check_counts(fit$counts))$keys)))
+  labels <- context_labels(keys, states, order)
+  places <- vapply(
+    parm,
+    function(name) {
+      cuts <- gregexpr("->", name, fixed = TRUE)[[1L]]
+      found <- rbind(
+        match(substring(name, 1L, cuts - 1L), labels),
+        match(substring(name, cuts + 2L), states)
+      )
+      whole <- which(!is.na(colSums(found)))
+      if (length(whole) == 0L) {
+        abort("`parm` has ", quoted(name), ", which is not a transition `from->to`.")
+      }
+      found[, whole[1L]]
+    },
+    c(0L, 0L),
+    USE.NAMES = FALSE
+  )
+  list(context = keys[places[1L, ]], to = places[2L, ])
+}
+
+transition_names <- function(cells) {
+  groups <- lapply(unname(cells$keys), paste0, ": ")
+  cpp_join_labels(
+    c(groups, list(paste0(cells$labels, "->"), cells$states)),
+    c(rep(list(cells$member), length(groups)), list(cells$from, cells$to))
+  )
+}
+
+# The kinds of `Estimate::Interval` in src/core/fit.h.
+interval_kinds <- c(wilson = 0L, beta = 1L, logit = 2L, point = 3L)
+
+# The `low` and `high` end of each cell's interval.
+cell_intervals <- function(cells, level) {
+  tail <- (1 - check_level(level)) / 2
+  z <- stats::qnorm(1 - tail)
+  of_kind <- function(kind) which(cells$interval == interval_kinds[[kind]])
+  beta <- of_kind("beta")
+  logit <- of_kind("logit")
+  point <- of_kind("point")
+  p <- cells$estimate
+  n <- cells$size
+  half <- z * sqrt(n * p * (1 - p) + z^2 / 4)
+  lapply(c(low = 0, high = 1), function(limit) {
+    side <- 2 * limit - 1
+    end <- (n * p + z^2 / 2 + side * half) / (n + z^2)
+    end[beta] <- stats::qbeta(abs(limit - tail), n[beta] * p[beta], n[beta] * (1 - p[beta]))
+    spread <- z * cells$std.error[logit] / pmax(p[logit] * (1 - p[logit]), 1e-300)
+    end[logit] <- stats::plogis(stats::qlogis(p[logit]) + side * spread)
+    end[point] <- p[point]
+    replace(end, is.na(p) | p == limit, limit)
+  })
+}

@@ -1,0 +1,148 @@
+#include "core/entropy.h"
+#include "core/walk.h"
+#include "core/wide.h"
+#include "glue.h"
+
+using namespace fastmarkov;
+using namespace glue;
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_explicit_rows(SEXP chain, bool by_node) {
+  return run([&](Runtime& runtime) {
+    return pack_rows(explicit_rows(as_model(chain, &runtime), by_node, runtime));
+  });
+}
+
+// The `position` of each sequence's last known state and its `node`, from 1; NA if there is none.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_last_known(SEXP chain, SEXP x) {
+  return run([&](Runtime& runtime) {
+    const Model model = as_model(chain, nullptr);
+    const Sequences sequences = as_sequences(x);
+    const int* codes = static_cast<const int*>(sequences.data);
+    Rcpp::IntegerVector node = new_integers(sequences.count());
+    Rcpp::NumericVector position = new_doubles(sequences.count());
+    const auto find = [&, nodes = node.begin(), positions = position.begin()](Index s) {
+      Index last = sequences.end(s);
+      while (last > sequences.begin(s) && codes[last - 1] == kMissingInt) --last;
+      int at = -1;
+      const Index from = std::max(sequences.begin(s), last - model.layout.depth);
+      sequences.for_each_stretch(from, last, [&](Index begin, Index end) {
+        at = -1;
+        for (Index i = begin; i < end; ++i) {
+          require_intact(codes[i] == kMissingInt || (codes[i] >= 1 && codes[i] <= model.states));
+          at = codes[i] == kMissingInt ? -1
+               : at < 0                ? codes[i] - 1
+                                       : model.advance(at, codes[i] - 1);
+        }
+      });
+      nodes[s] = at < 0 ? kMissingInt : at + 1;
+      positions[s] = static_cast<double>(last);
+    };
+    runtime.parallel_ranges(sequences.count(), kGrain, [&](Index first, Index last, int) {
+      for (Index s = first; s < last; ++s) find(s);
+    });
+    return Rcpp::List::create(Rcpp::Named("position") = position, Rcpp::Named("node") = node);
+  });
+}
+
+// For each key, the place (from 1) of its longest suffix among `contexts`, which begin with the
+// states.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_longest_suffix(SEXP keys, SEXP contexts, int states, int order) {
+  return run([&](Runtime& runtime) {
+    const Model model{Rows(), states, KeyLayout(states, order), doubles(contexts)};
+    const Span<double> histories = doubles(keys);
+    Rcpp::IntegerVector places = new_integers(histories.size());
+    runtime.parallel_ranges(
+        histories.size(), kFineGrain, [&, out = places.begin()](Index i, Index end, int) {
+          for (; i < end; ++i) {
+            require_intact(histories[i] >= 0 && histories[i] <= 0x1p53);
+            out[i] = model.node_of(static_cast<std::uint64_t>(histories[i])) + 1;
+          }
+        });
+    return places;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_entropies(SEXP chain) {
+  return run([&](Runtime& runtime) {
+    const Model model = as_model(chain, &runtime);
+    Rcpp::NumericVector result = new_doubles(model.nodes());
+    next_state_entropies(model, result.begin(), runtime);
+    return result;
+  });
+}
+
+// The values p[i, j] x[j] / x[i] for a wide vector x; 0 where x[i] is.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_tilted_values(SEXP p, SEXP x, SEXP exponent) {
+  return run([&](Runtime& runtime) {
+    const Span<double> mantissas = doubles(x);
+    const Span<double> exponents = doubles(exponent);
+    const Rows rows = as_rows(p, static_cast<int>(mantissas.size()), &runtime);
+    require_intact(rows.count == mantissas.size() && rows.count == exponents.size());
+    Buffer<Wide> weights(rows.count);
+    for (int i = 0; i < rows.count; ++i)
+      weights[i] = Wide(mantissas[i], static_cast<Index>(exponents[i]));
+    Rcpp::NumericVector result = new_doubles(rows.entries());
+    for_each_row(rows, runtime, [&, out = result.begin()](int i) {
+      const Wide scale = weights[i].is_zero() ? Wide() : Wide(1) / weights[i];
+      for (int e = rows.start[i]; e < rows.start[i + 1]; ++e) {
+        out[e] = rows.value[e] * static_cast<double>(weights[rows.to[e]] * scale);
+      }
+    });
+    return result;
+  });
+}
+
+// The chance of each of `states` (from 1) after the matching one of `nodes`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_probabilities(SEXP chain, SEXP nodes, SEXP states) {
+  return run([&](Runtime& runtime) {
+    const Model model = as_model(chain, &runtime);
+    const Span<int> from = indices(nodes, model.nodes());
+    const Span<int> to = indices(states, model.states);
+    require_intact(from.size() == to.size());
+    Rcpp::NumericVector result = new_doubles(from.size());
+    double* out = result.begin();
+    runtime.parallel_ranges(from.size(), kGrain, [&](Index begin, Index end, int) {
+      for (Index i = begin; i < end; ++i) out[i] = model.probability(from[i] - 1, to[i] - 1);
+    });
+    return result;
+  });
+}
+
+// The rows of a walk on the weights `x`, followed by the row `hub` if there is one.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_walk_rows(SEXP x, SEXP hub, double restart, double lazy, bool dead_ends_restart) {
+  return run([&](Runtime& runtime) {
+    const Rows weights = as_unchecked_rows(x);
+    const WalkOptions options{restart, lazy, dead_ends_restart};
+    const Span<int> hub_to = integers(Rf_isNull(hub) ? hub : field(hub, "to"));
+    Rcpp::IntegerVector start(weights.count + (hub_to.empty() ? 1 : 2));
+    int* offsets = start.begin();
+    for_each_row(weights, runtime, [&](int i) {
+      for_each_walk_move(weights, i, options, [&](int, double) { ++offsets[i + 1]; });
+    });
+    if (!hub_to.empty()) offsets[weights.count + 1] = static_cast<int>(hub_to.size());
+    require_few_entries(std::accumulate(start.begin(), start.end(), 0.0));
+    std::partial_sum(start.begin(), start.end(), start.begin());
+    Rcpp::IntegerVector to = new_integers(start[start.size() - 1]);
+    Rcpp::NumericVector value = new_doubles(to.size());
+    for_each_row(weights, runtime, [&, columns = to.begin(), values = value.begin()](int i) {
+      int place = offsets[i];
+      for_each_walk_move(weights, i, options, [&](int column, double p) {
+        columns[place] = column;
+        values[place++] = p;
+      });
+    });
+    if (!hub_to.empty()) {
+      std::copy(hub_to.begin(), hub_to.end(), to.begin() + offsets[weights.count]);
+      std::copy_n(doubles(field(hub, "value")).data, hub_to.size(),
+                  value.begin() + offsets[weights.count]);
+    }
+    return pack_rows(start, to, value);
+  });
+}

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "model.h"
+
+namespace fastmarkov {
+
+// What a fit reports of one transition. An unknown row has NaN for its estimate and error.
+struct Estimate {
+  enum Interval { kWilson, kBeta, kLogit, kPoint };
+  double probability;
+  double error;
+  double size;
+  Interval interval;
+};
+
+// A chain with the counts that it was estimated from.
+struct Fit {
+  Model model;
+  int order;
+  ContextRows counts;
+  Span<double> sizes;   // The weight of evidence in each node's row; 0 if it was declared.
+  Span<double> errors;  // For a smooth season, the standard error of each entry.
+  bool has_prior;
+  std::vector<int> absorbing;  // Ascending.
+  int opening;                 // The state put before each sequence, or -1.
+
+  int node_of(double context) const {
+    return order == 0 ? 0 : model.node_of(static_cast<std::uint64_t>(context));
+  }
+
+  double free_parameters() const {
+    return std::pow(model.states - length(absorbing), order) * (model.states - 1);
+  }
+
+  // Calls visit(node, next state, count) for each cell but those out of absorbing states.
+  template <class Visit>
+  void for_each_informative(const Visit& visit) const {
+    for (int i = 0; i < counts.rows.count; ++i) {
+      const int node = node_of(counts.contexts[i]);
+      if (std::binary_search(absorbing.begin(), absorbing.end(), model.state_of(node))) continue;
+      for (int e = counts.rows.start[i]; e < counts.rows.start[i + 1]; ++e) {
+        visit(node, counts.rows.to[e], counts.rows.value[e]);
+      }
+    }
+  }
+
+  double count(double context, int state) const {
+    const double* place = std::lower_bound(counts.contexts.begin(), counts.contexts.end(), context);
+    if (place == counts.contexts.end() || *place != context) return 0;
+    return counts.rows.at(static_cast<int>(place - counts.contexts.data), state);
+  }
+
+  // A small fit lists every transition from its states or seen contexts, a large one those seen.
+  Index listed_rows() const {
+    return order > 1 ? counts.rows.count : order == 1 ? model.states : 1;
+  }
+  bool lists_all() const { return listed_rows() * model.states <= 10000; }
+  Index listed() const {
+    return lists_all() ? listed_rows() * model.states : counts.rows.entries();
+  }
+
+  // Calls visit(context, node, next state, count) for each listed transition.
+  template <class Visit>
+  void for_each_listed(const Visit& visit) const {
+    const bool all = lists_all();
+    const Rows& seen = counts.rows;
+    for (int i = 0, row = 0; i < (all ? listed_rows() : seen.count); ++i) {
+      const double context = !all || order > 1 ? counts.contexts[i] : order * (i + kFirstState);
+      const int node = node_of(context);
+      int e = seen.start[row];
+      const int end = row < seen.count && counts.contexts[row] == context ? seen.start[++row] : e;
+      for (int state = 0; all && state < model.states; ++state) {
+        visit(context, node, state, e < end && seen.to[e] == state ? seen.value[e++] : 0);
+      }
+      for (; e < end; ++e) visit(context, node, seen.to[e], seen.value[e]);
+    }
+  }
+
+  Estimate estimate(int node, int state) const {
+    const double size = sizes[node];
+    if (model.rows.degree(node) == 0) return {NAN, NAN, size, Estimate::kPoint};
+    const double p = model.probability(node, state);
+    require_intact(p <= 1 + 1e-9);
+    if (size == 0 || state == opening) return {p, 0, size, Estimate::kPoint};
+    if (!errors.empty()) {
+      const Index place = model.rows.find(node, state);
+      return {p, place < 0 ? 0 : errors[place], size, Estimate::kLogit};
+    }
+    const double error = std::sqrt(std::max(0.0, p * (1 - p)) / (size + (has_prior ? 1 : 0)));
+    return {p, error, size, has_prior ? Estimate::kBeta : Estimate::kWilson};
+  }
+};
+
+}  // namespace fastmarkov

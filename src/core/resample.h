@@ -1,0 +1,44 @@
+#pragma once
+
+#include "rows.h"
+#include "variates.h"
+
+namespace fastmarkov {
+
+// Multinomial counts: each is a binomial of what the ones before it left.
+inline void draw_counts(const double* p, int cells, double size, RandomStream& stream,
+                        double* out) {
+  double rest = 0;
+  for (int i = cells - 1; i >= 0; --i) out[i] = p[i] / (rest += p[i]);
+  for (int i = 0; i < cells; ++i) size -= out[i] = draw_binomial(size, out[i], stream);
+}
+
+// Writes `draws` tables of weights, one after another, around the probabilities `rows`: multinomial
+// counts of each row's size, or with `dirichlet` gammas whose shapes sum to it. A row of size 0 is
+// copied.
+inline void draw_tables(const Rows& rows, Span<double> sizes, Index draws, bool dirichlet,
+                        RandomStream seed, double* out, Runtime& runtime) {
+  const Index tasks = draws * rows.count;
+  runtime.parallel_ranges(tasks, grain_for(tasks, draws * rows.entries(), kFineGrain / 2),
+                          [&](Index first, Index last, int) {
+                            for (Index task = first; task < last; ++task) {
+                              const auto row = static_cast<int>(task % rows.count);
+                              const double* p = rows.value + rows.start[row];
+                              double* weights =
+                                  out + task / rows.count * rows.entries() + rows.start[row];
+                              RandomStream stream = seed.substream(task);
+                              if (sizes[row] == 0) {
+                                std::copy_n(p, rows.degree(row), weights);
+                              } else if (dirichlet) {
+                                for (int i = 0; i < rows.degree(row); ++i) {
+                                  weights[i] = GammaLaw(sizes[row] * p[i]).draw(stream);
+                                }
+                              } else {
+                                draw_counts(p, rows.degree(row),
+                                            std::max(1.0, std::round(sizes[row])), stream, weights);
+                              }
+                            }
+                          });
+}
+
+}  // namespace fastmarkov

@@ -1,0 +1,104 @@
+#include "core/resample.h"
+#include "objects.h"
+
+using namespace fastmarkov;
+using namespace glue;
+
+namespace {
+
+std::vector<Fit> as_fits(SEXP fits, Runtime& runtime) {
+  std::vector<Fit> result;
+  result.reserve(Rf_xlength(fits));
+  for (R_xlen_t i = 0; i < Rf_xlength(fits); ++i)
+    result.push_back(as_fit(VECTOR_ELT(fits, i), runtime));
+  return result;
+}
+
+}  // namespace
+
+// Each fit's `nobs`, `df` and, if wanted, `logLik`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_fit_totals(SEXP x, bool with_likelihood) {
+  return run([&](Runtime& runtime) {
+    const std::vector<Fit> fits = as_fits(x, runtime);
+    Rcpp::NumericVector nobs = new_doubles(length(fits));
+    Rcpp::NumericVector df = new_doubles(length(fits));
+    Rcpp::NumericVector likelihood = new_doubles(length(fits));
+    for (Index i = 0; i < length(fits); ++i) {
+      long double size = 0;
+      long double total = 0;
+      fits[i].for_each_informative([&](int node, int state, double n) {
+        size += n;
+        if (with_likelihood) total += n * std::log(fits[i].model.probability(node, state));
+      });
+      nobs[i] = static_cast<double>(size);
+      likelihood[i] = static_cast<double>(total);
+      df[i] = fits[i].free_parameters();
+      runtime.checkpoint();
+    }
+    return Rcpp::List::create(Rcpp::Named("nobs") = nobs, Rcpp::Named("logLik") = likelihood,
+                              Rcpp::Named("df") = df);
+  });
+}
+
+// The estimates of each fit in turn: for the transitions from `contexts` to `states` (from 1), or
+// without them for those that it lists. `cells` is how many each fit has.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_estimates(SEXP x, SEXP contexts, SEXP states) {
+  return run([&](Runtime& runtime) {
+    const std::vector<Fit> fits = as_fits(x, runtime);
+    const Span<double> chosen_from = doubles(contexts);
+    const Span<int> chosen_to = indices(states, fits[0].model.states);
+    std::vector<Index> cells(fits.size());
+    std::transform(fits.begin(), fits.end(), cells.begin(), [&](const Fit& fit) {
+      return Rf_isNull(states) ? fit.listed() : chosen_to.size();
+    });
+    const Index total = std::accumulate(cells.begin(), cells.end(), Index{0});
+    runtime.require_memory(80 * static_cast<double>(total), "This table of estimates");
+    Rcpp::List result = Rcpp::List::create(
+        Rcpp::Named("context") = new_doubles(total), Rcpp::Named("n") = new_doubles(total),
+        Rcpp::Named("estimate") = new_doubles(total), Rcpp::Named("std.error") = new_doubles(total),
+        Rcpp::Named("size") = new_doubles(total), Rcpp::Named("to") = new_integers(total),
+        Rcpp::Named("interval") = new_integers(total), Rcpp::Named("cells") = to_doubles(cells));
+    std::array<double*, 5> out{};
+    for (int c = 0; c < 5; ++c) out[c] = REAL(result[c]);
+    int* to = INTEGER(result[5]);
+    int* interval = INTEGER(result[6]);
+    for (const Fit& fit : fits) {
+      const auto write = [&](double context, int node, int state, double n) {
+        const Estimate estimate = fit.estimate(node, state);
+        const bool known = !std::isnan(estimate.probability);
+        *out[0]++ = context;
+        *out[1]++ = n;
+        *out[2]++ = known ? estimate.probability : NA_REAL;
+        *out[3]++ = known ? estimate.error : NA_REAL;
+        *out[4]++ = estimate.size;
+        *to++ = state + 1;
+        *interval++ = estimate.interval;
+      };
+      if (Rf_isNull(states)) fit.for_each_listed(write);
+      for (Index i = 0; i < chosen_to.size(); ++i) {
+        const int state = chosen_to[i] - 1;
+        write(chosen_from[i], fit.node_of(chosen_from[i]), state, fit.count(chosen_from[i], state));
+      }
+      runtime.checkpoint();
+    }
+    return result;
+  });
+}
+
+// Random tables around the probabilities `x`, as a matrix with a row for each of its entries.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_draw_tables(SEXP x, SEXP sizes, int draws, bool dirichlet) {
+  return run([&](Runtime& runtime) {
+    const Rows rows = as_rows(x, INT_MAX, &runtime);
+    const Span<double> totals = doubles(sizes);
+    require_intact(
+        totals.size() == rows.count &&
+        std::all_of(totals.begin(), totals.end(), [](double n) { return n >= 0 && n < INFINITY; }));
+    Rcpp::NumericVector tables = new_doubles(rows.entries() * draws);
+    draw_tables(rows, totals, draws, dirichlet, random_stream(), tables.begin(), runtime);
+    tables.attr("dim") = Rcpp::IntegerVector::create(static_cast<int>(rows.entries()), draws);
+    return tables;
+  });
+}
