@@ -201,18 +201,6 @@ cpp_gather <- function(codes, rows) {
     .Call(`_fastmarkov_cpp_gather`, codes, rows)
 }
 
-cpp_smallest_spacing <- function(time, ends) {
-    .Call(`_fastmarkov_cpp_smallest_spacing`, time, ends)
-}
-
-cpp_classify_spacing <- function(time, ends, step) {
-    .Call(`_fastmarkov_cpp_classify_spacing`, time, ends, step)
-}
-
-cpp_civil_dates <- function(x) {
-    .Call(`_fastmarkov_cpp_civil_dates`, x)
-}
-
 cpp_stationary <- function(x, wide) {
     .Call(`_fastmarkov_cpp_stationary`, x, wide)
 }
@@ -287,5 +275,29 @@ cpp_rank_text <- function(x) {
 
 cpp_join_labels <- function(labels, codes) {
     .Call(`_fastmarkov_cpp_join_labels`, labels, codes)
+}
+
+cpp_smallest_spacing <- function(time, ends) {
+    .Call(`_fastmarkov_cpp_smallest_spacing`, time, ends)
+}
+
+cpp_classify_spacing <- function(time, ends, step) {
+    .Call(`_fastmarkov_cpp_classify_spacing`, time, ends, step)
+}
+
+cpp_civil_dates <- function(x) {
+    .Call(`_fastmarkov_cpp_civil_dates`, x)
+}
+
+cpp_first_of_month <- function(months) {
+    .Call(`_fastmarkov_cpp_first_of_month`, months)
+}
+
+cpp_days_from_civil <- function(year, month, day) {
+    .Call(`_fastmarkov_cpp_days_from_civil`, year, month, day)
+}
+
+cpp_days_from_iso <- function(text) {
+    .Call(`_fastmarkov_cpp_days_from_iso`, text)
 }
 

@@ -139,8 +139,19 @@ state_values <- function(x, state) {
       "`as.matrix()` of the columns that hold states. For counts, use `as_transition_counts()`."
     )
   }
-  if (length(column) > 1L || length(column[[1L]]) != nrow(x)) {
+  if (length(column) > 1L) {
     abort("`state` must be one column.")
+  }
+  if (length(column[[1L]]) != nrow(x)) {
+    abort(
+      "`state` has ",
+      counted(length(column[[1L]]), "value"),
+      " for ",
+      counted(nrow(x), "row"),
+      ". The columns are ",
+      quoted(names(x), 10L),
+      "."
+    )
   }
   column[[1L]]
 }

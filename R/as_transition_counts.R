@@ -31,10 +31,8 @@ as_transition_counts <- function(x, sizes = NULL, first = NULL, states = NULL) {
     counts_from_matrix(x, sizes, states)
   }
   totals <- cpp_row_sums(counts$cells)
-  fractional <- any(counts$cells$value != round(counts$cells$value))
-  if (
-    is.null(sizes) && fractional && (all(abs(totals - 1) <= 0.01) || abs(sum(totals) - 1) <= 0.01)
-  ) {
+  sum_to_one <- all(abs(totals - 1) <= 0.01) || abs(sum(totals) - 1) <= 0.01
+  if (is.null(sizes) && sum_to_one && any(counts$cells$value != round(counts$cells$value))) {
     abort(
       "`x` holds probabilities. Give a matrix and its rows' sample `sizes =`, or use ",
       "`markov_chain()`."
@@ -131,6 +129,8 @@ counts_from_matrix <- function(x, sizes, states) {
   ) {
     abort("The last row and column of `x` are totals. Leave them out.")
   }
-  entries <- list(context = row_of_entries(rows) + 1, to = rows$to + 1L, value = rows$value)
-  typed_counts(table$states, 1L, collect_entries(entries, table$states, 1L))
+  rows <- drop_zeros(rows)
+  filled <- which(row_degrees(rows) > 0L)
+  rows$start <- rows$start[c(1L, filled + 1L)]
+  typed_counts(table$states, 1L, c(rows, list(context = filled + 1)))
 }

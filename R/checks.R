@@ -1,5 +1,5 @@
-check_given <- function(is_missing, arg) {
-  if (is_missing) abort("`", arg, "` is needed.")
+check_given <- function(is_missing, arg, hint = NULL) {
+  if (is_missing) abort("`", arg, "` is needed.", hint)
 }
 
 check_no_dots <- function(..., .hint = NULL) {

@@ -7,6 +7,9 @@
 #' A transition takes the weight, group and season of its destination: 31 December to 1 January
 #' counts for January. A move added by `start` or `end` takes those of the state next to it.
 #'
+#' With `start`, `end` and `absorbing` together the sequences are journeys. If a gap in `time` would
+#' then hide an arrival in an absorbing state, `step` must be given: usually `"any"`.
+#'
 #' @param x Data in any shape that [as_state_sequences()] reads, a [table] of counts, counts, or a
 #'   [database table][count_query].
 #' @param ... Passed to [as_state_sequences()]: `state`, `id`, `time`, `step`, `max_gap`, `states`,
@@ -58,14 +61,21 @@ count_transitions <- function(
   if (wanted$order == 0L && lag > 1) {
     abort("`lag` needs an `order` of 1 or more.")
   }
-  counts <- if (inherits(x, c("table", "transition_counts", "grouped_counts", "markov_fit"))) {
-    check_nothing_to_count(wanted, ...)
-    reuse_counts(x, if (!missing(order)) wanted$order)
-  } else if (inherits(x, "tbl_lazy")) {
-    count_in_database(x, wanted, ...)
-  } else {
-    view <- sequence_view(x, ...)
-    view_counter(view, x, wanted)(view_weights(wanted$weights, x, view))
+  gapped <- FALSE
+  counts <- withCallingHandlers(
+    if (inherits(x, c("table", "transition_counts", "grouped_counts", "markov_fit"))) {
+      check_nothing_to_count(wanted, ...)
+      reuse_counts(x, if (!missing(order)) wanted$order)
+    } else if (inherits(x, "tbl_lazy")) {
+      count_in_database(x, wanted, ...)
+    } else {
+      view <- sequence_view(x, ...)
+      view_counter(view, x, wanted)(view_weights(wanted$weights, x, view))
+    },
+    fastmarkov_gaps = function(note) gapped <<- TRUE
+  )
+  if (gapped && !"step" %in% ...names()) {
+    check_journeys_whole(counts, start, end, absorbing)
   }
   if (is.null(start) && is.null(end) && is.null(absorbing)) {
     return(counts)

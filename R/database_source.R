@@ -107,7 +107,7 @@ database_source <- function(x, given) {
   source$season <- kind
   source <- scan_source(mark_missing(source))
   if (!is.null(kind) && kind != "step") {
-    check_dated(source$limits, kind)
+    check_dated(source$limits, kind, " (in SQLite, as ISO text)")
   }
   source
 }

@@ -103,7 +103,7 @@ remainder <- function(x, by) {
   rlang::expr(((!!x) - !!by * !!floor_divide(x, by)))
 }
 
-# first_of_month(), as an expression.
+# first_of_month() of src/core/calendar.h, as an expression.
 month_start_expr <- function(month) {
   shifted <- rlang::expr((!!month) - 2L)
   year <- floor_divide(shifted, 12)

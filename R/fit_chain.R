@@ -49,7 +49,8 @@ fit_chain <- function(x, ..., prior = 0, absorbing = NULL, unseen = "unknown", h
     abort(
       "`x` has no transitions to fit",
       if (pooled$order > 1L) " at this `order`",
-      ". A string needs `split =`, and a matrix has one sequence in each row."
+      ". A string needs `split =`, a matrix has one sequence in each row, and a file must be ",
+      "read first (see `read_rain()`)."
     )
   }
   settings <- list(prior = prior, unseen = unseen, harmonics = harmonics)

@@ -101,8 +101,10 @@ station_records <- function(data) {
     )
   }
   rows <- one_row_a_day(list(station = station, day = local_days(date), mm = as.double(data$mm)))
-  lapply(split(seq_len(nrow(rows)), factor(rows$station, unique(rows$station))), function(own) {
-    day <- as.double(rows$date[own])
+  stations <- unique(rows$station)
+  owner <- new_factor(match(rows$station, stations), stations)
+  lapply(split(seq_len(nrow(rows)), owner), function(own) {
+    day <- .subset(rows$date, own)
     check_memory(60 * (day[length(day)] - day[1L]), "A record this long")
     days <- day[1L] + 0:(day[length(day)] - day[1L])
     list(

@@ -60,28 +60,27 @@ sum_by_group <- function(x, values) {
   if (!matched) {
     abort("Grouped counts can only be added to counts grouped in the same way.")
   }
-  sides <- lapply(list(e1, e2), function(side) unclass(as_transition_counts(side)))
+  members <- c(count_parts(e1), count_parts(e2))
+  alike <- length(members) == length(e1) + length(e2) &&
+    are_alike(members, c(addable_fields, merged_fields))
+  add <- if (alike) add_alike else `+`
   labels <- union(names(e1), names(e2))
   parts <- Map(
-    function(a, b) if (is.null(a) || is.null(b)) a %||% b else a + b,
-    sides[[1L]][match(labels, names(e1))],
-    sides[[2L]][match(labels, names(e2))]
+    function(a, b) if (is.null(a) || is.null(b)) a %||% b else add(a, b),
+    .subset(e1, match(labels, names(e1))),
+    .subset(e2, match(labels, names(e2)))
   )
-  align_counts(parts, labels, attr(e1, "rule"))
+  (if (alike) new_grouped_counts else align_counts)(parts, labels, attr(e1, "rule"))
 }
 
 # Adding no counts on all the states gives every group the same ones.
 align_counts <- function(parts, labels = as.character(seq_along(parts)), rule = NULL) {
   members <- unlist(lapply(parts, count_parts), recursive = FALSE)
-  counts <- new_grouped_counts(parts, labels, rule)
-  if (are_alike(members, c("states", "absorbing", addable_fields))) {
-    return(counts)
-  }
   none <- with_entries(
     add_counts(members),
     list(context = numeric(), to = integer(), value = numeric())
   )
-  map_counts(counts, function(part) none + part)
+  map_counts(new_grouped_counts(parts, labels, rule), function(part) none + part)
 }
 
 #' @export

@@ -44,7 +44,7 @@ log_probability <- function(
 augment.markov_chain <- function(x, data, ..., season = NULL) {
   check_given(missing(data), "data")
   chains <- model_chains(x, "x")
-  view <- view_for_model(chains[[1L]], data, ...)
+  view <- view_for_model(chains[[1L]], data, ..., arg = "data")
   probability <- score(
     chains,
     observed_phases(x, view, data, rlang::enquo(season)),
@@ -63,16 +63,19 @@ augment.markov_chain <- function(x, data, ..., season = NULL) {
 augment.markov_schedule <- augment.markov_chain
 
 # The data coded by the chain's states, and read in any calendar step that it was fitted in.
-view_for_model <- function(chain, x, ..., states = NULL) {
-  check_given(missing(x), "x")
-  restate(
-    encode_view(sequence_view(
-      x,
-      ...,
-      states = states %||% chain$states,
-      usual_step = chain$counts$step
-    )),
-    chain$states
+view_for_model <- function(chain, x, ..., states = NULL, arg = "x") {
+  check_given(missing(x), arg)
+  withCallingHandlers(
+    restate(
+      encode_view(sequence_view(
+        x,
+        ...,
+        states = states %||% chain$states,
+        usual_step = chain$counts$step
+      )),
+      chain$states
+    ),
+    fastmarkov_error = function(e) abort(sub("^`x`", paste0("`", arg, "`"), conditionMessage(e)))
   )
 }
 

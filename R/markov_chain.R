@@ -117,7 +117,9 @@ check_row_sums <- function(sums, labels, arg, side) {
       ", not ",
       scale,
       ".",
-      if (sums[wrong[1L]] >= 2) " For counts, see `as_transition_counts()`."
+      if (sums[wrong[1L]] >= 2) {
+        " Percentages must sum to 100. For counts, see `as_transition_counts()`."
+      }
     )
   }
   scale

@@ -78,7 +78,7 @@ confint.markov_set <- confint.markov_fit
 confint.markov_schedule <- confint.markov_fit
 
 describe_collection <- function(x) {
-  first <- member_chains(x)[[1L]]
+  first <- member_chains(check_collection(x)[[1L]])[[1L]]
   kind <- attr(x, "rule")$season
   paste0(
     counted(length(x), if (inherits(x[[1L]], "markov_schedule")) "schedule" else "chain"),

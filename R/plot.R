@@ -52,14 +52,19 @@ state_colours <- c(
   "#999999"
 )
 
+# Made once, since building it is a tenth of a plot's time.
+themes <- new.env()
+
 plot_theme <- function() {
-  ggplot2::theme_minimal(base_size = 11) +
-    ggplot2::theme(
-      panel.grid.minor = ggplot2::element_blank(),
-      plot.caption.position = "plot",
-      plot.caption = ggplot2::element_text(hjust = 0, colour = "grey30"),
-      plot.background = ggplot2::element_rect(fill = "white", colour = NA)
-    )
+  themes$plain <- themes$plain %||%
+    (ggplot2::theme_minimal(base_size = 11) +
+      ggplot2::theme(
+        panel.grid.minor = ggplot2::element_blank(),
+        plot.caption.position = "plot",
+        plot.caption = ggplot2::element_text(hjust = 0, colour = "grey30"),
+        plot.background = ggplot2::element_rect(fill = "white", colour = NA)
+      ))
+  themes$plain
 }
 
 # Short, distinct labels. Control characters and spaces are made visible.

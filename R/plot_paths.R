@@ -103,7 +103,7 @@ plot_visits <- function(chain, path = NULL, layout = NULL, ...) {
   if (is.null(path)) {
     abort("`path` is needed: the sequences to draw, as from `simulate()`.")
   }
-  visits <- tabulate(view_for_model(chain, path)$codes, length(chain$states))
+  visits <- tabulate(view_for_model(chain, path, arg = "path")$codes, length(chain$states))
   nodes <- sort(utils::head(order(-visits), 400L))
   rows <- sub_rows(chain$rows, nodes)
   moves <- data.frame(from = row_of_entries(rows), to = rows$to + 1L, p = rows$value)

@@ -32,10 +32,13 @@ predict.markov_chain <- function(
   first <- chains[[1L]]
   steps <- check_steps(steps, several = TRUE)
   if (is.null(new_data)) {
-    if ("newdata" %in% ...names()) {
-      abort("The argument is `new_data`.")
+    check_no_dots(..., .hint = " Give the states so far as `new_data`.")
+    if (inherits(first, "markov_fit")) {
+      inform(
+        "With no `new_data`, this starts from the initial distribution, not from where the data ",
+        "end."
+      )
     }
-    check_no_dots(...)
     return(prediction_frame(
       1L,
       steps,
@@ -43,13 +46,13 @@ predict.markov_chain <- function(
       first$states
     ))
   }
-  view <- view_for_model(first, new_data, ..., step = step)
+  view <- view_for_model(first, new_data, ..., step = step, arg = "new_data")
   cases <- last_known(first, view)
   kind <- attr(object, "rule")$season %||% "none"
   origin <- if (kind == "step") {
     steps_into(view, cases$position)
   } else if (kind %in% names(calendar_seasons) && is.null(start)) {
-    check_dated(view$time, kind)
+    check_dated(view$time, kind, ", or the date of the last state as `start =`")
     view$time[cases$position]
   }
   # Cases that end alike share one forecast.

@@ -2,7 +2,7 @@
 # with other characters than letters and digits as single spaces.
 
 plain_name <- function(x) {
-  trimws(gsub("[^a-z0-9]+", " ", tolower(x)))
+  gsub("^ | $", "", gsub("[^a-z0-9]+", " ", tolower(x), perl = TRUE), perl = TRUE)
 }
 
 any_of <- function(...) {
@@ -65,21 +65,24 @@ service_layouts <- list(
   list(date = "date time", amount = "total precip mm", units = "mm")
 )
 
+# Whether each line has several fields, and among them a name for dates or the one `asked` for.
+names_dates <- function(lines, asked) {
+  fields <- strsplit(lines, "[,;\t|]| {2,}", perl = TRUE)
+  line <- rep.int(seq_along(lines), lengths(fields))
+  names <- plain_name(unlist(fields))
+  has <- function(found) tabulate(line[found], length(lines)) > 0L
+  in_parts <- has(names == "year") & has(names == "month") & has(names == "day")
+  lengths(fields) > 1L &
+    (in_parts | has(grepl(column_patterns[["date"]], names, perl = TRUE) | names %in% asked))
+}
+
 # The table below any title or legend, with a header if it has one.
 find_table <- function(lines, wanted) {
-  top <- sub("^ *#", "", utils::head(lines, 500L))
+  top <- sub("^ *#", "", utils::head(lines, 500L), perl = TRUE)
   asked <- plain_name(Filter(is.character, list(wanted$date[1L])))
-  has_dates <- vapply(
-    strsplit(top, "[,;\t|]| {2,}"),
-    function(fields) {
-      fields <- plain_name(fields)
-      length(fields) > 1L &&
-        (any(grepl(column_patterns[["date"]], fields) | fields %in% asked) ||
-          all(c("year", "month", "day") %in% fields))
-    },
-    NA
-  )
-  is_comment <- grepl("^ *#(?![A-Z/0]+[!?,;])", lines, perl = TRUE)
+  has_dates <- names_dates(top, asked)
+  is_comment <- grepl("#", lines, fixed = TRUE, useBytes = TRUE)
+  is_comment[is_comment] <- grepl("^ *#(?![A-Z/0]+[!?,;])", lines[is_comment], perl = TRUE)
   # Only the top and the bottom need telling from titles and footers.
   outer <- unique(c(seq_along(top), utils::tail(seq_along(lines), 500L)))
   is_row <- !is_comment
@@ -92,7 +95,8 @@ find_table <- function(lines, wanted) {
   if (any(has_dates)) {
     # A title may name a date too, but has fewer fields than the header.
     above <- which.max(
-      has_dates * (1L + nchar(gsub("[^,;\t|]", "", top)) * !grepl("[0-9]{4}", top))
+      has_dates *
+        (1L + nchar(gsub("[^,;\t|]+", "", top, perl = TRUE)) * !grepl("[0-9]{4}", top, perl = TRUE))
     )
     has_header <- TRUE
   } else {
@@ -120,14 +124,18 @@ find_table <- function(lines, wanted) {
   read_table_text(
     text = paste(c(text, ""), collapse = "\n"),
     header = has_header,
-    sep = if (all(grepl(";", text, fixed = TRUE))) ";" else "auto"
+    sep = if (grepl(";", text[1L], fixed = TRUE) && all(grepl(";", text, fixed = TRUE))) {
+      ";"
+    } else {
+      "auto"
+    }
   )
 }
 
 # The places of the columns that `given` names, or else of those that match `pattern`.
 locate <- function(given, names, pattern, arg) {
   if (is.null(given)) {
-    return(grep(pattern, plain_name(names)))
+    return(grep(pattern, plain_name(names), perl = TRUE))
   }
   place <- if (is.character(given)) {
     match(plain_name(given), plain_name(names))
@@ -183,13 +191,14 @@ units_in_name <- function(name) {
     cm = "\\bcm\\b",
     "in" = "\\b(in|inch|inches)$"
   )
-  found <- names(patterns)[vapply(patterns, grepl, NA, plain_name(name))]
+  found <- names(patterns)[vapply(patterns, grepl, NA, plain_name(name), perl = TRUE)]
   if (length(found) > 0L && !(length(found) > 1L && "in" %in% found)) found[1L]
 }
 
 read_columns <- function(table, wanted) {
   table <- table[
-    !grepl("^V[0-9]+$", names(table)) | vapply(table, function(column) any(nzchar(column)), NA)
+    !grepl("^V[0-9]+$", names(table)) |
+      vapply(table, function(column) nzchar(column[1L]) || any(nzchar(column)), NA)
   ]
   names <- names(table)
   plain <- plain_name(names)
@@ -218,13 +227,10 @@ read_columns <- function(table, wanted) {
   }
   day <- parse_days(table[date], wanted$date_format)
   value <- parse_amounts(table[[amount]], day, units)
-  value[value %in% service$trace] <- 0
+  value[which(value == service$trace)] <- 0
+  # An absent column is one empty value.
   column <- function(name) {
-    if (any(name %in% plain)) {
-      trim_each(table[[which(plain %in% name)[1L]]])
-    } else {
-      character(nrow(table))
-    }
+    if (any(name %in% plain)) trim_each(table[[which(plain %in% name)[1L]]]) else ""
   }
   stations <- if (length(station) > 0L) {
     trim_each(table[[station]])
@@ -237,7 +243,7 @@ read_columns <- function(table, wanted) {
   list(
     station = stations,
     day = day,
-    mm = round(value * millimetres[[units]], 9L),
+    mm = round(value * (1e9 * millimetres[[units]])) / 1e9,
     flagged = grepl("^A,|^[^,]*, *[A-Z]", column("prcp attributes")) |
       grepl("^[A-Z]$", column(c("qflag", "q flag"))) |
       grepl(

@@ -65,9 +65,9 @@ parse_days <- function(columns, format) {
 
 # The days that the text could mean: one reading, or two if the year comes last.
 date_readings <- function(text, in_parts) {
-  if (all(grepl("^[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}$", text, perl = TRUE))) {
-    part <- function(first, last) strtoi(substr(text, first, last), 10L)
-    return(list(days_from_civil(part(1L, 4L), part(6L, 7L), part(9L, 10L))))
+  iso <- cpp_days_from_iso(text)
+  if (!anyNA(iso)) {
+    return(list(iso))
   }
   replace_all <- function(pattern, replacement) {
     gsub(pattern, replacement, text, perl = TRUE, ignore.case = TRUE)
@@ -89,7 +89,7 @@ date_readings <- function(text, in_parts) {
   pattern <- "^([0-9]+)[-/.]([0-9]+)[-/.]([0-9]+)$"
   text[!grepl(pattern, text, perl = TRUE)] <- NA
   part <- lapply(1:3, function(i) as.double(sub(pattern, paste0("\\", i), text, perl = TRUE)))
-  year_first <- days_from_civil(
+  year_first <- cpp_days_from_civil(
     replace(part[[1L]], which(part[[1L]] < 1000), NA),
     part[[2L]],
     part[[3L]]
@@ -99,6 +99,10 @@ date_readings <- function(text, in_parts) {
   }
   year <- replace(part[[3L]], which(part[[3L]] < 1000), NA)
   lapply(1:2, function(month) {
-    ifelse(is.na(year_first), days_from_civil(year, part[[month]], part[[3L - month]]), year_first)
+    ifelse(
+      is.na(year_first),
+      cpp_days_from_civil(year, part[[month]], part[[3L - month]]),
+      year_first
+    )
   })
 }

@@ -49,7 +49,7 @@ fit_variation <- function(station, totals, threshold) {
 # Which calendar years can be totalled: the complete ones or, if they are few, the nearly complete.
 usable_years <- function(known, month) {
   year <- month %/% 12L - month[1L] %/% 12L + 1L
-  first <- first_of_month(12 * (month[1L] %/% 12L + 0:max(year)))
+  first <- cpp_first_of_month(12 * (month[1L] %/% 12L + 0:max(year)))
   absent <- diff(first) - tabulate(year[known], max(year))
   list(
     year = year,

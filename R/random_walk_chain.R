@@ -166,7 +166,7 @@ weights_of_matrix <- function(x, weights) {
 as.igraph.markov_chain <- function(x, ...) {
   graph <- explicit_graph(check_chain(x, "x"))
   ends <- as.vector(rbind(row_of_entries(graph$rows), graph$rows$to + 1L))
-  result <- igraph::make_graph(ends, n = graph$nodes)
-  igraph::edge_attr(result) <- list(weight = graph$rows$value)
-  igraph::set_vertex_attr(result, "name", value = node_labels(x, seq_len(graph$nodes)))
+  labels <- node_labels(x, seq_len(graph$nodes))
+  vertices <- igraph::add_vertices(igraph::make_empty_graph(), graph$nodes, name = labels)
+  igraph::add_edges(vertices, ends, weight = graph$rows$value)
 }

@@ -66,7 +66,7 @@ read_rain <- function(
     file_stations(file),
     USE.NAMES = FALSE
   )
-  one_row_a_day(do.call(Map, c(list(c), parts)))
+  one_row_a_day(if (length(parts) == 1L) parts[[1L]] else do.call(Map, c(list(c), parts)))
 }
 
 # A bare name is a column, unless it is a variable that holds a column's name or number.
@@ -137,12 +137,16 @@ read_record <- function(path, wanted) {
   if (file.size(path) == 0) {
     abort("The file is empty.")
   }
-  lines <- readLines(path, warn = FALSE, skipNul = TRUE)
-  lines <- sub("^\ufeff", "", iconv(lines, "UTF-8", "UTF-8", sub = ""))
+  lines <- readLines(path, warn = FALSE, encoding = "UTF-8", skipNul = TRUE)
+  if (!cpp_is_ascii(lines)) {
+    lines <- sub("^\ufeff", "", iconv(lines, "UTF-8", "UTF-8", sub = ""), perl = TRUE)
+  }
   lines <- lines[grepl("[[:alnum:]]", lines, perl = TRUE)]
-  fixed <- grepl("^[A-Z]{2}[A-Z0-9_-]{9}[0-9]{6}[A-Z][A-Z0-9*]{3}", lines, perl = TRUE)
-  if (mean(c(fixed, FALSE)) >= 0.5) {
-    read_ghcn(lines[fixed])
+  is_fixed <- function(lines) {
+    grepl("^[A-Z]{2}[A-Z0-9_-]{9}[0-9]{6}[A-Z][A-Z0-9*]{3}", lines, perl = TRUE)
+  }
+  if (mean(c(is_fixed(utils::head(lines, 1000L)), FALSE)) >= 0.5) {
+    read_ghcn(lines[is_fixed(lines)])
   } else {
     read_columns(find_table(lines, wanted), wanted)
   }
@@ -153,15 +157,11 @@ clean_record <- function(record, path) {
     abort("It has no rows of daily rain.")
   }
   mm <- record$mm
-  coded <- !is.na(mm) & (mm < 0 | mm > most_daily_rain | mm %in% c(999, 999.9, 999.99))
-  flagged <- !is.na(mm) & !coded & record$flagged
-  # A total over several days says nothing of any one, nor of the zeros entered for the others.
-  totals <- which(record$period > 1)
-  spans <- pmin(record$period[totals], 366)
-  key <- match(record$station, record$station) * 1e7 + record$day
-  covered <- key %in% (rep.int(key[totals], spans) - sequence(spans) + 1) & mm %in% 0
-  pooled <- !is.na(mm) & !coded & !flagged & (covered | seq_along(mm) %in% totals)
-  counts <- c(sum(flagged), sum(pooled), sum(coded))
+  coded <- which(mm < 0 | mm >= 999)
+  coded <- coded[mm[coded] < 0 | mm[coded] > most_daily_rain | mm[coded] %in% c(999, 999.9, 999.99)]
+  flagged <- if (any(record$flagged)) setdiff(which(record$flagged & !is.na(mm)), coded)
+  pooled <- setdiff(pooled_days(record), c(coded, flagged))
+  counts <- lengths(list(flagged, pooled, coded))
   if (any(counts > 0L)) {
     reasons <- paste(
       big(counts),
@@ -179,14 +179,36 @@ clean_record <- function(record, path) {
       "."
     )
   }
-  list(station = record$station, day = record$day, mm = replace(mm, coded | flagged | pooled, NA))
+  list(station = record$station, day = record$day, mm = replace(mm, c(coded, flagged, pooled), NA))
+}
+
+# A total over several days says nothing of any one, nor of the zeros entered for the others.
+pooled_days <- function(record) {
+  totals <- which(record$period > 1)
+  if (length(totals) == 0L) {
+    return(totals)
+  }
+  spans <- pmin(record$period[totals], 366)
+  key <- match(record$station, record$station) * 1e7 + record$day
+  covered <- key %in% (rep.int(key[totals], spans) - sequence(spans) + 1) & record$mm %in% 0
+  which(!is.na(record$mm) & replace(covered, totals, TRUE))
 }
 
 one_row_a_day <- function(rows) {
-  rows <- lapply(rows, `[`, order(match(rows$station, unique(rows$station)), rows$day, rows$mm))
-  n <- length(rows$day)
-  again <- c(FALSE, rows$day[-1L] == rows$day[-n] & rows$station[-1L] == rows$station[-n])
-  clash <- which(again & abs(rows$mm - c(NA, rows$mm[-n])) > 1e-9)[1L]
+  key <- match(rows$station, unique(rows$station)) * 1e11 + rows$day
+  if (is.unsorted(key, strictly = TRUE)) {
+    ascending <- order(key, rows$mm)
+    rows <- merge_days(lapply(rows, `[`, ascending), which(diff(key[ascending]) == 0) + 1L)
+  }
+  new_data_frame(list(station = rows$station, date = .Date(rows$day), mm = rows$mm))
+}
+
+# Drops the rows `again`, which repeat the station and day of the one before.
+merge_days <- function(rows, again) {
+  if (length(again) == 0L) {
+    return(rows)
+  }
+  clash <- again[which(abs(rows$mm[again] - rows$mm[again - 1L]) > 1e-9)[1L]]
   if (!is.na(clash)) {
     abort(
       "Station ",
@@ -200,40 +222,6 @@ one_row_a_day <- function(rows) {
       " mm. There must be one row a day for each station."
     )
   }
-  if (any(again)) {
-    inform(counted(sum(again), "repeated row"), " (same station, date and amount) counted once.")
-  }
-  new_data_frame(list(
-    station = rows$station[!again],
-    date = .Date(rows$day[!again]),
-    mm = rows$mm[!again]
-  ))
-}
-
-# A line for each month and element, with eight characters a day: five of value and three flags.
-read_ghcn <- function(lines) {
-  element <- function(name) {
-    own <- rep(lines[substr(lines, 18L, 21L) == name], each = 31L)
-    day <- rep_len(1:31, length(own))
-    field <- function(first, last) substr(own, 13L + 8L * day + first, 13L + 8L * day + last)
-    values <- list(
-      station = substr(own, 1L, 11L),
-      day = days_from_civil(
-        as.double(substr(own, 12L, 15L)),
-        as.double(substr(own, 16L, 17L)),
-        day
-      ),
-      text = field(1L, 5L),
-      flagged = !field(7L, 7L) %in% c(" ", "")
-    )
-    values <- lapply(values, `[`, !is.na(values$day))
-    if (!all(grepl("^ *-?[0-9]+$", values$text, perl = TRUE) & nchar(values$text) == 5L)) {
-      abort("A ", name, " line does not have the fixed widths of a GHCN-Daily file.")
-    }
-    c(values, list(value = replace(as.double(values$text), values$text == "-9999", NA)))
-  }
-  rain <- element("PRCP")
-  spans <- element("DAPR")
-  period <- spans$value[match(paste(rain$station, rain$day), paste(spans$station, spans$day))]
-  c(rain[c("station", "day", "flagged")], list(mm = rain$value / 10, period = period))
+  inform(counted(length(again), "repeated row"), " (same station, date and amount) counted once.")
+  lapply(rows, `[`, -again)
 }

@@ -92,7 +92,8 @@ report_gaps <- function(n, step, time) {
     counted(n, "gap"),
     " in steps of ",
     describe_step(step, time),
-    ". No transition is counted across a gap."
+    ". No transition is counted across a gap; for events in order, give `step = \"any\"`.",
+    class = "fastmarkov_gaps"
   )
 }
 

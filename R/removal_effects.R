@@ -18,6 +18,7 @@
 #' @export
 removal_effects <- function(chain, from = NULL, target, states = NULL) {
   graph <- chain_graph(check_chain(chain))
+  check_given(missing(target), "target", " Name it: the second argument is `from`.")
   target <- flag_states(chain, graph, target, "target")
   start <- pad_for_hub(graph, start_distribution(chain, from))
   check_known(chain, graph, which(start > 0), target)

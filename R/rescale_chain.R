@@ -62,9 +62,9 @@ best_root <- function(chain, steps, parts) {
   whole <- if (steps > 1) dense_power(original, floor(steps))
   fraction <- steps - floor(steps)
   best <- list(error = Inf)
-  for (method in list(root_by_series, root_by_eigenvectors, root_by_interpolation)) {
-    root <- tryCatch(method(original, fraction), error = function(e) NA)
-    if (!all(is.finite(root))) {
+  for (method in list(principal_power, power_by_interpolation)) {
+    root <- method(original, fraction)
+    if (is.null(root)) {
       next
     }
     candidate <- nearest_distributions(root, reachable)
@@ -89,9 +89,19 @@ best_root <- function(chain, steps, parts) {
   best
 }
 
+# NULL if neither way finds it.
+principal_power <- function(x, power) {
+  for (method in list(power_by_series, power_by_eigenvectors)) {
+    result <- tryCatch(method(x, power), error = function(e) NA)
+    if (is.finite(sum(result))) {
+      return(result)
+    }
+  }
+}
+
 # Square roots (Denman and Beavers) bring the matrix near the identity, where the binomial series
 # for its power converges fast. Unlike eigenvectors, this copes with repeated eigenvalues.
-root_by_series <- function(x, power) {
+power_by_series <- function(x, power) {
   for (halvings in 0:20) {
     result <- binomial_power(x, power)
     if (!is.null(result)) {
@@ -142,24 +152,26 @@ binomial_power <- function(x, power) {
   result
 }
 
-root_by_eigenvectors <- function(x, power) {
+power_by_eigenvectors <- function(x, power) {
   parts <- run_lapack(eigen, x)
   values <- as.complex(ifelse(Mod(parts$values) < 1e-13, 0, parts$values))
   right <- values^power * run_lapack(solve, parts$vectors)
   cpp_product(Re(parts$vectors), Re(right)) - cpp_product(Im(parts$vectors), Im(right))
 }
 
-root_by_interpolation <- function(x, power) {
-  (1 - power) * diag(nrow(x)) + power * x
+power_by_interpolation <- function(x, power) {
+  diag(1 - power, nrow(x)) + power * x
 }
 
 # Each row's Euclidean projection onto the distributions over its allowed columns (Michelot 1986).
 nearest_distributions <- function(x, allowed) {
+  ones <- rep(1, ncol(x))
   repeat {
-    x <- (x - (rowSums(x * allowed) - 1) / rowSums(allowed + 0)) * allowed
+    excess <- drop((x * allowed) %*% ones - 1) / drop(allowed %*% ones)
+    x <- (x - excess) * allowed
     if (min(x) >= 0) {
       return(x)
     }
-    allowed <- x > 0
+    allowed <- (x > 0) + 0
   }
 }

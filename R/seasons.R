@@ -28,13 +28,9 @@ season_word <- function(quo, columns, has_dates) {
   if (is_word && (has_dates || expr == "step" || !expr %in% columns)) expr
 }
 
-check_dated <- function(time, kind) {
+check_dated <- function(time, kind, hint = NULL) {
   if (!is_calendar(time)) {
-    abort(
-      "`season = \"",
-      kind,
-      "\"` needs dates: give `time =` dates or date-times (in SQLite, as ISO text)."
-    )
+    abort("`season = \"", kind, "\"` needs dates: give `time =` dates or date-times", hint, ".")
   }
 }
 

@@ -37,7 +37,12 @@ simulate.markov_chain <- function(
   check_no_dots(...)
   chains <- model_chains(object, "object")
   first <- chains[[1L]]
-  steps <- if (missing(steps) && !is.null(until)) {
+  check_given(
+    missing(steps) && is.null(until),
+    "steps",
+    " Name it: the second argument is the number of paths."
+  )
+  steps <- if (missing(steps)) {
     Inf
   } else {
     check_steps(steps, infinite = !is.null(until))

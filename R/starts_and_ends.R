@@ -23,6 +23,24 @@ add_start_and_end <- function(counts, start, end, absorbing) {
   if (is.null(start) && is.null(end)) counts else extend_sequences(counts, start, end)
 }
 
+# A journey's arrival after a gap is no transition, so a guessed step would lose conversions.
+check_journeys_whole <- function(counts, start, end, absorbing) {
+  if (is.null(start) || is.null(absorbing) || is.null(end) || anyNA(end)) {
+    return(invisible())
+  }
+  counts <- pool_counts(counts)
+  entries <- cell_entries(counts$margins)
+  arrivals <- match(as_labels(absorbing, "absorbing"), counts$states)
+  lost <- sum(entries$value[entries$context == 0 & entries$to %in% arrivals])
+  if (lost > 0) {
+    abort(
+      counted(lost, "journey reaches", "journeys reach"),
+      " an `absorbing` state across a gap in `time`, and would not count. Give `step = \"any\"` ",
+      "if the rows are events, or the `step` that they should have."
+    )
+  }
+}
+
 check_all_absorbed <- function(counts) {
   last <- last_counts(counts)
   elsewhere <- last > 0 & !counts$states %in% counts$absorbing

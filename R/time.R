@@ -41,24 +41,17 @@ read_spelled_dates <- function(time, limits) {
 }
 
 days_from_number <- function(yyyymmdd) {
-  days_from_civil(yyyymmdd %/% 10000, yyyymmdd %/% 100 %% 100, yyyymmdd %% 100)
-}
-
-# Days since 1970, or NA where the parts are no date.
-days_from_civil <- function(year, month, day) {
-  months <- ifelse(month %in% 1:12 & day %in% 1:31 & year %in% 0:9999, 12 * year + month - 1, NA)
-  days <- first_of_month(months) + day - 1
-  replace(days, which(days >= first_of_month(months + 1)), NA)
-}
-
-# The inverse of `civil_dates()`, on years that begin in March. See src/core/calendar.h.
-first_of_month <- function(months) {
-  year <- floor((months - 2) / 12)
-  leap_days <- floor(year / 4) - floor(year / 100) + floor(year / 400)
-  365 * year + leap_days + floor((153 * (months - 2 - 12 * year) + 2) / 5) - 719468
+  cpp_days_from_civil(yyyymmdd %/% 10000, yyyymmdd %/% 100 %% 100, yyyymmdd %% 100)
 }
 
 parse_time <- function(time) {
+  if (
+    is.character(time) &&
+      !anyNA(cpp_days_from_iso(time[1L])) &&
+      !anyNA(days <- cpp_days_from_iso(time))
+  ) {
+    return(.Date(days))
+  }
   found <- index_values(time)
   text <- trimws(as.character(found$values))
   zone <- "^(.*:[0-9.]+) ?([-+])([0-9]{2}):?([0-9]{2})?$"

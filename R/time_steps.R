@@ -157,7 +157,7 @@ advance_time <- function(origin, ahead, step) {
   } else {
     date <- cpp_civil_dates(days)
     month <- date$month + ahead * c(month = 1, quarter = 3, year = 12)[[step]]
-    pmin(first_of_month(month) + date$day - 1, first_of_month(month + 1) - 1)
+    pmin(cpp_first_of_month(month) + date$day - 1, cpp_first_of_month(month + 1) - 1)
   }
   if (inherits(origin, "Date")) {
     return(.Date(target))

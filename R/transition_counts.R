@@ -126,42 +126,47 @@ are_alike <- function(parts, fields) {
   length(unique(lapply(parts, .subset, fields))) == 1L
 }
 
+# The fields in which a sum may differ from its parts, besides the counts themselves.
+merged_fields <- c("states", "step", "absorbing", "censored", "typed")
+
 add_counts <- function(parts) {
-  if (!are_alike(parts, addable_fields)) {
-    differs <- !vapply(addable_fields, are_alike, NA, parts = parts)
-    abort("Counts made with a different `", names(which(differs))[1L], "` cannot be added.")
-  }
   total <- parts[[1L]]
-  settings <- c("states", "step", "absorbing", "censored", "typed")
-  if (!are_alike(parts, settings)) {
-    gather <- function(field) unique(gather_field(parts, field))
-    total[settings] <- list(
-      in_shared_order(gather("states"), lapply(parts, .subset2, "states")),
-      if (length(gather("step")) == 1L) gather("step") else character(),
-      gather("absorbing"),
-      any(gather("censored")),
-      any(gather("typed"))
-    )
+  if (!are_alike(parts, c(addable_fields, merged_fields))) {
+    total[merged_fields] <- merge_fields(parts)
+    if (!are_alike(parts, "states")) {
+      parts <- lapply(parts, function(part) {
+        lapply(part[c("cells", "margins")], relabel_cells, part$states, total$states, part$order)
+      })
+    }
+  } else if (length(parts) == 2L) {
+    return(add_alike(total, parts[[2L]]))
   }
-  same_states <- are_alike(parts, "states")
   for (field in c("cells", "margins")) {
-    each <- lapply(parts, .subset2, field)
-    if (!same_states) {
-      each <- Map(
-        relabel_cells,
-        each,
-        lapply(parts, .subset2, "states"),
-        list(total$states),
-        total$order
-      )
-    }
-    total[[field]] <- if (same_states && length(parts) == 2L) {
-      cpp_merge_cells(each[[1L]], each[[2L]])
-    } else {
-      collect_entries(cell_entries(bind_cells(each)), total$states, total$order)
-    }
+    entries <- cell_entries(bind_cells(lapply(parts, .subset2, field)))
+    total[[field]] <- collect_entries(entries, total$states, total$order)
   }
   total
+}
+
+add_alike <- function(a, b) {
+  a$cells <- cpp_merge_cells(a$cells, b$cells)
+  a$margins <- cpp_merge_cells(a$margins, b$margins)
+  a
+}
+
+merge_fields <- function(parts) {
+  differs <- !vapply(addable_fields, are_alike, NA, parts = parts)
+  if (any(differs)) {
+    abort("Counts made with a different `", names(which(differs))[1L], "` cannot be added.")
+  }
+  gather <- function(field) unique(gather_field(parts, field))
+  list(
+    in_shared_order(gather("states"), lapply(parts, .subset2, "states")),
+    if (length(gather("step")) == 1L) gather("step") else character(),
+    gather("absorbing"),
+    any(gather("censored")),
+    any(gather("typed"))
+  )
 }
 
 #' @export

@@ -57,6 +57,9 @@ results with \code{+}, and fit once.
 \details{
 A transition takes the weight, group and season of its destination: 31 December to 1 January
 counts for January. A move added by \code{start} or \code{end} takes those of the state next to it.
+
+With \code{start}, \code{end} and \code{absorbing} together the sequences are journeys. If a gap in \code{time} would
+then hide an arrival in an absorbing state, \code{step} must be given: usually \code{"any"}.
 }
 \examples{
 counts <- count_transitions(c("dry", "dry", "wet", NA, "wet", "wet", "dry"))

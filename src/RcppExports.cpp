@@ -598,39 +598,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_smallest_spacing
-double cpp_smallest_spacing(SEXP time, SEXP ends);
-RcppExport SEXP _fastmarkov_cpp_smallest_spacing(SEXP timeSEXP, SEXP endsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type time(timeSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type ends(endsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_smallest_spacing(time, ends));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_classify_spacing
-Rcpp::List cpp_classify_spacing(SEXP time, SEXP ends, double step);
-RcppExport SEXP _fastmarkov_cpp_classify_spacing(SEXP timeSEXP, SEXP endsSEXP, SEXP stepSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type time(timeSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type ends(endsSEXP);
-    Rcpp::traits::input_parameter< double >::type step(stepSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_classify_spacing(time, ends, step));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_civil_dates
-Rcpp::RObject cpp_civil_dates(SEXP x);
-RcppExport SEXP _fastmarkov_cpp_civil_dates(SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_civil_dates(x));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_stationary
 Rcpp::RObject cpp_stationary(SEXP x, bool wide);
 RcppExport SEXP _fastmarkov_cpp_stationary(SEXP xSEXP, SEXP wideSEXP) {
@@ -857,6 +824,71 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_smallest_spacing
+double cpp_smallest_spacing(SEXP time, SEXP ends);
+RcppExport SEXP _fastmarkov_cpp_smallest_spacing(SEXP timeSEXP, SEXP endsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type time(timeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type ends(endsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_smallest_spacing(time, ends));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_classify_spacing
+Rcpp::List cpp_classify_spacing(SEXP time, SEXP ends, double step);
+RcppExport SEXP _fastmarkov_cpp_classify_spacing(SEXP timeSEXP, SEXP endsSEXP, SEXP stepSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type time(timeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type ends(endsSEXP);
+    Rcpp::traits::input_parameter< double >::type step(stepSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_classify_spacing(time, ends, step));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_civil_dates
+Rcpp::RObject cpp_civil_dates(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_civil_dates(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_civil_dates(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_first_of_month
+Rcpp::NumericVector cpp_first_of_month(const Rcpp::NumericVector& months);
+RcppExport SEXP _fastmarkov_cpp_first_of_month(SEXP monthsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type months(monthsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_first_of_month(months));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_days_from_civil
+Rcpp::NumericVector cpp_days_from_civil(const Rcpp::NumericVector& year, const Rcpp::NumericVector& month, const Rcpp::NumericVector& day);
+RcppExport SEXP _fastmarkov_cpp_days_from_civil(SEXP yearSEXP, SEXP monthSEXP, SEXP daySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type year(yearSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type month(monthSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type day(daySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_days_from_civil(year, month, day));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_days_from_iso
+Rcpp::NumericVector cpp_days_from_iso(SEXP text);
+RcppExport SEXP _fastmarkov_cpp_days_from_iso(SEXP textSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type text(textSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_days_from_iso(text));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_explicit_rows", (DL_FUNC) &_fastmarkov_cpp_explicit_rows, 2},
@@ -909,9 +941,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_group_rows", (DL_FUNC) &_fastmarkov_cpp_group_rows, 1},
     {"_fastmarkov_cpp_sort_by_time", (DL_FUNC) &_fastmarkov_cpp_sort_by_time, 3},
     {"_fastmarkov_cpp_gather", (DL_FUNC) &_fastmarkov_cpp_gather, 2},
-    {"_fastmarkov_cpp_smallest_spacing", (DL_FUNC) &_fastmarkov_cpp_smallest_spacing, 2},
-    {"_fastmarkov_cpp_classify_spacing", (DL_FUNC) &_fastmarkov_cpp_classify_spacing, 3},
-    {"_fastmarkov_cpp_civil_dates", (DL_FUNC) &_fastmarkov_cpp_civil_dates, 1},
     {"_fastmarkov_cpp_stationary", (DL_FUNC) &_fastmarkov_cpp_stationary, 2},
     {"_fastmarkov_cpp_solve", (DL_FUNC) &_fastmarkov_cpp_solve, 7},
     {"_fastmarkov_cpp_passage_times", (DL_FUNC) &_fastmarkov_cpp_passage_times, 2},
@@ -931,6 +960,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_split_text", (DL_FUNC) &_fastmarkov_cpp_split_text, 4},
     {"_fastmarkov_cpp_rank_text", (DL_FUNC) &_fastmarkov_cpp_rank_text, 1},
     {"_fastmarkov_cpp_join_labels", (DL_FUNC) &_fastmarkov_cpp_join_labels, 2},
+    {"_fastmarkov_cpp_smallest_spacing", (DL_FUNC) &_fastmarkov_cpp_smallest_spacing, 2},
+    {"_fastmarkov_cpp_classify_spacing", (DL_FUNC) &_fastmarkov_cpp_classify_spacing, 3},
+    {"_fastmarkov_cpp_civil_dates", (DL_FUNC) &_fastmarkov_cpp_civil_dates, 1},
+    {"_fastmarkov_cpp_first_of_month", (DL_FUNC) &_fastmarkov_cpp_first_of_month, 1},
+    {"_fastmarkov_cpp_days_from_civil", (DL_FUNC) &_fastmarkov_cpp_days_from_civil, 3},
+    {"_fastmarkov_cpp_days_from_iso", (DL_FUNC) &_fastmarkov_cpp_days_from_iso, 1},
     {NULL, NULL, 0}
 };
 

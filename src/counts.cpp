@@ -171,8 +171,10 @@ Rcpp::RObject cpp_merge_cells(SEXP first, SEXP second) {
       return result;
     };
     std::vector<double> contexts;
-    Rcpp::List cells = pack_rows(merge_rows(keyed(first), keyed(second), contexts));
-    cells["context"] = to_doubles(contexts);
-    return cells;
+    const OwnedRows sum = merge_rows(keyed(first), keyed(second), contexts);
+    return Rcpp::List::create(Rcpp::Named("start") = to_integers(sum.start),
+                              Rcpp::Named("to") = to_integers(sum.to),
+                              Rcpp::Named("value") = to_doubles(sum.value),
+                              Rcpp::Named("context") = to_doubles(contexts));
   });
 }

@@ -111,10 +111,12 @@ std::vector<int> from_zero(SEXP x, Index limit) {
 SEXP field(SEXP list, const char* name) {
   require_intact(TYPEOF(list) == VECSXP);
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);
-  for (R_xlen_t i = 0; i < Rf_xlength(names); ++i) {
-    if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return VECTOR_ELT(list, i);
-  }
-  return R_NilValue;
+  if (Rf_isNull(names)) return R_NilValue;
+  // R keeps one copy of each ASCII string, so addresses can be compared.
+  const SEXP* first = STRING_PTR_RO(names);
+  const SEXP* last = first + Rf_xlength(names);
+  const SEXP* place = std::find(first, last, PRINTNAME(Rf_install(name)));
+  return place == last ? R_NilValue : VECTOR_ELT(list, place - first);
 }
 
 Rows as_rows(SEXP rows, int columns, Runtime* runtime) {

@@ -79,7 +79,7 @@ Rcpp::RObject cpp_spells(SEXP x) {
     Rcpp::List columns = Rcpp::List::create(
         Rcpp::Named("sequence") = new_integers(n), Rcpp::Named("state") = new_integers(n),
         Rcpp::Named("position") = new_integers(n), Rcpp::Named("length") = new_integers(n),
-        Rcpp::Named("censored") = Rcpp::LogicalVector(n));
+        Rcpp::Named("censored") = Rcpp::LogicalVector(allocate(LGLSXP, n)));
     std::array<int*, 5> out{};
     for (int c = 0; c < 5; ++c) out[c] = INTEGER(columns[c]);
     for_each_spell(sequences, [&](Index sequence, Index first, Index size, bool censored) {

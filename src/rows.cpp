@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "core/dense_rows.h"
 #include "core/entries.h"
 #include "core/sparse_product.h"
 #include "glue.h"
@@ -23,23 +24,7 @@ Rcpp::List pack_built(Builder&& builder) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_dense_to_rows(SEXP dense, int rows, int columns) {
   return run([&](Runtime& runtime) {
-    const double* data = doubles(dense).data;
-    Rcpp::IntegerVector start(rows + 1);
-    std::vector<int> next(rows, 0);
-    for_each_nonzero(
-        data, rows, columns, [&](int i, int, double) { ++next[i]; }, runtime);
-    require_few_entries(std::accumulate(next.begin(), next.end(), 0.0));
-    for (int i = 0; i < rows; ++i) start[i + 1] = start[i] + std::exchange(next[i], start[i]);
-    Rcpp::IntegerVector to = new_integers(start[rows]);
-    Rcpp::NumericVector value = new_doubles(start[rows]);
-    for_each_nonzero(
-        data, rows, columns,
-        [&next, to = to.begin(), value = value.begin()](int i, int j, double entry) {
-          to[next[i]] = j;
-          value[next[i]++] = entry;
-        },
-        runtime);
-    return pack_rows(start, to, value);
+    return pack_built(DenseRows(doubles(dense).data, rows, columns, runtime));
   });
 }
 

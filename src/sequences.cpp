@@ -1,18 +1,11 @@
 #include "core/arrange.h"
-#include "core/calendar.h"
 #include "core/encode.h"
-#include "core/spacing.h"
 #include "glue.h"
 
 using namespace fastmarkov;
 using namespace glue;
 
 namespace {
-
-template <class Work>
-auto with_times(SEXP time, const Work& work) {
-  return TYPEOF(time) == REALSXP ? work(doubles(time).data) : work(integers(time).data);
-}
 
 // Whether `item` is a vector with the type and any levels of `model`.
 bool is_like(SEXP item, SEXP model, int type, bool is_object) {
@@ -107,42 +100,5 @@ Rcpp::RObject cpp_gather(SEXP codes, SEXP rows) {
       for (Index i = begin; i < end; ++i) out[i] = from[places[i] - 1];
     });
     return result;
-  });
-}
-
-// [[Rcpp::export(rng = false)]]
-double cpp_smallest_spacing(SEXP time, SEXP ends) {
-  return with_times(time,
-                    [&](const auto* times) { return smallest_spacing(times, doubles(ends)); });
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_classify_spacing(SEXP time, SEXP ends, double step) {
-  const Spacing spacing = with_times(
-      time, [&](const auto* times) { return classify_spacing(times, doubles(ends), step); });
-  return Rcpp::List::create(Rcpp::Named("ties") = to_doubles(spacing.ties),
-                            Rcpp::Named("gaps") = to_doubles(spacing.gaps));
-}
-
-// For days since 1970: the `month`, counted from year 0, and the `day` of that month.
-// [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_civil_dates(SEXP x) {
-  return run([&](Runtime& runtime) {
-    const Span<double> days = doubles(x);
-    Rcpp::IntegerVector month = new_integers(days.size());
-    Rcpp::IntegerVector day = new_integers(days.size());
-    runtime.parallel_ranges(
-        days.size(), kGrain,
-        [&, months = month.begin(), places = day.begin()](Index begin, Index end, int) {
-          for (Index i = begin; i < end; ++i) {
-            if (!(days[i] >= -719528 && days[i] < 1e10)) {
-              throw fastmarkov_error("A date is before the year 0 or millions of years ahead.");
-            }
-            const CivilDate date = civil_date(static_cast<Index>(days[i]));
-            months[i] = 12 * date.year + date.month - 1;
-            places[i] = date.day;
-          }
-        });
-    return Rcpp::List::create(Rcpp::Named("month") = month, Rcpp::Named("day") = day);
   });
 }

@@ -44,6 +44,7 @@ Rcpp::RObject cpp_split_text(SEXP x, SEXP separator, bool drop_empty, const Rcpp
     Rcpp::NumericVector ends = new_doubles(Rf_xlength(x));
     const SEXP* strings = STRING_PTR_RO(x);
     for (Index i = 0, n = ends.size(); i < n; ++i) {
+      if (i + 16 < n) __builtin_prefetch(strings[i + 16]);
       if (strings[i] == NA_STRING) {
         tokeniser.codes.push_back(0);
       } else {

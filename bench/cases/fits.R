@@ -5,7 +5,11 @@ fit_input <- function(k) {
   n <- as.matrix(counts)
   cells <- as.data.frame(counts)
   fit <- fit_chain(counts)
-  log <- dbplyr::memdb_frame(s = as.character(x[1:(k^2)]), t = seq_len(k^2))
+  log <- dbplyr::memdb_frame(
+    s = as.character(x[1:(k^2)]),
+    t = seq_len(k^2),
+    .name = basename(tempfile())
+  )
   likelihood <- function(n) sum(n * log(n / rowSums(n)), na.rm = TRUE)
   estimates <- function(n) {
     p <- n / rowSums(n)

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <string_view>
 
 namespace fastmarkov {
 
@@ -25,6 +27,38 @@ inline CivilDate civil_date(std::int64_t days) {
   const int winter = month >= 10 ? 1 : 0;
   return {static_cast<int>(cycle) * 400 + century * 100 + year + winter, month + 3 - 12 * winter,
           rest - (153 * month + 2) / 5 + 1};
+}
+
+// The inverse: the days from 1970-01-01 to the first day of a month counted from year 0.
+inline std::int64_t first_of_month(std::int64_t month) {
+  const std::int64_t from_march = month - 2 + 4800;
+  const std::int64_t year = from_march / 12;
+  return 365 * year + year / 4 - year / 100 + year / 400 + (153 * (from_march % 12) + 2) / 5 -
+         865565;
+}
+
+// Days since 1970, or NaN if the parts are no date from the years 0 to 9999.
+inline double days_from_civil(double year, double month, double day) {
+  const auto is_whole = [](double x, double low, double high) {
+    return x >= low && x <= high && x == static_cast<int>(x);
+  };
+  if (!is_whole(year, 0, 9999) || !is_whole(month, 1, 12) || !is_whole(day, 1, 31)) return NAN;
+  const auto number = static_cast<std::int64_t>(12 * year + month - 1);
+  const double days = static_cast<double>(first_of_month(number)) + day - 1;
+  return day <= 28 || days < static_cast<double>(first_of_month(number + 1)) ? days : NAN;
+}
+
+// The same for text that is exactly yyyy-mm-dd.
+inline double days_from_iso(std::string_view text) {
+  if (text.size() != 10 || text[4] != '-' || text[7] != '-') return NAN;
+  const auto number = [text](std::size_t first, std::size_t size) {
+    double value = 0;
+    for (const char digit : text.substr(first, size)) {
+      value = digit >= '0' && digit <= '9' ? 10 * value + (digit - '0') : NAN;
+    }
+    return value;
+  };
+  return days_from_civil(number(0, 4), number(5, 2), number(8, 2));
 }
 
 }  // namespace fastmarkov

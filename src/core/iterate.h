@@ -21,52 +21,58 @@ class IterativeSolver {
   IterativeSolver(const System& system, Runtime& runtime) : n_(system.size()), runtime_(runtime) {
     std::vector<double> exits;
     moves_ = system.moves(exits, runtime);
-    reverse_ = transposed(moves_.view(), n_, runtime);
     leave_.resize(n_);
     inverse_.resize(n_);
-    for (int i = 0; i < n_; ++i) {
+    for_each_row(moves_.view(), runtime, [&](int i) {
       leave_[i] = std::accumulate(moves_.value.data() + moves_.start[i],
                                   moves_.value.data() + moves_.start[i + 1], Precise{exits[i]});
       inverse_[i] = static_cast<double>(1 / leave_[i]);
-    }
+    });
   }
 
   // Replaces b by x and returns the bound, or nothing if `products` were not enough to prove one.
   std::optional<double> solve(Side side, std::vector<double>& b, Index products) {
-    feeds_ = side == Side::kRight ? moves_.view() : reverse_.view();
+    feeds_ = side == Side::kRight ? moves_.view() : reverse();
     budget_ = products;
-    std::vector<int> sources;
-    for (int i = 0; i < n_; ++i) {
-      if (b[i] > 0) sources.push_back(i);
-    }
-    if (sources.empty()) return 0.0;
-    Buffer<int> depth(n_, -1);
-    search(
-        side == Side::kRight ? reverse_.view() : moves_.view(), sources, depth,
-        [](int) { return true; }, runtime_);
+    std::vector<char> fed(n_);
+    std::transform(b.begin(), b.end(), fed.begin(), [](double source) { return source > 0; });
+    if (std::count(fed.begin(), fed.end(), 1) == 0) return 0.0;
+    mark_leading_to(
+        feeds_, fed, [](int) { return false; }, runtime_);
+
     Vector x(n_, 0.0);
     Vector flow(n_);
     const auto own_flow = [&](Index i) {
-      return depth[i] < 0 ? 0 : x[i] / inverse_[i] + kSafeRange;
+      return fed[i] == 0 ? 0 : x[i] / inverse_[i] + kSafeRange;
     };
     const double residual = refine(b.data(), x, own_flow, 4 * DBL_EPSILON, 1e-9);
     if (!(residual < kErrorLimit)) return std::nullopt;
     for (int i = 0; i < n_; ++i) flow[i] = own_flow(i);
-    Vector y(n_, 0.0);
-    const double slack = refine(
-        flow.data(), y, [&](Index i) { return flow[i]; }, 0.25, 1e-4);
-    if (!(slack <= 0.5)) return std::nullopt;
+    // If every node has a source, as for times, the exact solution itself serves as y.
     double spread = 0;
-    for (int i = 0; i < n_; ++i) {
-      if (depth[i] >= 0) spread = std::max(spread, x[i] > 0 ? y[i] / x[i] : INFINITY);
+    for (int i = 0; i < n_; ++i) spread = std::max(spread, flow[i] > 0 ? flow[i] / b[i] : 0);
+    if (!(residual * spread < 1e-3 * kErrorLimit)) {
+      Vector y(n_, 0.0);
+      const double slack = refine(
+          flow.data(), y, [&](Index i) { return flow[i]; }, 0.25, 1e-4);
+      if (!(slack <= 0.5)) return std::nullopt;
+      spread = 0;
+      for (int i = 0; i < n_; ++i) {
+        if (fed[i] != 0) spread = std::max(spread, x[i] > 0 ? y[i] / x[i] / (1 - slack) : INFINITY);
+      }
     }
     std::copy(x.begin(), x.end(), b.begin());
-    return residual * spread / (1 - slack);
+    return residual * spread;
   }
 
  private:
   using Vector = Buffer<double>;
   using Precise = long double;
+
+  Rows reverse() {
+    if (reverse_.view().count < n_) reverse_ = transposed(moves_.view(), n_, runtime_);
+    return reverse_.view();
+  }
 
   // Sums two terms over ranges of nodes, in an order that no thread count changes.
   template <class Terms>

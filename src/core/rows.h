@@ -153,24 +153,4 @@ inline OwnedRows transposed(const Rows& rows, int columns, Runtime& runtime) {
   return result;
 }
 
-// A column-major matrix read by rows, in bands narrow enough for the cache.
-template <class Visit>
-void for_each_nonzero(const double* dense, int rows, int columns, const Visit& visit,
-                      Runtime& runtime) {
-  runtime.parallel_ranges(
-      rows, 32,
-      [&](Index first, Index last, int) {
-        for (Index left = 0; left < columns; left += 32) {
-          const Index right = std::min<Index>(columns, left + 32);
-          for (Index i = first; i < last; ++i) {
-            for (Index j = left; j < right; ++j) {
-              const double entry = dense[i + j * rows];
-              if (entry != 0) visit(static_cast<int>(i), static_cast<int>(j), entry);
-            }
-          }
-        }
-      },
-      Index{rows} * columns > kGrain);
-}
-
 }  // namespace fastmarkov

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <string_view>
-#include <unordered_map>
 
+#include "random.h"
 #include "runtime.h"
 
 namespace fastmarkov {
@@ -34,17 +34,33 @@ class Tokeniser {
     return size;
   }
 
+  // Pieces are short, so the standard table's hash and division would be most of the work.
+  int& slot_of(std::string_view piece) {
+    std::uint64_t hash = 0;
+    for (const char byte : piece) hash = 257 * hash + static_cast<unsigned char>(byte);
+    std::size_t i = RandomStream::mix(hash);
+    while (slots_[i &= slots_.size() - 1] != 0 && pieces[slots_[i] - 1] != piece) ++i;
+    return slots_[i];
+  }
+
   void add(std::string_view piece) {
-    const auto [place, is_new] = known_.try_emplace(piece, static_cast<int>(pieces.size()) + 1);
-    if (is_new) pieces.push_back(piece);
-    codes.push_back(place->second);
+    int& slot = slot_of(piece);
+    if (slot == 0) {
+      pieces.push_back(piece);
+      slot = static_cast<int>(pieces.size());
+    }
+    codes.push_back(slot);
+    if (4 * pieces.size() > slots_.size()) {
+      slots_.assign(2 * slots_.size(), 0);
+      for (int code = 1; code <= length(pieces); ++code) slot_of(pieces[code - 1]) = code;
+    }
     if (length(codes) % kGrain == 0) runtime_.checkpoint();
   }
 
   std::string_view separator_;
   bool drop_empty_;
   Runtime& runtime_;
-  std::unordered_map<std::string_view, int> known_;
+  std::vector<int> slots_ = std::vector<int>(1024, 0);
 };
 
 }  // namespace fastmarkov

@@ -37,3 +37,12 @@ test_that("reducible chains and repeated eigenvalues have their whole spectrum",
   expect_equal(kemeny_constant(ehrenfest_chain(1100)), sum(550 / 1:1100))
   expect_equal(mixing_time(markov_chain(by_rows(0.5, 0.5, 0, 0.5, 0.5, 0, 0, 0, 1)), from = "a"), 1)
 })
+
+test_that("the largest of many crowded complex eigenvalues are found", {
+  for (seed in 1:6) {
+    chain <- random_chain(400, c(3, 5, 100)[seed %% 3 + 1], seed = seed)
+    moduli <- Mod(eigen(as.matrix(chain), only.values = TRUE)$values)
+    expect_equal(spectral_gap(chain), 1 - moduli[2], tolerance = 1e-8)
+    expect_equal(Mod(chain_spectrum(chain, 5)), moduli[1:5], tolerance = 1e-8)
+  }
+})

@@ -1,0 +1,131 @@
+# The largest eigenvalues of one large class, by RSpectra.
+
+# Each way gives NULL if it fails, and the next is tried.
+sparse_spectrum <- function(graph, n, symmetric) {
+  size <- graph$nodes
+  search <- function(restarts, spare = 0L) {
+    leading_eigenvalues(function(x) cpp_step(graph, x), size, n, symmetric, restarts, spare)$values
+  }
+  whole <- function() {
+    if (size <= 2000L) {
+      dense_spectrum(list(rows = cpp_explicit_rows(graph, FALSE), nodes = size), symmetric)
+    }
+  }
+  values <- if (symmetric) {
+    search(30L) %||%
+      (if (!cpp_looks_tangled(graph)) end_eigenvalues(graph, n)) %||%
+      whole() %||%
+      search(1000L)
+  } else {
+    # Where complex eigenvalues crowd a circle, a long search for n of them often settles on some
+    # that are not the largest. So only a quick one is trusted, and the others look for spares.
+    search(4L) %||%
+      strided_eigenvalues(graph, n) %||%
+      search(if (size <= 2000L) size %/% 8L else 300L, 10L) %||%
+      whole()
+  }
+  values %||% abort("The largest eigenvalues are too close together to be found.")
+}
+
+# At least the `n` largest eigenvalues of the operator `step` and, if `n` is over 2 or with
+# `vectors`, a `basis` of their space. NULL if they and `spare` more do not converge.
+# One start vector sees one copy of a repeated eigenvalue, so what is found is projected out and the
+# search is repeated. The largest is never repeated, so two need no second search.
+leading_eigenvalues <- function(step, size, n, symmetric, restarts, spare = 0L, vectors = FALSE) {
+  solver <- if (symmetric) RSpectra::eigs_sym else RSpectra::eigs
+  values <- basis <- NULL
+  project <- function(x) if (is.null(basis)) x else x - drop(basis %*% crossprod(basis, x))
+  for (search in seq_len(n)) {
+    wanted <- spare + if (search == 1L) n else 1L
+    options <- list(
+      retvec = vectors || n > 2,
+      ncv = max(2 * wanted + 1 + 2 * spare, 20),
+      maxitr = restarts
+    )
+    if (search > 1L) {
+      options$initvec <- project(with_seed(search, stats::rnorm(size)))
+    }
+    found <- suppressWarnings(solver(
+      function(x, ...) project(step(project(x))),
+      wanted,
+      n = size,
+      opts = options
+    ))
+    if (found$nconv < wanted) {
+      return(NULL)
+    }
+    if (search > 1L && max(Mod(found$values)) <= Mod(by_modulus(values)[n]) * (1 + 1e-8)) {
+      break
+    }
+    unpaired <- Im(found$values) != 0 & !Conj(found$values) %in% found$values
+    values <- c(values, found$values, Conj(found$values[unpaired]))
+    if (options$retvec) {
+      span <- qr(cbind(basis, Re(found$vectors), Im(found$vectors)))
+      basis <- qr.qy(span, diag(1, size, span$rank))
+    }
+    if (n <= 2) {
+      break
+    }
+  }
+  list(values = values, basis = basis)
+}
+
+# Several steps at a time spread the moduli apart. The space found then gives the eigenvalues of one
+# step, which are returned only if they fit it.
+strided_eigenvalues <- function(graph, n) {
+  stride <- longest_stride(graph)
+  leap <- function(x) cpp_step(graph, x, steps = stride)
+  found <- if (stride > 1L) leading_eigenvalues(leap, graph$nodes, n, FALSE, 150L, 6L, TRUE)
+  if (is.null(found)) {
+    return(NULL)
+  }
+  image <- apply(found$basis, 2L, cpp_step, x = graph)
+  inner <- crossprod(found$basis, image)
+  parts <- eigen(inner, symmetric = FALSE)
+  leaders <- parts$vectors[, seq_len(n), drop = FALSE]
+  residual <- crossprod(image - found$basis %*% inner)
+  fits <- abs(
+    Mod(parts$values[seq_len(n)]) - Mod(by_modulus(found$values)[seq_len(n)])^(1 / stride)
+  )
+  if (max(fits, sqrt(Mod(colSums(Conj(leaders) * (residual %*% leaders))))) < 1e-8) parts$values
+}
+
+# A prime, so that few periods divide it, and short enough that the eigenvalues keep their digits.
+longest_stride <- function(graph) {
+  if (length(graph$rows$to) > 50 * graph$nodes) {
+    return(1L)
+  }
+  x <- with_seed(1, stats::rnorm(graph$nodes))
+  change <- cpp_step(graph, x) - x
+  rate <- sqrt(sum(cpp_step(graph, change, steps = 2L)^2) / sum(cpp_step(graph, change)^2))
+  max(1L, Filter(function(stride) isTRUE(rate^stride > 1e-4), c(3L, 5L, 7L, 11L)))
+}
+
+# Eigenvalues crowded at the ends of [-1, 1], as those of the inverses of 1 - x and 1 + x.
+end_eigenvalues <- function(graph, n) {
+  matrix <- Matrix::forceSymmetric(rows_as_sparse(graph$rows, graph$nodes))
+  near <- function(side) {
+    shift <- 1 + 1e-10
+    factor <- Matrix::Cholesky(-side * matrix, Imult = shift)
+    inverse <- leading_eigenvalues(
+      function(x) as.vector(Matrix::solve(factor, x)),
+      graph$nodes,
+      n,
+      TRUE,
+      300L
+    )$values
+    if (!is.null(inverse)) side * (shift - 1 / inverse)
+  }
+  top <- near(1)
+  if (is.null(top) || smallest_eigenvalue_bound(graph) > -min(top)) {
+    return(top)
+  }
+  bottom <- near(-1)
+  if (!is.null(bottom)) c(top, bottom)
+}
+
+# Gershgorin's bound, from the chances of staying put.
+smallest_eigenvalue_bound <- function(graph) {
+  nodes <- seq_len(graph$nodes)
+  2 * min(cpp_probabilities(graph, nodes, nodes)) - 1
+}

@@ -1,0 +1,90 @@
+#include "core/calendar.h"
+#include "core/spacing.h"
+#include "glue.h"
+
+using namespace fastmarkov;
+using namespace glue;
+
+namespace {
+
+template <class Work>
+auto with_times(SEXP time, const Work& work) {
+  return TYPEOF(time) == REALSXP ? work(doubles(time).data) : work(integers(time).data);
+}
+
+template <class Days>
+Rcpp::NumericVector days_or_missing(Index n, const Days& days_at) {
+  Rcpp::NumericVector result = new_doubles(n);
+  double* out = result.begin();
+  for (Index i = 0; i < n; ++i) {
+    const double days = days_at(i);
+    out[i] = std::isnan(days) ? NA_REAL : days;
+  }
+  return result;
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+double cpp_smallest_spacing(SEXP time, SEXP ends) {
+  return with_times(time,
+                    [&](const auto* times) { return smallest_spacing(times, doubles(ends)); });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_classify_spacing(SEXP time, SEXP ends, double step) {
+  const Spacing spacing = with_times(
+      time, [&](const auto* times) { return classify_spacing(times, doubles(ends), step); });
+  return Rcpp::List::create(Rcpp::Named("ties") = to_doubles(spacing.ties),
+                            Rcpp::Named("gaps") = to_doubles(spacing.gaps));
+}
+
+// For days since 1970: the `month`, counted from year 0, and the `day` of that month.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_civil_dates(SEXP x) {
+  return run([&](Runtime& runtime) {
+    const Span<double> days = doubles(x);
+    Rcpp::IntegerVector month = new_integers(days.size());
+    Rcpp::IntegerVector day = new_integers(days.size());
+    runtime.parallel_ranges(
+        days.size(), kGrain,
+        [&, months = month.begin(), places = day.begin()](Index begin, Index end, int) {
+          for (Index i = begin; i < end; ++i) {
+            if (!(days[i] >= -719528 && days[i] < 1e10)) {
+              throw fastmarkov_error("A date is before the year 0 or millions of years ahead.");
+            }
+            const CivilDate date = civil_date(static_cast<Index>(days[i]));
+            months[i] = 12 * date.year + date.month - 1;
+            places[i] = date.day;
+          }
+        });
+    return Rcpp::List::create(Rcpp::Named("month") = month, Rcpp::Named("day") = day);
+  });
+}
+
+// Days since 1970, for months counted from year 0.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_first_of_month(const Rcpp::NumericVector& months) {
+  return days_or_missing(months.size(), [month = months.begin()](Index i) {
+    return month[i] >= 0 && month[i] < 1e12
+               ? static_cast<double>(first_of_month(static_cast<Index>(month[i])))
+               : NAN;
+  });
+}
+
+// Days since 1970, or NA where the parts are no date.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_days_from_civil(const Rcpp::NumericVector& year,
+                                        const Rcpp::NumericVector& month,
+                                        const Rcpp::NumericVector& day) {
+  require_intact(month.size() == year.size() && day.size() == year.size());
+  return days_or_missing(year.size(), [y = year.begin(), m = month.begin(), d = day.begin()](
+                                          Index i) { return days_from_civil(y[i], m[i], d[i]); });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_days_from_iso(SEXP text) {
+  return days_or_missing(Rf_xlength(text), [strings = STRING_PTR_RO(text)](Index i) {
+    return days_from_iso(CHAR(strings[i]));
+  });
+}
