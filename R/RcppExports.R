@@ -201,6 +201,10 @@ cpp_gather <- function(codes, rows) {
     .Call(`_fastmarkov_cpp_gather`, codes, rows)
 }
 
+cpp_rank_numbers <- function(x) {
+    .Call(`_fastmarkov_cpp_rank_numbers`, x)
+}
+
 cpp_stationary <- function(x, wide) {
     .Call(`_fastmarkov_cpp_stationary`, x, wide)
 }

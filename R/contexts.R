@@ -91,10 +91,16 @@ shorten_contexts <- function(cells, states, length) {
 # They stay sorted only if the states keep their order.
 relabel_cells <- function(cells, states, new_states, order, opening = 1L) {
   place <- match(states, new_states)
+  in_place <- identical(place, seq_along(states))
+  if (
+    in_place && opening == 1L && (order <= 1L || symbol_base(states) == symbol_base(new_states))
+  ) {
+    return(cells)
+  }
   symbols <- context_symbols(cells$context, states, key_depth(order))
   symbols[] <- c(0L, opening, place + 1L)[symbols + 1L]
   cells$context <- context_keys(symbols, new_states)
-  if (!identical(place, seq_along(states))) {
+  if (!in_place) {
     cells$to <- c(-1L, place - 1L)[cells$to + 2L]
   }
   cells

@@ -76,7 +76,7 @@ labeller <- function(states = NULL, text = NULL, keep_order = FALSE) {
   function(values) {
     if (is.null(states) && is.null(text) && is.numeric(values)) {
       # Numbers are matched as numbers, since making their text is the slow part.
-      ranked <- rank_numbers(values)
+      ranked <- cpp_rank_numbers(values)
       return(list(states = as_labels(ranked$states, "x"), place = ranked$place))
     }
     labels <- as_labels(if (is.null(text)) values else text(values), "x")
@@ -96,14 +96,6 @@ labeller <- function(states = NULL, text = NULL, keep_order = FALSE) {
     }
     list(states = states, place = match(labels, states))
   }
-}
-
-rank_numbers <- function(values) {
-  distinct <- unique(values)
-  if (is.unsorted(distinct)) {
-    distinct <- distinct[order(distinct, method = "radix")]
-  }
-  list(states = distinct, place = match(values, distinct))
 }
 
 check_plain_text <- function(states) {
@@ -141,7 +133,7 @@ index_values <- function(x) {
     x <- as.character(x)
   }
   found <- cpp_encode(list(x), x, -1L, TRUE, function(values) {
-    if (is.character(values)) cpp_rank_text(as_labels(values, "id")) else rank_numbers(values)
+    if (is.character(values)) cpp_rank_text(as_labels(values, "id")) else cpp_rank_numbers(values)
   })
   values <- found$states
   if (is.logical(x)) {

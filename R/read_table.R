@@ -51,7 +51,11 @@ arrange_by_id <- function(id, n) {
   }
   ids <- index_columns(id, "id")
   layout <- arrange_by_id(list(match_densely(ids$codes, length(ids$values))), n)
-  layout$id <- ids$values[ids$codes[layout$rows[layout$ends]]]
+  layout$id <- if (is.factor(ids$values)) {
+    ids$values[ids$codes[layout$rows[layout$ends]]]
+  } else {
+    ids$values
+  }
   layout
 }
 

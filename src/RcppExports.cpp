@@ -598,6 +598,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_rank_numbers
+Rcpp::RObject cpp_rank_numbers(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_rank_numbers(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rank_numbers(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_stationary
 Rcpp::RObject cpp_stationary(SEXP x, bool wide);
 RcppExport SEXP _fastmarkov_cpp_stationary(SEXP xSEXP, SEXP wideSEXP) {
@@ -941,6 +951,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_group_rows", (DL_FUNC) &_fastmarkov_cpp_group_rows, 1},
     {"_fastmarkov_cpp_sort_by_time", (DL_FUNC) &_fastmarkov_cpp_sort_by_time, 3},
     {"_fastmarkov_cpp_gather", (DL_FUNC) &_fastmarkov_cpp_gather, 2},
+    {"_fastmarkov_cpp_rank_numbers", (DL_FUNC) &_fastmarkov_cpp_rank_numbers, 1},
     {"_fastmarkov_cpp_stationary", (DL_FUNC) &_fastmarkov_cpp_stationary, 2},
     {"_fastmarkov_cpp_solve", (DL_FUNC) &_fastmarkov_cpp_solve, 7},
     {"_fastmarkov_cpp_passage_times", (DL_FUNC) &_fastmarkov_cpp_passage_times, 2},

@@ -102,3 +102,27 @@ Rcpp::RObject cpp_gather(SEXP codes, SEXP rows) {
     return result;
   });
 }
+
+// The distinct `states` among numbers with no NA, ascending, and each one's `place` among them.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_rank_numbers(SEXP x) {
+  return run([&](Runtime& runtime) {
+    const Rcpp::NumericVector numbers(x);
+    const Span<double> values = doubles(numbers);
+    Buffer<Stamp> stamps(values.size());
+    for (int i = 0; i < values.size(); ++i) stamps[i] = {sort_key(values[i]), i};
+    Buffer<Stamp> scratch;
+    sort_in_place(stamps.data(), length(stamps), scratch, runtime);
+    Rcpp::IntegerVector place = new_integers(values.size());
+    int* places = place.begin();
+    Buffer<double> distinct;
+    for (const Stamp& stamp : stamps) {
+      if (distinct.empty() || distinct.back() != values[stamp.row])
+        distinct.push_back(values[stamp.row]);
+      places[stamp.row] = static_cast<int>(distinct.size());
+    }
+    return Rcpp::List::create(
+        Rcpp::Named("states") = Rcpp::RObject(Rf_coerceVector(to_doubles(distinct), TYPEOF(x))),
+        Rcpp::Named("place") = place);
+  });
+}

@@ -30,49 +30,51 @@ inline std::vector<int> group_rows(Span<int> ids, int low, Index range, int* row
   return std::move(next.back());
 }
 
-// Sorts each sequence's `rows` by `time`, stably, and writes the times in that order.
+// A row with the `sort_key` of its value.
+struct Stamp {
+  std::uint64_t key;
+  int row;
+};
+
+// Sorts one sequence's `rows` and their `times`, stably. `time` holds the time of every row.
+template <class Time>
+void sort_sequence(const Time* time, Index size, int* rows, Time* times, Buffer<Stamp>& scratch,
+                   Runtime& runtime) {
+  scratch.resize(2 * size);
+  Stamp* stamps = scratch.data();
+  Stamp* ordered = stamps + size;
+  for (Index i = 0; i < size; ++i) stamps[i] = {sort_key(times[i]), rows[i]};
+  if (size <= 48) {
+    // Counting ranks has no branch to mispredict, which wins on short shuffled runs.
+    for (Index i = 0; i < size; ++i) {
+      Index rank = 0;
+      for (Index j = 0; j < i; ++j) rank += times[j] <= times[i] ? 1 : 0;
+      for (Index j = i + 1; j < size; ++j) rank += times[j] < times[i] ? 1 : 0;
+      ordered[rank] = stamps[i];
+    }
+  } else {
+    radix_sort<Stamp>({Span<Stamp>(stamps, size)}, ordered, runtime);
+  }
+  for (Index i = 0; i < size; ++i) {
+    rows[i] = ordered[i].row;
+    times[i] = time[ordered[i].row - 1];
+  }
+}
+
+// Sorts each sequence's `rows` by `time`, and writes the times in that order.
 template <class Time>
 void sort_by_time(const Time* time, Span<double> ends, int* rows, Time* sorted, Runtime& runtime) {
-  struct Stamp {
-    std::uint64_t key;
-    int row;
+  const auto begin = [ends](Index s) { return s == 0 ? 0 : static_cast<Index>(ends[s - 1]); };
+  const auto sort_range = [&](Index first, Index last, int) {
+    for (Index i = begin(first), end = begin(last); i < end; ++i) sorted[i] = time[rows[i] - 1];
+    Buffer<Stamp> scratch;
+    for (Index s = first; s < last; ++s) {
+      if (std::is_sorted(sorted + begin(s), sorted + begin(s + 1))) continue;
+      sort_sequence(time, begin(s + 1) - begin(s), rows + begin(s), sorted + begin(s), scratch,
+                    runtime);
+    }
   };
-  const Index n = ends.empty() ? 0 : static_cast<Index>(ends[ends.size() - 1]);
-  runtime.parallel_ranges(ends.size(), grain_for(ends.size(), n),
-                          [&](Index first, Index last, int) {
-                            Buffer<Stamp> stamps;
-                            Buffer<Stamp> ordered;
-                            Index begin = first == 0 ? 0 : static_cast<Index>(ends[first - 1]);
-                            const auto stop = static_cast<Index>(ends[last - 1]);
-                            for (Index i = begin; i < stop; ++i) sorted[i] = time[rows[i] - 1];
-                            for (Index s = first; s < last; begin = static_cast<Index>(ends[s++])) {
-                              const Index size = static_cast<Index>(ends[s]) - begin;
-                              Time* times = sorted + begin;
-                              if (std::is_sorted(times, times + size)) continue;
-                              stamps.resize(size);
-                              ordered.resize(size);
-                              for (Index i = 0; i < size; ++i)
-                                stamps[i] = {sort_key(times[i]), rows[begin + i]};
-                              if (size <= 48) {
-                                // Counting ranks has no branch to mispredict, which wins on short
-                                // shuffled runs.
-                                for (Index i = 0; i < size; ++i) {
-                                  Index rank = 0;
-                                  for (Index j = 0; j < i; ++j)
-                                    rank += times[j] <= times[i] ? 1 : 0;
-                                  for (Index j = i + 1; j < size; ++j)
-                                    rank += times[j] < times[i] ? 1 : 0;
-                                  ordered[rank] = stamps[i];
-                                }
-                              } else {
-                                radix_sort<Stamp>({stamps}, ordered.data(), runtime);
-                              }
-                              for (Index i = 0; i < size; ++i) {
-                                rows[begin + i] = ordered[i].row;
-                                times[i] = time[ordered[i].row - 1];
-                              }
-                            }
-                          });
+  runtime.parallel_ranges(ends.size(), grain_for(ends.size(), begin(ends.size())), sort_range);
 }
 
 }  // namespace fastmarkov

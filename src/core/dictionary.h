@@ -40,13 +40,13 @@ class Dictionary {
       case Storage::kCodes:
         return copy_codes(static_cast<const int*>(data) + begin, end - begin, out);
       case Storage::kIntegers:
-        return look_up<std::uint32_t>(data, begin, end, out);
+        return look_up_small(static_cast<const std::uint32_t*>(data), begin, end, out);
       case Storage::kDoubles:
         return look_up<std::uint64_t>(data, begin, end, out);
       case Storage::kAddresses:
         return look_up<std::uintptr_t>(data, begin, end, out);
       case Storage::kBytes:
-        return look_up<std::uint8_t>(data, begin, end, out);
+        return look_up_small(static_cast<const std::uint8_t*>(data), begin, end, out);
     }
   }
 
@@ -90,6 +90,26 @@ class Dictionary {
         shift = shift_;
       }
       *out++ = symbol;
+    }
+  }
+
+  // Small whole numbers index a table of their own, which is far more compact than the hash table.
+  // A block with any other value goes the general way from there.
+  template <class Bits>
+  void look_up_small(const Bits* values, Index begin, Index end, Symbol* out) {
+    constexpr std::size_t kSmall = 1 << 16;
+    const Symbol* known = small_.data();
+    std::size_t size = small_.size();
+#pragma GCC unroll 4
+    for (Index i = begin; i < end; ++i, ++out) {
+      const std::size_t value = values[i];
+      if (__builtin_expect(value >= size || known[value] == kVacant, 0)) {
+        if (value >= kSmall) return look_up<Bits>(values, i, end, out);
+        if (value >= size) small_.resize(size = std::min(kSmall, 2 * value + 1), kVacant);
+        small_[value] = find_or_add(value);
+        known = small_.data();
+      }
+      *out = known[value];
     }
   }
 
@@ -147,6 +167,7 @@ class Dictionary {
 
   Storage storage_;
   Buffer<Slot> slots_;
+  std::vector<Symbol> small_;
   std::vector<std::uint64_t> values_;
   Index used_ = 0;
   int shift_ = 0;

@@ -9,9 +9,12 @@ inline OwnedRows merge_rows(const ContextRows& a, const ContextRows& b,
                             std::vector<double>& contexts) {
   require_few_entries(static_cast<double>(a.rows.entries() + b.rows.entries()));
   OwnedRows sum;
-  sum.to.reserve(a.rows.entries() + b.rows.entries());
-  sum.value.reserve(sum.to.capacity());
-  for (int i = 0, j = 0; i < a.rows.count || j < b.rows.count; sum.end_row()) {
+  sum.to.resize(a.rows.entries() + b.rows.entries());
+  sum.value.resize(sum.to.size());
+  int* columns = sum.to.data();
+  double* values = sum.value.data();
+  int size = 0;
+  for (int i = 0, j = 0; i < a.rows.count || j < b.rows.count; sum.start.push_back(size)) {
     const bool from_a = j == b.rows.count || (i < a.rows.count && a.contexts[i] <= b.contexts[j]);
     const bool from_b = !from_a || (j < b.rows.count && b.contexts[j] == a.contexts[i]);
     contexts.push_back(from_a ? a.contexts[i] : b.contexts[j]);
@@ -19,14 +22,19 @@ inline OwnedRows merge_rows(const ContextRows& a, const ContextRows& b,
     int f = b.rows.start[j];
     const int e_end = from_a ? a.rows.start[++i] : e;
     const int f_end = from_b ? b.rows.start[++j] : f;
-    while (e < e_end || f < f_end) {
-      const int to =
-          std::min(e < e_end ? a.rows.to[e] : INT_MAX, f < f_end ? b.rows.to[f] : INT_MAX);
-      double value = e < e_end && a.rows.to[e] == to ? a.rows.value[e++] : 0;
-      if (f < f_end && b.rows.to[f] == to) value += b.rows.value[f++];
-      sum.add(to, value);
+    for (; e < e_end && f < f_end; ++size) {
+      const int to = columns[size] = std::min(a.rows.to[e], b.rows.to[f]);
+      values[size] = a.rows.to[e] == to ? a.rows.value[e++] : 0;
+      if (b.rows.to[f] == to) values[size] += b.rows.value[f++];
+    }
+    const Rows& rest = e < e_end ? a.rows : b.rows;
+    for (int g = e < e_end ? e : f, end = e < e_end ? e_end : f_end; g < end; ++g, ++size) {
+      columns[size] = rest.to[g];
+      values[size] = rest.value[g];
     }
   }
+  sum.to.resize(size);
+  sum.value.resize(size);
   return sum;
 }
 

@@ -108,7 +108,10 @@ class PathSimulator {
 #pragma GCC unroll 8
         for (Lane& lane : lanes) {
           const int phase = kPhased ? schedule_.phase[lane.time + t] - 1 : 0;
-          lane.node = sampler_.step(lane.node, phase, lane.stream.next());
+          const std::uint64_t word = lane.stream.next();
+          if constexpr (kCount == 1)
+            __builtin_prefetch(sampler_.likely_slot(lane.node, phase, word));
+          lane.node = sampler_.step(lane.node, phase, word);
           lane.out[t] = lane.node + 1;
         }
       }

@@ -21,14 +21,30 @@ class Sampler {
   // Threads may share a sampler only after this.
   void build_all(Runtime& runtime) {
     prefer_huge_pages(tables_.get(), row_count() * sizeof(Table));
-    Index total = 1;
-    for (Index r = 0; r < row_count(); ++r) total += place(r, total);
+    stride_ = usual_width();
+    Index total = 1 + stride_ * row_count();
+    for (Index r = 0; r < row_count(); ++r) {
+      if (width(r) <= stride_) {
+        place(r, 1 + r * stride_);
+      } else {
+        total += place(r, total);
+      }
+    }
     slots_.resize(total);
     runtime.parallel_ranges(row_count(), grain_for(row_count(), total),
                             [&](Index first, Index last, int) {
                               Scratch scratch;
-                              for (Index r = first; r < last; ++r) build(r, scratch);
+                              for (Index r = first; r < last; ++r) {
+                                build(r, scratch);
+                                if (width(r) < stride_) repeat_to_stride(r);
+                              }
                             });
+  }
+
+  // The slot that `step` will probably need. Asked for early, it arrives with the table's place.
+  const void* likely_slot(int node, int phase, std::uint64_t word) const {
+    const Index row = phase * (Index{hub_} + 1) + node;
+    return stride_ == 0 ? nullptr : &slots_[1 + row * stride_ + (word & (stride_ - 1))];
   }
 
   Index row_count() const { return length(schedule_.models) * (Index{hub_} + 1); }
@@ -88,6 +104,29 @@ class Sampler {
   }
   Index width(Index row) const { return Index{1} << bit_width(std::max(1, degree(row)) - 1); }
 
+  // On a huge chain whose rows are mostly alike, they are laid out at equal strides. Else 0.
+  Index usual_width() const {
+    if (row_count() < 2 * kGrain) return 0;
+    std::array<Index, 33> rows{};
+    Index slots = 0;
+    for (Index r = 0; r < row_count(); ++r) {
+      ++rows[bit_width(width(r) - 1)];
+      slots += width(r);
+    }
+    Index stride = 1;
+    for (Index bits = 0, fitting = rows[0]; 5 * fitting < 4 * row_count(); stride *= 2)
+      fitting += rows[++bits];
+    return 2 * stride * row_count() <= 3 * slots && slots < INT_MAX / 2 ? stride : 0;
+  }
+
+  // Copies of a table give the same draws.
+  void repeat_to_stride(Index row) {
+    Table& table = tables_.get()[row];
+    Slot* slots = &slots_[table.offset];
+    for (Index i = table.mask + 1; i < stride_; ++i) slots[i] = slots[i & table.mask];
+    table.mask = static_cast<std::uint32_t>(stride_ - 1);
+  }
+
   // Vose's construction. Padding slots have no share, so they always give their alias.
   void build(Index row, Scratch& scratch) {
     const Model& model = model_of(row);
@@ -131,6 +170,7 @@ class Sampler {
 
   const Schedule& schedule_;
   int hub_;
+  Index stride_ = 0;
   std::unique_ptr<Table, void (*)(void*)> tables_;
   Buffer<Slot> slots_ = Buffer<Slot>(1);
   Scratch scratch_;

@@ -28,6 +28,7 @@ inline Buffer<int> rank_texts(Span<std::string_view> texts, int* ranks, Runtime&
     runs.pop_back();
     runtime.parallel_ranges(run.end - run.begin, kGrain, [&](Index first, Index last, int) {
       for (Index i = run.begin + first; i < run.begin + last; ++i) {
+        if (i + 8 < run.end) __builtin_prefetch(texts[items[i + 8].text].data());
         const std::string_view text = texts[items[i].text];
         std::uint64_t key = 0;
         for (std::size_t at = run.depth; at < run.depth + 8; ++at) {
