@@ -301,7 +301,7 @@ cpp_days_from_civil <- function(year, month, day) {
     .Call(`_fastmarkov_cpp_days_from_civil`, year, month, day)
 }
 
-cpp_days_from_iso <- function(text) {
-    .Call(`_fastmarkov_cpp_days_from_iso`, text)
+cpp_read_iso <- function(text) {
+    .Call(`_fastmarkov_cpp_read_iso`, text)
 }
 

@@ -128,3 +128,23 @@ check_row_count <- function(rows) {
     abort("This needs ", big(rows), " rows. A data frame holds at most 2^31 - 1.")
   }
 }
+
+check_weights <- function(weights, arg = "weights") {
+  if (!is.numeric(weights)) {
+    abort("`", arg, "` must be numbers, not ", describe(weights), ".")
+  }
+  weights <- as.double(weights)
+  if (length(weights) > 0L && !isTRUE(min(weights) >= 0 && sum(weights) < Inf)) {
+    bad <- c(which(!is.finite(weights) | weights < 0), which.max(weights))[1L]
+    abort(
+      "`",
+      arg,
+      "` must be finite and not negative, but number ",
+      big(bad),
+      " is ",
+      weights[bad],
+      "."
+    )
+  }
+  weights
+}

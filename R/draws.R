@@ -16,14 +16,6 @@ model_drawer <- function(fit, draws, method) {
     abort("A smooth season has no rows of counts to draw. Use `method = \"sequences\"`.")
   }
   rows <- explicit_rows(fit, if (fit$order == 0L) 1L)
-  chain <- new_chain(
-    fit$states,
-    explicit_rows(fit),
-    fit$initial,
-    fit$order,
-    fit$contexts,
-    fit$sparse
-  )
   batch <- NULL
   used <- 0L
   function() {
@@ -37,7 +29,7 @@ model_drawer <- function(fit, draws, method) {
       used <<- 0L
     }
     used <<- used + 1L
-    with_weights(chain, rows, batch[, used])
+    with_weights(fit, rows, batch[, used])
   }
 }
 

@@ -21,7 +21,10 @@ exact_law <- function(chain, members) {
     system[to[moves] + (from[moves] - 1L) * m] <- -entries$value[moves]
     system[seq(1L, by = m + 1L, length.out = m)] <- exact_sums(entries$value[moves], from[moves], m)
     inner <- rep(seq_len(m - 1L), m - 1L) + rep(seq_len(m - 1L) - 1L, each = m - 1L) * m
-    visits <- solve(
+    digits <- sum(gmp::sizeinbase(gmp::denominator(entries$value), 10L))
+    visits <- interruptibly(
+      m^3 * digits > 2e7,
+      gmp::solve.bigq,
       gmp::matrix.bigq(system[inner], m - 1L, m - 1L),
       gmp::matrix.bigq(-system[(m - 1L) * m + seq_len(m - 1L)], m - 1L, 1L)
     )

@@ -3,16 +3,6 @@ new_grouped_counts <- function(parts, labels, rule = NULL) {
   new_collection(parts, labels, "grouped_counts", rule)
 }
 
-new_collection <- function(members, labels, class, rule = NULL) {
-  attributes(members) <- list(names = labels, format = format_version, rule = rule, class = class)
-  members
-}
-
-check_collection <- function(x) {
-  cpp_check_collection(x)
-  x
-}
-
 map_counts <- function(counts, f) {
   if (!inherits(counts, "grouped_counts")) {
     return(f(counts))
@@ -27,28 +17,6 @@ count_parts <- function(counts) {
 
 pool_counts <- function(counts) {
   if (inherits(counts, "grouped_counts")) add_counts(count_parts(counts)) else counts
-}
-
-group_key <- function(x) {
-  if (is.null(attr(x, "rule"))) "group" else "season"
-}
-
-# The `group` and `season` of each member of a collection, where it has them.
-member_keys <- function(x) {
-  if (inherits(x, c("markov_chain", "transition_counts"))) {
-    return(list())
-  }
-  own <- named(list(names(x)), group_key(x))
-  if (inherits(.subset2(x, 1L), c("markov_chain", "transition_counts"))) {
-    return(own)
-  }
-  seasons <- lapply(unclass(x), names)
-  c(lapply(own, rep.int, lengths(seasons)), list(season = unlist(seasons, use.names = FALSE)))
-}
-
-# Sums of a value for each member, over the top level of the collection.
-sum_by_group <- function(x, values) {
-  sum_by(values, match(member_keys(x)[[1L]], names(x)), length(x))
 }
 
 #' @export
@@ -127,9 +95,4 @@ summary.grouped_counts <- function(object, ...) {
     paste0(describe_counts(pool_counts(object)), "."),
     new_data_frame(named(list(names(object), totals), c(group_key(object), "n")))
   )
-}
-
-# The kinds of season at the top level and within groups.
-seasons_of <- function(x) {
-  c(attr(x, "rule")$season, attr(.subset2(x, 1L), "rule")$season)
 }

@@ -119,6 +119,7 @@ tidy.markov_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
 tidy.markov_chain <- function(x, ...) {
   nodes <- listed_nodes(check_chain(x, "x"))
   rows <- explicit_rows(x, if (x$order > 1L) nodes)
+  check_intact(is_within(rows$to, 0, length(x$states) - 1))
   new_data_frame(list(
     from = rep.int(node_labels(x, nodes), row_degrees(rows)),
     to = x$states[rows$to + 1L],

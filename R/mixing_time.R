@@ -20,6 +20,7 @@
 #' mixing_time(weather, epsilon = 0.01)
 #' kemeny_constant(weather)
 #' entropy_rate(weather, base = 2)
+#' @order 1
 #' @export
 mixing_time <- function(chain, epsilon = 0.25, from = NULL) {
   chain <- occurring_part(check_chain(chain))
@@ -104,26 +105,4 @@ first_near <- function(x, far_rows, power) {
     doublings <- doublings + if (growing) 1 else -1
   }
   time + 1
-}
-
-#' @rdname mixing_time
-#' @export
-kemeny_constant <- function(chain) {
-  chain <- occurring_part(check_first_order(check_chain(chain), "kemeny_constant"))
-  check_irreducible(chain, "kemeny_constant")
-  attr(cpp_passage_times(explicit_graph(chain), FALSE), "kemeny")
-}
-
-check_irreducible <- function(chain, verb) {
-  if (length(cpp_classes(chain_graph(chain), FALSE)$closed) > 1L) {
-    abort("`", verb, "()` needs an irreducible chain. See `communicating_classes()`.")
-  }
-}
-
-#' @rdname mixing_time
-#' @export
-entropy_rate <- function(chain, base = exp(1)) {
-  base <- check_number(base, "base", 1, Inf, open = c(TRUE, TRUE))
-  law <- unique_law(check_chain(chain), chain_graph(chain))$mass
-  sum(law[seq_len(node_count(chain))] * cpp_entropies(chain)) / log(base)
 }

@@ -16,6 +16,7 @@
 #' weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))
 #' passage_times(weather)
 #' passage_distribution(weather, from = "dry", target = "wet", steps = 5)
+#' @order 1
 #' @export
 passage_times <- function(chain) {
   check_first_order(check_chain(chain), "passage_times")
@@ -84,30 +85,4 @@ times_into_class <- function(graph, sure, members, within) {
   entry <- cpp_rows_to_dense(take_rows(graph$rows, sure), graph$nodes)[, members, drop = FALSE]
   cost <- 1 + cpp_product(entry, pmin(within, .Machine$double.xmax))
   cpp_solve(graph, sure, NULL, rows_from_dense(t(cost)), NULL, NULL, FALSE)$right
-}
-
-#' @rdname passage_times
-#' @export
-passage_distribution <- function(chain, from = NULL, target, steps) {
-  graph <- chain_graph(check_chain(chain))
-  target <- flag_states(chain, graph, target, "target")[seq_len(graph$nodes)]
-  steps <- check_steps(steps, min = 1, several = TRUE)
-  if (length(steps) == 1L) {
-    check_memory(80 * steps, "This distribution")
-    steps <- as.double(seq_len(steps))
-  }
-  mass <- start_distribution(chain, from)
-  # The first step is taken apart, because a start in the target has not yet arrived.
-  mass <- forecast(list(chain), list(graph), NULL, mass, 1, seq_along(mass), length(mass))[1L, ]
-  arrivals <- forecast(
-    list(chain),
-    list(graph),
-    NULL,
-    mass,
-    steps - 1,
-    as.integer(target),
-    1L,
-    which(target)
-  )
-  named(arrivals[, 1L], as_labels(steps, "steps"))
 }

@@ -18,6 +18,7 @@
 #' weather <- markov_chain(rbind(c(0.6, 0.4), c(0.1, 0.9)), states = c("dry", "wet"))
 #' predict(weather, list(here = c("wet", "dry"), there = "wet"), steps = 1:2)
 #' most_likely_path(weather, steps = 3, from = "dry")
+#' @order 1
 #' @export
 predict.markov_chain <- function(
   object,
@@ -127,25 +128,4 @@ prediction_frame <- function(id, steps, forecasts, states, alike = 1L) {
 keyed_frame <- function(keys, columns, states) {
   labels <- make.unique(c(states, names(keys)))
   new_data_frame(c(named(keys, labels[-seq_along(states)]), named(columns, states)))
-}
-
-#' @rdname predict.markov_chain
-#' @export
-most_likely_path <- function(chain, steps, from = NULL, start = NULL, season = NULL) {
-  chains <- model_chains(chain)
-  first <- chains[[1L]]
-  steps <- check_steps(steps)
-  mass <- start_distribution(first, from)
-  future <- future_phases(chain, steps, start, season)
-  check_walkable(chains, future$phase, which(mass > 0), NULL, steps)
-  best <- cpp_most_likely_path(chain_graphs(chains), future$phase, mass, steps)
-  path <- new_state_sequences(list(
-    codes = node_states(first)[best$nodes],
-    ends = steps + 1,
-    states = first$states,
-    time = future$time,
-    step = future$step
-  ))
-  attr(path, "log_probability") <- best$log_probability
-  path
 }

@@ -65,9 +65,9 @@ parse_days <- function(columns, format) {
 
 # The days that the text could mean: one reading, or two if the year comes last.
 date_readings <- function(text, in_parts) {
-  iso <- cpp_days_from_iso(text)
-  if (!anyNA(iso)) {
-    return(list(iso))
+  iso <- cpp_read_iso(text)
+  if (iso$day && !iso$clock && !anyNA(iso$seconds)) {
+    return(list(iso$seconds / 86400))
   }
   replace_all <- function(pattern, replacement) {
     gsub(pattern, replacement, text, perl = TRUE, ignore.case = TRUE)

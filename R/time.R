@@ -45,46 +45,29 @@ days_from_number <- function(yyyymmdd) {
 }
 
 parse_time <- function(time) {
-  if (
-    is.character(time) &&
-      !anyNA(cpp_days_from_iso(time[1L])) &&
-      !anyNA(days <- cpp_days_from_iso(time))
-  ) {
-    return(.Date(days))
+  if (is.factor(time)) {
+    used <- index_values(as.integer(time))
+    return(parse_time(levels(time)[used$values])[used$codes])
   }
-  found <- index_values(time)
-  text <- trimws(as.character(found$values))
-  zone <- "^(.*:[0-9.]+) ?([-+])([0-9]{2}):?([0-9]{2})?$"
-  zoned <- grepl(zone, text)
-  east <- numeric(length(text))
-  part <- function(i) sub(zone, i, text[zoned])
-  east[zoned] <- 3600 *
-    as.double(part("\\2\\3")) +
-    60 * as.double(paste0(part("\\2"), "0", part("\\4"), recycle0 = TRUE))
-  text[zoned] <- part("\\1")
-  day <- "^[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}"
-  clock <- paste0(day, "([T ][0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.][0-9]+)?)? ?(Z|UTC)?)?$")
-  matches <- function(pattern) all(grepl(pattern, text))
-  parsed <- if (matches("^-?[0-9]+([.][0-9]*)?$")) {
-    as.double(text)
-  } else if (matches("^[0-9]{4}-[0-9]{2}$")) {
-    as.Date(paste0(text, "-01"), "%Y-%m-%d")
-  } else if (matches(paste0(day, "$"))) {
-    as.Date(chartr("/", "-", text), "%Y-%m-%d")
-  } else {
-    full <- sub("^([^ ]+)$", "\\1 00:00", sub(" ?(Z|U C)$", "", chartr("/T", "- ", text)))
-    full <- sub("( [0-9]+:[0-9]+)$", "\\1:00", full)
-    as.POSIXct(ifelse(grepl(clock, text), full, NA), "UTC", format = "%Y-%m-%d %H:%M:%OS") - east
+  iso <- cpp_read_iso(time)
+  parsed <- if (iso$clock) .POSIXct(iso$seconds, "UTC") else .Date(iso$seconds / 86400)
+  if (!anyNA(parsed)) {
+    return(parsed)
   }
-  if (anyNA(parsed)) {
+  text <- trimws(as_labels(time, "time"))
+  given <- !is.na(text) & nzchar(text)
+  if (all(grepl("^-?[0-9]+([.][0-9]*)?$", text[given], perl = TRUE))) {
+    return(as.double(text))
+  }
+  if (anyNA(parsed[given])) {
     abort(
       "`time` has ",
-      quoted(text[is.na(parsed)][1L]),
+      quoted(text[given & is.na(parsed)][1L]),
       ", which is not a number or an ISO date. ",
       "Convert it first, as in `as.Date(x, format = \"%d/%m/%Y\")`."
     )
   }
-  parsed[found$codes]
+  parsed
 }
 
 # The local calendar day of each time, in days since 1970.

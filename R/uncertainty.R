@@ -14,7 +14,8 @@
 #' are left out, counted in a message and in the attribute `failed`.
 #'
 #' @param fit A fit, or a fitted set or schedule.
-#' @param statistic A function of one chain that returns numbers.
+#' @param statistic A function of one chain that returns numbers, such as
+#'   [coef()][logLik.markov_fit].
 #' @param draws The number of draws.
 #' @param level The confidence level.
 #' @param method See Details.
@@ -39,7 +40,7 @@ uncertainty <- function(
 ) {
   check_given(missing(fit), "fit")
   first <- fitted_members(fit, "fit")[[1L]]
-  cpp_fit_totals(member_chains(fit), FALSE)
+  nobs(fit) # Checks every part, since the draws do not.
   if (missing(statistic) || !is.function(statistic)) {
     abort("`statistic` must be a function of a chain.")
   }

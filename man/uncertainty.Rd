@@ -18,7 +18,8 @@ uncertainty(
 \arguments{
 \item{fit}{A fit, or a fitted set or schedule.}
 
-\item{statistic}{A function of one chain that returns numbers.}
+\item{statistic}{A function of one chain that returns numbers, such as
+\link[=logLik.markov_fit]{coef()}.}
 
 \item{draws}{The number of draws.}
 

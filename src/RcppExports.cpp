@@ -889,13 +889,13 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_days_from_iso
-Rcpp::NumericVector cpp_days_from_iso(SEXP text);
-RcppExport SEXP _fastmarkov_cpp_days_from_iso(SEXP textSEXP) {
+// cpp_read_iso
+Rcpp::RObject cpp_read_iso(SEXP text);
+RcppExport SEXP _fastmarkov_cpp_read_iso(SEXP textSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type text(textSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_days_from_iso(text));
+    rcpp_result_gen = Rcpp::wrap(cpp_read_iso(text));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -976,7 +976,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_civil_dates", (DL_FUNC) &_fastmarkov_cpp_civil_dates, 1},
     {"_fastmarkov_cpp_first_of_month", (DL_FUNC) &_fastmarkov_cpp_first_of_month, 1},
     {"_fastmarkov_cpp_days_from_civil", (DL_FUNC) &_fastmarkov_cpp_days_from_civil, 3},
-    {"_fastmarkov_cpp_days_from_iso", (DL_FUNC) &_fastmarkov_cpp_days_from_iso, 1},
+    {"_fastmarkov_cpp_read_iso", (DL_FUNC) &_fastmarkov_cpp_read_iso, 1},
     {NULL, NULL, 0}
 };
 

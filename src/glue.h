@@ -14,8 +14,6 @@ using fastmarkov::require_intact;
 using fastmarkov::Runtime;
 using fastmarkov::Span;
 
-Rcpp::Function package_function(const char* name);
-
 // The limits, interrupts and progress bar of one call.
 class Session {
  public:

@@ -1,4 +1,4 @@
-#include "core/calendar.h"
+#include "core/iso_time.h"
 #include "core/spacing.h"
 #include "glue.h"
 
@@ -12,13 +12,13 @@ auto with_times(SEXP time, const Work& work) {
   return TYPEOF(time) == REALSXP ? work(doubles(time).data) : work(integers(time).data);
 }
 
-template <class Days>
-Rcpp::NumericVector days_or_missing(Index n, const Days& days_at) {
+template <class Number>
+Rcpp::NumericVector numbers_or_missing(Index n, const Number& number_at) {
   Rcpp::NumericVector result = new_doubles(n);
   double* out = result.begin();
   for (Index i = 0; i < n; ++i) {
-    const double days = days_at(i);
-    out[i] = std::isnan(days) ? NA_REAL : days;
+    const double number = number_at(i);
+    out[i] = std::isnan(number) ? NA_REAL : number;
   }
   return result;
 }
@@ -65,7 +65,7 @@ Rcpp::RObject cpp_civil_dates(SEXP x) {
 // Days since 1970, for months counted from year 0.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_first_of_month(const Rcpp::NumericVector& months) {
-  return days_or_missing(months.size(), [month = months.begin()](Index i) {
+  return numbers_or_missing(months.size(), [month = months.begin()](Index i) {
     return month[i] >= 0 && month[i] < 1e12
                ? static_cast<double>(first_of_month(static_cast<Index>(month[i])))
                : NAN;
@@ -78,13 +78,33 @@ Rcpp::NumericVector cpp_days_from_civil(const Rcpp::NumericVector& year,
                                         const Rcpp::NumericVector& month,
                                         const Rcpp::NumericVector& day) {
   require_intact(month.size() == year.size() && day.size() == year.size());
-  return days_or_missing(year.size(), [y = year.begin(), m = month.begin(), d = day.begin()](
-                                          Index i) { return days_from_civil(y[i], m[i], d[i]); });
+  return numbers_or_missing(year.size(),
+                            [y = year.begin(), m = month.begin(), d = day.begin()](Index i) {
+                              return days_from_civil(y[i], m[i], d[i]);
+                            });
 }
 
+// The `seconds` since 1970, NA where unreadable, and whether any text has a `day` or a `clock`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_days_from_iso(SEXP text) {
-  return days_or_missing(Rf_xlength(text), [strings = STRING_PTR_RO(text)](Index i) {
-    return days_from_iso(CHAR(strings[i]));
+Rcpp::RObject cpp_read_iso(SEXP text) {
+  return run([&](Runtime& runtime) {
+    const SEXP* strings = STRING_PTR_RO(text);
+    const Index n = Rf_xlength(text);
+    bool any_day = false;
+    bool any_clock = false;
+    Index first_month = -1;
+    Rcpp::NumericVector seconds = numbers_or_missing(n, [&](Index i) {
+      if (i + 16 < n) __builtin_prefetch(strings[i + 16]);
+      if (i % kGrain == 0) runtime.checkpoint();
+      const IsoTime time(CHAR(strings[i]));
+      any_day = any_day || time.has_day;
+      any_clock = any_clock || time.has_clock;
+      if (!time.has_day && first_month < 0) first_month = i;
+      return time.seconds;
+    });
+    // Among dates, a month alone is no time.
+    if (any_day && first_month >= 0) seconds[first_month] = NA_REAL;
+    return Rcpp::List::create(Rcpp::Named("seconds") = seconds, Rcpp::Named("day") = any_day,
+                              Rcpp::Named("clock") = any_clock);
   });
 }

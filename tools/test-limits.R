@@ -28,6 +28,12 @@ dense <- random_chain(6000)
 tangled <- random_chain(2e6, 8)
 grid <- markov_chain(transition_matrix(random_walk_chain(igraph::make_lattice(c(1000, 1000)))))
 middling <- random_chain(3000, 5)
+# Too many weakly joined blocks to iterate, and too tangled to order quickly.
+blocks <- random_walk_chain(data.frame(
+  from = 1:4e5,
+  to = c(rep((1:4e5 - 1) %/% 8 * 8, 3) + sample(8, 12e5, TRUE), sample(4e5)),
+  weight = rep(c(1, 1e-6), c(12e5, 4e5))
+))
 codes <- sample(5e4, 6e7, TRUE)
 events <- data.frame(id = codes, time = sample(6e7), state = codes)
 rain <- fit_rain(fort_collins)
@@ -39,6 +45,11 @@ slow <- list(
   "a power" = function() transition_matrix(dense, 64),
   "a forecast" = function() state_probabilities(grid, 1e6, from = 1),
   "a spectrum" = function() chain_spectrum(tangled),
+  "dense eigenvalues" = function() chain_spectrum(middling, 3000),
+  "a root" = function() rescale_chain(random_chain(2000), 0.5),
+  "exact fractions" = function() stationary_distribution(random_chain(40), exact = TRUE),
+  "an ordering" = function() hitting_time(blocks, 1),
+  "a mixing time" = function() mixing_time(grid, from = 1),
   "removal effects" = function() removal_effects(dense, 1, 2),
   "a simulation" = function() simulate(tangled, steps = 1e8),
   "a count" = function() count_transitions(codes),
@@ -49,10 +60,12 @@ slow <- list(
   "draws" = function() uncertainty(fit_chain(codes[1:99] %% 2), kemeny_constant, 1e6),
   "validation" = function() validate_rain(rain, fort_collins, 1e4)
 )
+# These reach their library's routine only after a while.
+later <- c("a root", "an ordering")
 passed <- vapply(
   names(slow),
   function(name) {
-    lag <- lag_after_interrupt(slow[[name]])
+    lag <- lag_after_interrupt(slow[[name]], if (name %in% later) 12 else 1)
     report(sprintf("%s stops %.2f s after an interrupt", name, lag), isTRUE(lag < 1))
   },
   NA
@@ -74,7 +87,7 @@ passed <- c(
   report("lack of memory is a classed error", identical(answer, "fastmarkov_error"))
 )
 
-rm(dense, tangled, grid, codes, events)
+rm(dense, tangled, blocks, grid, codes, events)
 n <- 2^31 + 11
 long <- logical(n)
 long[c(2, n - 1)] <- TRUE

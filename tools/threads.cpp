@@ -2,13 +2,18 @@
 #include <iostream>
 
 #include "core/amounts.h"
+#include "core/dense_rows.h"
 #include "core/encode.h"
 #include "core/entries.h"
+#include "core/entropy.h"
 #include "core/passage.h"
 #include "core/paths.h"
+#include "core/resample.h"
 #include "core/score.h"
+#include "core/sparse_product.h"
 #include "core/stationary.h"
 #include "core/tally.h"
+#include "core/text_rank.h"
 
 using namespace fastmarkov;
 
@@ -32,6 +37,12 @@ OwnedRows random_chain(int n, int degree, int reach, Runtime& runtime) {
   }
   const std::vector<double> value(from.size(), 1.0 / degree);
   return EntryRows(from, to, value, n, runtime).owned();
+}
+
+template <class Builder>
+void write_out(Builder&& builder) {
+  const int entries = builder.start().back();
+  builder.write(std::vector<int>(entries).data(), std::vector<double>(entries).data());
 }
 
 void count(int k, Runtime& runtime) {
@@ -68,6 +79,10 @@ void analyse(int n, int degree, int reach, Engine& engine) {
   const std::vector<double> start(n, 1.0 / n);
   Propagation(schedule, start, runtime).advance_to(3, {});
   if (n < 1000) passage_times(rows.view(), std::vector<double>(Index{n} * n).data(), engine);
+  std::vector<double> values(rows.view().entries());
+  next_state_entropies(schedule.models[0], values.data(), runtime);
+  draw_tables(rows.view(), std::vector<double>(n, 50), 1, false, stream, values.data(), runtime);
+  write_out(SparseProduct(rows.view(), rows.view(), n, runtime));
   const std::vector<int> first{1};
   std::vector<int> codes(600000);
   PathSimulator(schedule, first, 1, stream, runtime).fixed_length(599999, codes.data());
@@ -91,6 +106,9 @@ int main() {
   analyse(400, 200, 0, engine);
   analyse(40000, 8, 0, engine);
   analyse(20000, 2, 140, engine);
+  write_out(DenseRows(std::vector<double>(250000, 1).data(), 500, 500, runtime));
+  const std::vector<std::string_view> texts(200000, "the same text");
+  rank_texts(texts, std::vector<int>(texts.size()).data(), runtime);
   const RainOptions rain{std::vector<AmountLaw>(12, AmountLaw{0.7, 1, {5, 5}}), 0, 0.2, 0.8};
   draw_amounts(random_codes(730000, 2).data(), 2000, 0, std::vector<int>(365, 24000), rain, stream,
                std::vector<double>(730000).data(), 365, runtime);

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <cstdint>
-#include <string_view>
 
 namespace fastmarkov {
 
@@ -46,19 +45,6 @@ inline double days_from_civil(double year, double month, double day) {
   const auto number = static_cast<std::int64_t>(12 * year + month - 1);
   const double days = static_cast<double>(first_of_month(number)) + day - 1;
   return day <= 28 || days < static_cast<double>(first_of_month(number + 1)) ? days : NAN;
-}
-
-// The same for text that is exactly yyyy-mm-dd.
-inline double days_from_iso(std::string_view text) {
-  if (text.size() != 10 || text[4] != '-' || text[7] != '-') return NAN;
-  const auto number = [text](std::size_t first, std::size_t size) {
-    double value = 0;
-    for (const char digit : text.substr(first, size)) {
-      value = digit >= '0' && digit <= '9' ? 10 * value + (digit - '0') : NAN;
-    }
-    return value;
-  };
-  return days_from_civil(number(0, 4), number(5, 2), number(8, 2));
 }
 
 }  // namespace fastmarkov

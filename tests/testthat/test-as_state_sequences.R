@@ -67,3 +67,25 @@ test_that("sequences convert and subset", {
   expect_output(print(x), "u: a b <NA>")
   expect_output(print(summary(x)), "1 missing value")
 })
+
+test_that("text splits and sorts as base R's does", {
+  withr::local_seed(8)
+  word <- function(size) {
+    paste(sample(c("a", "b", "\u00e9"), size, TRUE, c(20, 1, 1)), collapse = "")
+  }
+  words <- vapply(sample(30, 3000, TRUE), word, "")
+  pieces <- unname(split(words, sample(400, 3000, TRUE)))
+  for (separator in c(" ", "--", " > ")) {
+    text <- vapply(pieces, paste, "", collapse = separator)
+    sequences <- as_state_sequences(text, split = separator)
+    expect_equal(lapply(as.list(sequences), as.character), pieces)
+    expect_equal(state_labels(sequences), sort(unique(words), method = "radix"))
+  }
+  characters <- as.list(as_state_sequences(words, split = ""))
+  expect_equal(lapply(characters, as.character), strsplit(words, ""))
+  expect_equal(names(as_state_sequences(words, id = words)), sort(unique(words), method = "radix"))
+  expect_equal(
+    as.matrix(as_state_sequences(c("a,,b,", NA, ""), split = ",")),
+    rbind(c("a", NA, "b"), NA, NA)
+  )
+})

@@ -169,3 +169,29 @@ test_that("a set holds the fit of each group, on shared states", {
   expect_refusal(set[["w"]], "no such group")
   expect_output(print(set), "2 chains")
 })
+
+test_that("the tables of a set of schedules are those of its fits", {
+  withr::local_seed(2)
+  rows <- data.frame(s = sample(3, 600, TRUE), who = rep(1:2, each = 300), shift = c("am", "pm"))
+  for (order in 0:2) {
+    set <- fit_chain(
+      rows,
+      state = s,
+      id = who,
+      by = who,
+      season = shift,
+      order = order,
+      prior = order
+    )
+    fits <- unlist(lapply(set, as.list), recursive = FALSE, use.names = FALSE)
+    cells <- tidy(set, conf.int = TRUE)
+    expect_equal(cells[-(1:2)], do.call(rbind, lapply(fits, tidy, conf.int = TRUE)))
+    expect_equal(unique(paste(cells$group, cells$season)), c("1 am", "1 pm", "2 am", "2 pm"))
+    expect_equal(
+      names(coef(set)),
+      paste0(cells$group, ": ", cells$season, ": ", cells$from, "->", cells$to)
+    )
+    expect_equal(unname(confint(set, 2)), unname(do.call(rbind, lapply(fits, confint, 2))))
+    expect_equal(summary(set)$table$logLik, colSums(matrix(vapply(fits, logLik, 0), 2)))
+  }
+})

@@ -160,3 +160,11 @@ test_that("extreme chances and times keep their digits", {
   expect_relative(hitting_time(chain, goal, conditional = TRUE)[[1]], 150, 1e-9)
   expect_relative(removal_effects(chain, 1, goal, range(rungs))$effect, c(1, 1), 1e-9)
 })
+
+test_that("what leads to a target is found on a long line in any order", {
+  withr::local_seed(4)
+  line <- sample(3000)
+  p <- Matrix::sparseMatrix(line, line[c(2:3000, 3000)], x = 1)
+  chances <- hitting_probability(markov_chain(p), line[2500], avoid = line[500])
+  expect_equal(unname(chances[line]), rep(c(0, 1, 0), c(500, 2000, 500)))
+})

@@ -46,3 +46,22 @@ test_that("the largest of many crowded complex eigenvalues are found", {
     expect_equal(Mod(chain_spectrum(chain, 5)), moduli[1:5], tolerance = 1e-8)
   }
 })
+
+test_that("the mixing time is the first step that a plain loop finds", {
+  withr::local_seed(3)
+  for (trial in 1:20) {
+    p <- (random_matrix(6, 0.4) + diag(6)[c(2:6, 1), ] + trial * diag(6)) / (2 + trial)
+    chain <- markov_chain(p)
+    law <- solve(t(diag(6) - p + 1), rep(1, 6))
+    powers <- Reduce(`%*%`, rep(list(p), 600), accumulate = TRUE)
+    near <- vapply(powers, function(x) colSums(abs(t(x) - law)) / 2 <= 0.003, logical(6))
+    expect_equal(mixing_time(chain, 0.003), which(colSums(near) == 6)[1])
+    expect_equal(mixing_time(chain, 0.003, from = 2), which(near[2, ])[1])
+  }
+})
+
+test_that("a long dense solve gives the same in a process of its own", {
+  skip_on_cran()
+  balls <- 1250
+  expect_equal(sort(chain_spectrum(ehrenfest_chain(balls), balls + 1)), 2 * 0:balls / balls - 1)
+})

@@ -56,3 +56,9 @@ test_that("endless and oversized simulations are refused", {
   expect_refusal(simulate(toy(), 1e6, steps = 1e6), "GB")
   expect_refusal(simulate(toy()), "steps")
 })
+
+test_that("a long walk on a huge chain begins as a short one does", {
+  chain <- random_chain(140000, 5, seed = 1)
+  walk <- function(steps) as.integer(simulate(chain, seed = 2, steps = steps, from = 1)[[1]])
+  expect_equal(walk(3e5)[1:50001], walk(50000))
+})

@@ -80,3 +80,46 @@ test_that("a long shuffled series is put in order", {
   shuffle <- sample(2e5)
   expect_equal(count_transitions(x[shuffle], time = shuffle - 1000.5), count_transitions(x))
 })
+
+test_that("ISO text is read as R reads it", {
+  withr::local_seed(5)
+  read <- function(text) {
+    as.data.frame(as_state_sequences(seq_along(text), time = text, step = "any"))$time
+  }
+  times <- .POSIXct(sort(round(stats::runif(500, -4e9, 8e9))), "UTC")
+  expect_equal(read(format(times, "%Y-%m-%dT%H:%M:%SZ")), times)
+  expect_equal(read(factor(format(times + 19800, "%Y/%m/%d %H:%M:%S +05:30"))), times)
+  expect_equal(read(format(times, " %Y-%m-%d")), as.Date(times))
+  expect_equal(
+    read(c("2024-2-9", "2024-02-09 7:05 UTC", "2024-02-09 07:05:01.25-01")),
+    as.POSIXct("2024-02-09", "UTC") + c(0, 25500, 29101.25)
+  )
+  expect_equal(read(c("2023-12", "2024-01")), as.Date(c("2023-12-01", "2024-01-01")))
+  for (text in c("2023-02-29", "2024-01", "2024-01-01 25:00", "2024-01-01 10:00 CET", "1/2/2024")) {
+    expect_refusal(read(c("2020-01-01", text)), text)
+  }
+  expect_refusal(read(c("2020-01-01", "")), "missing in row 2")
+})
+
+test_that("journeys are not cut short by a guessed step", {
+  clicks <- data.frame(
+    user = c(1, 1, 1, 2, 2, 3, 3),
+    page = c("ad", "mail", "buy", "ad", "mail", "ad", "buy"),
+    day = as.Date("2024-01-01") + c(0, 1, 5, 0, 1, 0, 1)
+  )
+  fit <- function(...) {
+    fit_chain(
+      clicks,
+      state = page,
+      id = user,
+      time = day,
+      start = "in",
+      end = "lost",
+      absorbing = "buy",
+      ...
+    )
+  }
+  expect_refusal(fit(), "1 journey reaches")
+  expect_equal(hitting_probability(fit(step = "any"), "buy")[["in"]], 2 / 3)
+  expect_equal(nobs(quietly(fit(step = "day"))), 7)
+})

@@ -59,3 +59,25 @@ test_that("a weighted sequence is resampled as that many copies", {
   )
   expect_equal(result$std.error, sqrt(0.21 / 1000), tolerance = 0.15)
 })
+
+test_that("a fit's own methods serve as the statistic", {
+  fit <- fit_chain(as_transition_counts(by_rows(900, 100, 300, 700)))
+  result <- uncertainty(fit, coef, 4000, seed = 1)
+  expect_equal(result$term, names(coef(fit)))
+  expect_relative(result$std.error, tidy(fit)$std.error, 0.05)
+})
+
+test_that("resampled counts are binomial, whether few or many", {
+  for (size in c(7, 40, 300, 1e6)) {
+    for (p in c(1 / 7, 0.45)) {
+      drawn <- NULL
+      hits <- round(size * p)
+      fit <- fit_chain(as_transition_counts(by_rows(size - hits, hits, 1, 1)))
+      uncertainty(fit, function(x) drawn[length(drawn) + 1] <<- as.matrix(x)[1, 2], 3000, seed = 1)
+      cuts <- unique(stats::qbinom(1:9 / 10, size, hits / size))
+      seen <- tabulate(findInterval(round(size * drawn[-1]), cuts + 0.5) + 1, length(cuts) + 1)
+      chances <- diff(c(0, stats::pbinom(cuts, size, hits / size), 1))
+      expect_gt(stats::chisq.test(seen, p = chances)$p.value, 1e-3)
+    }
+  }
+})

@@ -1,0 +1,81 @@
+# The groups and seasons of a count: their codes going in, and their counts coming out.
+
+eval_groups <- function(quo, x, view, arg) {
+  columns <- eval_covariate(quo, x, view, arg, most = 8L)
+  if (is.null(columns)) {
+    return(NULL)
+  }
+  found <- label_groups(columns, arg)
+  found$codes <- align_column(found$codes, view, arg)
+  found
+}
+
+# `codes` and `labels` for the groups that occur.
+label_groups <- function(columns, arg) {
+  found <- index_columns(columns, arg)
+  if (is.factor(found$values)) {
+    used <- index_values(found$codes)
+    found <- list(codes = used$codes, values = found$values[used$values])
+  }
+  list(codes = found$codes, labels = value_labels(found$values))
+}
+
+# One code for each pair of group and season.
+cross_groups <- function(by, season, view) {
+  count <- as.double(max(1L, length(by$labels))) * max(1L, length(season$labels))
+  check_memory(4000 * count, paste(big(count), "groups"))
+  codes <- if (is.null(by) || is.null(season)) {
+    by$codes %||% season$codes
+  } else {
+    (per_observation(by$codes, view) - 1L) *
+      length(season$labels) +
+      per_observation(season$codes, view)
+  }
+  list(codes = codes, count = as.integer(count))
+}
+
+per_observation <- function(x, view) {
+  if (length(x) == max(0, view$ends)) x else rep.int(x, increments(view$ends))
+}
+
+# The tally's `states`, `cells` and `margins` as counts for each of `count` groups.
+split_tally <- function(tallied, wanted, count) {
+  make <- function(cells, margins) {
+    new_transition_counts(tallied$states, key_depth(wanted$order), cells, margins, wanted$lag)
+  }
+  if (count == 1L) {
+    return(list(make(tallied$cells, tallied$margins)))
+  }
+  Map(make, split_cells(tallied$cells, count), split_cells(tallied$margins, count))
+}
+
+# Nests the counts of each group and season under their labels.
+assemble_counts <- function(parts, wanted, groups, season, step = NULL, time = NULL) {
+  parts <- lapply(parts, function(part) {
+    if (is.character(step)) {
+      part$step <- step
+    }
+    lower_order(part, wanted$order)
+  })
+  if (!is.null(season)) {
+    rule <- list(season = season$kind, step = step, origin = if (is_calendar(time)) min(time))
+    owner <- rep(seq_len(max(1L, length(groups))), each = length(season$labels))
+    parts <- lapply(split(parts, owner), new_grouped_counts, season$labels, rule)
+  }
+  if (is.null(groups)) parts[[1L]] else new_grouped_counts(parts, groups)
+}
+
+split_cells <- function(cells, count) {
+  ends <- c(0L, cumsum(tabulate(cells$group, count)))
+  lapply(seq_len(count), function(group) {
+    size <- ends[group + 1L] - ends[group]
+    start <- cells$start[ends[group] + seq_len(size + 1L)]
+    entries <- start[1L] + seq_len(start[size + 1L] - start[1L])
+    list(
+      start = start - start[1L],
+      to = cells$to[entries],
+      value = cells$value[entries],
+      context = cells$context[ends[group] + seq_len(size)]
+    )
+  })
+}

@@ -1,0 +1,20 @@
+#' @rdname predict.markov_chain
+#' @export
+most_likely_path <- function(chain, steps, from = NULL, start = NULL, season = NULL) {
+  chains <- model_chains(chain)
+  first <- chains[[1L]]
+  steps <- check_steps(steps)
+  mass <- start_distribution(first, from)
+  future <- future_phases(chain, steps, start, season)
+  check_walkable(chains, future$phase, which(mass > 0), NULL, steps)
+  best <- cpp_most_likely_path(chain_graphs(chains), future$phase, mass, steps)
+  path <- new_state_sequences(list(
+    codes = node_states(first)[best$nodes],
+    ends = steps + 1,
+    states = first$states,
+    time = future$time,
+    step = future$step
+  ))
+  attr(path, "log_probability") <- best$log_probability
+  path
+}

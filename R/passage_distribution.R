@@ -1,0 +1,25 @@
+#' @rdname passage_times
+#' @export
+passage_distribution <- function(chain, from = NULL, target, steps) {
+  graph <- chain_graph(check_chain(chain))
+  target <- flag_states(chain, graph, target, "target")[seq_len(graph$nodes)]
+  steps <- check_steps(steps, min = 1, several = TRUE)
+  if (length(steps) == 1L) {
+    check_memory(80 * steps, "This distribution")
+    steps <- as.double(seq_len(steps))
+  }
+  mass <- start_distribution(chain, from)
+  # The first step is taken apart, because a start in the target has not yet arrived.
+  mass <- forecast(list(chain), list(graph), NULL, mass, 1, seq_along(mass), length(mass))[1L, ]
+  arrivals <- forecast(
+    list(chain),
+    list(graph),
+    NULL,
+    mass,
+    steps - 1,
+    as.integer(target),
+    1L,
+    which(target)
+  )
+  named(arrivals[, 1L], as_labels(steps, "steps"))
+}

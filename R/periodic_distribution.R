@@ -1,0 +1,71 @@
+#' @rdname markov_schedule
+#' @export
+periodic_distribution <- function(schedule) {
+  check_given(missing(schedule), "schedule")
+  if (!inherits(schedule, "markov_schedule")) {
+    abort("`schedule` must be a schedule, not ", describe(schedule), ".")
+  }
+  first <- model_chains(schedule, "schedule")[[1L]]
+  whole <- unroll_schedule(schedule)
+  size <- length(whole$labels)
+  result <- t(rowsum(matrix(whole$mass * size, ncol = size), node_states(first)))
+  dimnames(result) <- list(whole$labels, first$states)
+  with_error_bound(result, size * whole$error_bound)
+}
+
+# The chain on pairs of time and node does not change, so the one solver takes it. Returns that
+# `graph`, its stationary `mass`, and the `labels` of the times.
+unroll_schedule <- function(schedule) {
+  chains <- model_chains(schedule, "schedule")
+  cycle <- schedule_cycle(schedule)
+  n <- node_count(chains[[1L]])
+  size <- length(cycle$phase)
+  rows <- lapply(chains, .subset2, "rows")
+  if (any(lengths(lapply(rows, .subset2, "start")) > length(chains[[1L]]$states) + 1L)) {
+    rows <- lapply(chains, cpp_explicit_rows, TRUE)
+  }
+  entries <- lengths(lapply(rows, .subset2, "to"))
+  check_memory(40 * size * (n + max(entries)), "A whole cycle")
+  after <- c(seq_len(size)[-1L], 1L)
+  unrolled <- list(nodes = size * n, rows = bind_rows(rows[cycle$phase[after]]))
+  unrolled$rows$to <- unrolled$rows$to + rep.int((after - 1L) * n, entries[cycle$phase[after]])
+  entered <- reached_from(
+    unrolled,
+    (size - 1L) *
+      n +
+      which(
+        chains[[1L]]$initial > 0 &
+          has_row(chains[[cycle$phase[1L]]])[seq_along(chains[[1L]]$states)]
+      )
+  )
+  unknown <- which(!has_row(unrolled) & entered)[1L] - 1L
+  if (!is.na(unknown)) {
+    abort_unknown_phase(chains, unknown %% n + 1L, cycle$phase[after[unknown %/% n + 1L]])
+  }
+  laws <- cpp_stationary(unrolled, FALSE)
+  if (sum(laws$closed) != 1L) {
+    abort("The long run of this schedule depends on its start. Use `state_probabilities()`.")
+  }
+  list(graph = unrolled, mass = laws$mass, labels = cycle$labels, error_bound = laws$error_bound)
+}
+
+schedule_cycle <- function(schedule) {
+  rule <- attr(schedule, "rule")
+  if (rule$season %in% c("step", "column")) {
+    return(list(phase = seq_along(schedule), labels = names(schedule)))
+  }
+  origin <- as.Date("2001-01-01")
+  if (inherits(rule$origin, "POSIXct") && is.numeric(rule$step)) {
+    origin <- as.POSIXct("2001-01-01", "UTC")
+  }
+  steps <- if (is.numeric(rule$step)) {
+    ceiling(365 * (if (inherits(origin, "Date")) 1 else 86400) / rule$step)
+  } else {
+    365
+  }
+  attr(schedule, "rule")$origin <- origin
+  year <- future_phases(schedule, steps, origin, NULL)
+  within <- local_days(year$time) <
+    local_days(origin) + if (identical(rule$step, "week")) 364 else 365
+  list(phase = year$phase[within], labels = substring(format(year$time[within]), 6L))
+}

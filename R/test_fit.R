@@ -1,0 +1,80 @@
+#' @rdname test_order
+#' @export
+test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 1999) {
+  chains <- model_chains(chain)
+  options <- test_options(statistic, simulate, draws)
+  kind <- attr(chain, "rule")$season
+  order <- chains[[1L]]$order
+  # Data are counted as the chain's own were, unless they are counted already or told otherwise.
+  made <- chains[[1L]]$counts
+  implied <- if (is.null(own_counts(x)) && !inherits(x, "table")) {
+    list(season = if (!identical(kind, "column")) kind, lag = made$lag)
+  }
+  implied <- implied[lengths(implied) > 0L & !names(implied) %in% ...names()]
+  counts <- rlang::inject(count_transitions(x, ..., order = order, !!!implied))
+  added <- lapply(made[c("opening", "closing")], setdiff, state_labels(counts))
+  if (length(unlist(added)) > 0L) {
+    counts <- count_transitions(
+      counts,
+      start = if (length(added$opening) > 0L) added$opening,
+      end = c(added$closing, NA)[1L],
+      absorbing = intersect(made$absorbing, state_labels(counts))
+    )
+  }
+  parts <- count_parts(counts)
+  phase <- if (is.null(kind)) {
+    1L
+  } else if (kind == "step") {
+    step_phases(chain, seq_along(parts))
+  } else {
+    season_phases(chain, if (inherits(counts, "grouped_counts")) names(counts))
+  }
+  null <- Map(null_cells, parts, chains[phase])
+  gather <- function(name) gather_field(null, name)
+  rows <- bind_rows(lapply(null, .subset2, "rows"))
+  sizes <- gather("sizes")
+  if (length(sizes) == 0L) {
+    abort("`x` has no transitions to test.")
+  }
+  observed <- sum(cell_statistic(gather("observed"), gather("expected"), options$pearson))
+  result <- list(
+    statistic = observed,
+    df = as.double(length(rows$to) - length(sizes)),
+    pearson = options$pearson
+  )
+  expected <- rows$value * rep.int(sizes, row_degrees(rows))
+  thin <- mean(expected[rep.int(row_degrees(rows) > 1L, row_degrees(rows))] < 5) > 0.2
+  if (is.finite(observed) && wants_simulation(options, thin, sizes, result$df)) {
+    result$draws <- unlist(lapply_with_progress(
+      batch_sizes(options$draws, length(expected)),
+      function(size) {
+        colSums(cell_statistic(
+          cpp_draw_tables(rows, sizes, size, FALSE),
+          expected,
+          options$pearson
+        ))
+      }
+    ))
+  }
+  as_htest(result, "test of fit to a given chain", substitute(x))
+}
+
+# The null chain's rows for the contexts seen, with the observed and expected counts of the cells
+# seen.
+null_cells <- function(counts, chain) {
+  match_states(counts$states[occurring(counts)], chain$states, "x")
+  entries <- relabel_entries(informative_cells(counts), counts$states, chain$states, counts$order)
+  cells <- collect_entries(entries, chain$states, counts$order)
+  nodes <- context_nodes(chain, cells$context)
+  if (any(nodes %in% chain$unknown)) {
+    abort_unknown_row(chain, intersect(nodes, chain$unknown))
+  }
+  sizes <- cpp_row_sums(cells)
+  row <- row_of_entries(cells)
+  list(
+    rows = explicit_rows(chain, nodes),
+    sizes = sizes,
+    observed = cells$value,
+    expected = sizes[row] * cpp_probabilities(chain, nodes[row], cells$to + 1L)
+  )
+}

@@ -1,0 +1,79 @@
+#' @rdname test_order
+#' @export
+test_homogeneity <- function(
+  x,
+  ...,
+  periods = NULL,
+  statistic = "G",
+  simulate = NULL,
+  draws = 1999
+) {
+  check_given(missing(x), "x")
+  counts <- if (!is.null(periods)) {
+    count_by_period(x, check_whole(periods, "periods", min = 2, max = 1e5), ...)
+  } else if (is_list_of_counts(x)) {
+    check_no_dots(...)
+    align_counts(lapply(x, as_transition_counts))
+  } else {
+    count_transitions(
+      if (inherits(x, c("markov_set", "markov_schedule"))) as_transition_counts(x) else x,
+      ...
+    )
+  }
+  if (length(count_parts(counts)) < 2L) {
+    abort(
+      "There is one group, so nothing to compare. Give `by =`, `season =` or `periods =`, or a ",
+      "list of counts."
+    )
+  }
+  cells <- stack_cells(testable_parts(counts))
+  if (inherits(.subset2(counts, 1L), "grouped_counts")) {
+    # Groups are compared within each season.
+    seasons <- length(counts[[1L]])
+    cells <- stack_cells(count_parts(counts))
+    cells$context <- pair_codes((cells$part - 1L) %% seasons + 1L, cells$context)
+  }
+  result <- test_independence(
+    index_values(cells$context)$codes,
+    cells$part,
+    cells,
+    test_options(statistic, simulate, draws)
+  )
+  as_htest(result, "test of homogeneity", substitute(x))
+}
+
+is_list_of_counts <- function(x) {
+  is_counts <- function(part) {
+    is.matrix(part) || inherits(part, c("transition_counts", "markov_fit", "Matrix"))
+  }
+  is.list(x) &&
+    !is.object(x) &&
+    length(x) > 0L &&
+    is_counts(x[[1L]]) &&
+    all(vapply(x, is_counts, NA))
+}
+
+count_by_period <- function(x, periods, ..., order = 1, lag = 1, weights = NULL) {
+  view <- sequence_view(x, ...)
+  place <- as.double(view$time %||% sequence_positions(view))
+  if (length(place) == 0L) {
+    abort("`x` is empty.")
+  }
+  edges <- seq(min(place), max(place), length.out = periods + 1)
+  codes <- findInterval(place, edges, all.inside = TRUE)
+  tallied <- tally_view(
+    view,
+    check_whole(order, "order", max = 53),
+    check_whole(lag, "lag", 1, 1e9),
+    view_weights(rlang::enquo(weights), x, view),
+    codes,
+    periods
+  )
+  wanted <- list(order = as.integer(order), lag = lag)
+  assemble_counts(
+    split_tally(tallied, wanted, periods),
+    wanted,
+    as.character(seq_len(periods)),
+    NULL
+  )
+}
