@@ -6,7 +6,8 @@
 #' joined. A gap too small to resolve is an error.
 #'
 #' Large chains use RSpectra. Eigenvalues have the accuracy of LAPACK or ARPACK, with no proved
-#' bound. Above order 1 they are those of the chain on contexts.
+#' bound; a large chain whose second eigenvalue is one of a crowd takes seconds. Above order 1 they
+#' are those of the chain on contexts.
 #'
 #' @inheritParams transition_matrix
 #' @param n How many eigenvalues: by default all of up to 1,000, else 6.

@@ -33,10 +33,14 @@ exact_law <- function(chain, members) {
   exact_sums(law / sum(law), node_states(chain)[members], length(chain$states))
 }
 
+# The total of `x` for each `group` from 1 to `n`, as the row sums of a padded matrix.
 exact_sums <- function(x, group, n) {
-  running <- c(gmp::as.bigq(0), cumsum(x[order(group)]))
-  ends <- cumsum(tabulate(group, n)) + 1L
-  running[ends] - running[c(1L, ends[-n])]
+  sizes <- tabulate(group, n)
+  width <- max(1L, sizes)
+  padded <- gmp::as.bigq(numeric(n * width))
+  padded[(replace(group, order(group), sequence(sizes)) - 1L) * n + group] <- x
+  totals <- gmp::`%*%`(gmp::matrix.bigq(padded, n, width), gmp::as.bigq(rep(1, width)))
+  totals[seq_len(n)]
 }
 
 # The possible moves between nodes, with probabilities as fractions.

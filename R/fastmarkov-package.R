@@ -16,9 +16,10 @@
 #'   for 30 letters, 3 for up to 32,766 words.
 #' * [passage_times()], [kemeny_constant()], [rescale_chain()] and [mixing_time()] from every
 #'   start work on dense matrices, in cubic time.
-#' * Long work can be interrupted, and shows a progress bar after two seconds. Two library calls
-#'   cannot: LAPACK's dense eigenvalues and inverses, and the ordering of a large sparse
-#'   elimination.
+#' * Long work can be interrupted, and shows a progress bar after two seconds. Long calls into
+#'   LAPACK or GMP (dense eigenvalues, roots, exact fractions) need the callr package for that, and
+#'   then run in a second R process. After an interrupt, the ordering of a large sparse elimination
+#'   finishes unseen, on one core.
 #'
 #' @section Accuracy:
 #' The package chooses how to solve. Dense and sparse elimination never subtract, and take a

@@ -28,9 +28,10 @@ that many rows. A vector may be longer.
 for 30 letters, 3 for up to 32,766 words.
 \item \code{\link[=passage_times]{passage_times()}}, \code{\link[=kemeny_constant]{kemeny_constant()}}, \code{\link[=rescale_chain]{rescale_chain()}} and \code{\link[=mixing_time]{mixing_time()}} from every
 start work on dense matrices, in cubic time.
-\item Long work can be interrupted, and shows a progress bar after two seconds. Two library calls
-cannot: LAPACK's dense eigenvalues and inverses, and the ordering of a large sparse
-elimination.
+\item Long work can be interrupted, and shows a progress bar after two seconds. Long calls into
+LAPACK or GMP (dense eigenvalues, roots, exact fractions) need the callr package for that, and
+then run in a second R process. After an interrupt, the ordering of a large sparse elimination
+finishes unseen, on one core.
 }
 }
 

@@ -49,7 +49,7 @@ slow <- list(
   "a root" = function() rescale_chain(random_chain(2000), 0.5),
   "exact fractions" = function() stationary_distribution(random_chain(40), exact = TRUE),
   "an ordering" = function() hitting_time(blocks, 1),
-  "a mixing time" = function() mixing_time(grid, from = 1),
+  "a mixing time" = function() mixing_time(birth_death_chain(1e5, 0.3, 0.3), from = 1),
   "removal effects" = function() removal_effects(dense, 1, 2),
   "a simulation" = function() simulate(tangled, steps = 1e8),
   "a count" = function() count_transitions(codes),
@@ -61,11 +61,11 @@ slow <- list(
   "validation" = function() validate_rain(rain, fort_collins, 1e4)
 )
 # These reach their library's routine only after a while.
-later <- c("a root", "an ordering")
+later <- c("a root", "exact fractions", "an ordering")
 passed <- vapply(
   names(slow),
   function(name) {
-    lag <- lag_after_interrupt(slow[[name]], if (name %in% later) 12 else 1)
+    lag <- lag_after_interrupt(slow[[name]], if (name %in% later) 5 else 1)
     report(sprintf("%s stops %.2f s after an interrupt", name, lag), isTRUE(lag < 1))
   },
   NA

@@ -16,23 +16,23 @@ class DirectSolver {
         factor_(std::in_place, system, plan_, engine),
         smallest_pivot_(factor_->smallest_pivot()) {}
 
-  // Replaces each column of `x` by its solution. With `small_matter` off, only entries of one or
-  // more need be right.
-  void solve(Side side, Block<Wide> x, bool small_matter = true) {
+  // Replaces each column of `x` by its solution. Without `whole`, each column has one unit
+  // source, and only the entry there need be right.
+  void solve(Side side, Block<Wide> x, bool whole = true) {
     if (!wide_factor_ && smallest_pivot_ >= kSafeRange) {
-      Buffer<double> narrow = solved(*factor_, side, x);
+      Buffer<double> narrow = solved(*factor_, side, x, whole);
       const Block<double> result = as_block(narrow, x.rows, x.columns);
-      if (is_in_range(side, x, result, small_matter)) return restore(result, x);
+      if (is_in_range(side, x, result, whole)) return restore(result, x);
     }
     factor_.reset();
     if (!wide_factor_) wide_factor_.emplace(system_, plan_, engine_);
-    Buffer<Wide> wide = solved(*wide_factor_, side, x);
+    Buffer<Wide> wide = solved(*wide_factor_, side, x, whole);
     restore(as_block(wide, x.rows, x.columns), x);
   }
 
  private:
   template <class T>
-  Buffer<T> solved(const Factor<T>& factor, Side side, Block<Wide> b) const {
+  Buffer<T> solved(const Factor<T>& factor, Side side, Block<Wide> b, bool whole) const {
     Buffer<T> result(b.rows * b.columns);
     const Block<T> x = as_block(result, b.rows, b.columns);
     for (Index k = 0; k < b.rows; ++k) {
@@ -40,7 +40,7 @@ class DirectSolver {
       for (Index c = 0; c < b.columns; ++c) x[k][c] = static_cast<T>(row[c]);
     }
     if (side == Side::kRight) {
-      factor.solve_right(x);
+      factor.solve_right(x, whole);
     } else {
       factor.solve_left(result.data());
     }
@@ -53,7 +53,7 @@ class DirectSolver {
   }
 
   // Underflow loses under 1e-308 of a flow, which is harmless if every true flow is far larger.
-  bool is_in_range(Side side, Block<Wide> b, Block<double> x, bool small_matter) const {
+  bool is_in_range(Side side, Block<Wide> b, Block<double> x, bool whole) const {
     double low = INFINITY;
     double high = 1;
     bool zeros = false;
@@ -63,7 +63,7 @@ class DirectSolver {
       low = *value > 0 ? std::min(low, *value) : low;
       zeros = zeros || *value == 0;
     }
-    if (!small_matter) return true;
+    if (!whole) return true;
     return low * smallest_pivot_ >= kSafeRange * high && (!zeros || zeros_are_exact(side, b, x));
   }
 

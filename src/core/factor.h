@@ -32,8 +32,17 @@ class Factor {
     return smallest;
   }
 
-  // Solves for each column of `x`, in place. Rows are in the plan's order.
-  void solve_right(Block<T> x) const {
+  // Solves for each column of `x`, in place. Rows are in the plan's order. Without `whole`,
+  // those before the first that has a source are left at zero.
+  void solve_right(Block<T> x, bool whole) const {
+    const auto is_source = [](const T& value) { return !is_zero(value); };
+    const Index source = (std::find_if(x[0], x[x.rows], is_source) - x[0]) / x.columns;
+    const Index wanted = whole ? 0 : source;
+    // A front's pivots from row `first` on.
+    const auto trailing = [&](const Front& front, Index first) {
+      const Index skipped = std::max<Index>(0, first - front.first);
+      return square(front).part(skipped, front.pivots, skipped, front.pivots);
+    };
     Buffer<T> scratch;
     const auto border_rows = [&](const Front& front) {
       scratch.resize(front.border * x.columns);
@@ -41,8 +50,9 @@ class Factor {
     };
     for (const Front& front : plan_.fronts) {
       const Block<T> own = x.band(front.first, front.first + front.pivots);
-      if (std::all_of(own[0], own[own.rows], [](const T& v) { return is_zero(v); })) continue;
-      solve_lower(square(front), own, engine_);
+      if (std::none_of(own[0], own[own.rows], is_source)) continue;
+      const Block<T> pivots = trailing(front, source);
+      solve_lower(pivots, own.band(own.rows - pivots.rows, own.rows), engine_);
       const Block<T> passed = border_rows(front);
       std::fill(scratch.begin(), scratch.end(), T(0));
       engine_.multiply_add(passed, lower(front), own);
@@ -51,11 +61,13 @@ class Factor {
     }
     for (auto front = plan_.fronts.rbegin(); front != plan_.fronts.rend(); ++front) {
       const Block<T> own = x.band(front->first, front->first + front->pivots);
+      if (front->first + front->pivots <= wanted) break;
       const Block<T> known = border_rows(*front);
       for (int b = 0; b < front->border; ++b)
         std::copy_n(x[border(*front)[b]], x.columns, known[b]);
       engine_.multiply_add(own, upper(*front).part(0, own.rows, own.rows, front->size()), known);
-      solve_upper(square(*front), own, engine_);
+      const Block<T> pivots = trailing(*front, wanted);
+      solve_upper(pivots, own.band(own.rows - pivots.rows, own.rows), engine_);
     }
   }
 

@@ -44,10 +44,10 @@ class Solver {
   // A proved bound on the relative error of every entry, or 0 if nothing was iterated.
   double error_bound() const { return std::max(error_bound_, core_ ? core_->error_bound() : 0); }
 
-  void solve(Side side, Block<Wide> x, bool small_matter = true) {
+  void solve(Side side, Block<Wide> x, bool whole = true) {
     for (Index c = 0; c < x.columns; ++c) {
       while (!direct_ && !iterate(side, x.part(0, x.rows, c, c + 1))) change_method();
-      if (direct_) return direct_->solve(side, x.part(0, x.rows, c, x.columns), small_matter);
+      if (direct_) return direct_->solve(side, x.part(0, x.rows, c, x.columns), whole);
     }
   }
 
@@ -171,7 +171,7 @@ class Solver {
 
 // The expected visits to each of `places` from itself, the diagonal of (I - Q)^-1.
 inline Buffer<Wide> own_visits(Solver& solver, Index n, Span<int> places, Runtime& runtime) {
-  const Index width = std::clamp<Index>((Index{1} << 21) / n, 1, 512);
+  const Index width = std::clamp<Index>((Index{1} << 21) / n, 1, 192);
   Buffer<Wide> visits(places.size());
   Buffer<Wide> columns;
   for (Index first = 0; first < places.size(); first += width) {
