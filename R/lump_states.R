@@ -21,8 +21,8 @@ lump_states <- function(chain, groups, tolerance = 1e-10) {
     count
   )
   average <- function(weight) {
-    members$value <- c(weight, 1)[members$to + 1L]
-    row_shares(cpp_sparse_product(drop_zeros(members), into, m + 1L))
+    weighted <- replace(members, "value", list(c(weight, 1)[members$to + 1L]))
+    row_shares(cpp_sparse_product(drop_zeros(weighted), into, m + 1L))
   }
   rows <- average(rep(1, length(group)))
   departure <- largest_departure(into, rows, column, has_hub(chain))

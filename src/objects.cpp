@@ -136,14 +136,14 @@ Fit glue::as_fit(SEXP fit, Runtime& runtime) {
   SEXP prior = field(fit, "prior");
   const ContextRows cells = check_counts(counts);
   const std::vector<int> opening = places_of(field(counts, "opening"), states);
-  const Fit result{as_model(fit, &runtime),
-                   order_of(fit),
-                   cells,
-                   doubles(field(fit, "sizes")),
-                   doubles(field(fit, "errors")),
-                   is_type(prior, VECSXP) || (is_one(prior, REALSXP) && Rf_asReal(prior) != 0),
-                   places_of(field(counts, "absorbing"), states),
-                   opening.empty() ? -1 : opening[0]};
+  Fit result{as_model(fit, &runtime),
+             order_of(fit),
+             cells,
+             doubles(field(fit, "sizes")),
+             doubles(field(fit, "errors")),
+             is_type(prior, VECSXP) || (is_one(prior, REALSXP) && Rf_asReal(prior) != 0),
+             places_of(field(counts, "absorbing"), states),
+             opening.empty() ? -1 : opening[0]};
   require_intact(order_of(counts) == result.order && same_states(fit, counts) &&
                  (is_type(prior, VECSXP) || is_one(prior, REALSXP)) &&
                  result.sizes.size() == (result.order == 0 ? 1 : result.model.nodes()) &&

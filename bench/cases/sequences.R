@@ -37,7 +37,7 @@ input <- function(n) {
       diff(data.table::rleid(table$id)) > 0,
       NA
     )
-    table[, .N, by = c(by, "page", "to")] # nolint: object_usage_linter.
+    table[, .N, by = c(by, "page", "to")]
   }
   environment()
 }
