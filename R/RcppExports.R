@@ -61,10 +61,6 @@ cpp_number_observations <- function(ends, owners) {
     .Call(`_fastmarkov_cpp_number_observations`, ends, owners)
 }
 
-cpp_increments <- function(x) {
-    .Call(`_fastmarkov_cpp_increments`, x)
-}
-
 cpp_split_sequences <- function(x, model) {
     .Call(`_fastmarkov_cpp_split_sequences`, x, model)
 }
@@ -173,18 +169,6 @@ cpp_row_degrees <- function(x) {
     .Call(`_fastmarkov_cpp_row_degrees`, x)
 }
 
-cpp_take_rows <- function(x, at) {
-    .Call(`_fastmarkov_cpp_take_rows`, x, at)
-}
-
-cpp_sum_by <- function(value, group, n) {
-    .Call(`_fastmarkov_cpp_sum_by`, value, group, n)
-}
-
-cpp_all_positive <- function(x) {
-    .Call(`_fastmarkov_cpp_all_positive`, x)
-}
-
 cpp_encode <- function(pieces, model, levels, fractions, label, check = FALSE) {
     .Call(`_fastmarkov_cpp_encode`, pieces, model, levels, fractions, label, check)
 }
@@ -205,6 +189,22 @@ cpp_rank_numbers <- function(x) {
     .Call(`_fastmarkov_cpp_rank_numbers`, x)
 }
 
+cpp_take_rows <- function(x, at) {
+    .Call(`_fastmarkov_cpp_take_rows`, x, at)
+}
+
+cpp_bind_rows <- function(parts) {
+    .Call(`_fastmarkov_cpp_bind_rows`, parts)
+}
+
+cpp_keep_entries <- function(x, keep) {
+    .Call(`_fastmarkov_cpp_keep_entries`, x, keep)
+}
+
+cpp_split_cells <- function(cells, count) {
+    .Call(`_fastmarkov_cpp_split_cells`, cells, count)
+}
+
 cpp_stationary <- function(x, wide) {
     .Call(`_fastmarkov_cpp_stationary`, x, wide)
 }
@@ -219,6 +219,14 @@ cpp_passage_times <- function(x, last_is_sink) {
 
 cpp_product <- function(a, b, stochastic = FALSE) {
     .Call(`_fastmarkov_cpp_product`, a, b, stochastic)
+}
+
+cpp_binomial_power <- function(x, power) {
+    .Call(`_fastmarkov_cpp_binomial_power`, x, power)
+}
+
+cpp_nearest_distributions <- function(x, allowed) {
+    .Call(`_fastmarkov_cpp_nearest_distributions`, x, allowed)
 }
 
 cpp_looks_tangled <- function(x) {
@@ -303,5 +311,21 @@ cpp_days_from_civil <- function(year, month, day) {
 
 cpp_read_iso <- function(text) {
     .Call(`_fastmarkov_cpp_read_iso`, text)
+}
+
+cpp_increments <- function(x) {
+    .Call(`_fastmarkov_cpp_increments`, x)
+}
+
+cpp_sum_by <- function(value, group, n) {
+    .Call(`_fastmarkov_cpp_sum_by`, value, group, n)
+}
+
+cpp_all_positive <- function(x) {
+    .Call(`_fastmarkov_cpp_all_positive`, x)
+}
+
+cpp_limits <- function(x) {
+    .Call(`_fastmarkov_cpp_limits`, x)
 }
 

@@ -63,7 +63,7 @@ is_entry_frame <- function(x) {
 
 typed_counts <- function(states, order, cells) {
   none <- list(start = 0L, to = integer(), value = numeric(), context = numeric())
-  new_transition_counts(states, order, cells, none, typed = TRUE)
+  new_transition_counts(states, order, cells[names(none)], none, typed = TRUE)
 }
 
 counts_from_entries <- function(x, states) {

@@ -134,7 +134,9 @@ check_weights <- function(weights, arg = "weights") {
     abort("`", arg, "` must be numbers, not ", describe(weights), ".")
   }
   weights <- as.double(weights)
-  if (length(weights) > 0L && !isTRUE(min(weights) >= 0 && sum(weights) < Inf)) {
+  limits <- cpp_limits(weights)
+  overflows <- limits[["high"]] > 1e290 && !is.finite(sum(weights))
+  if (limits[["low"]] < 0 || limits[["missing"]] > 0 || overflows) {
     bad <- c(which(!is.finite(weights) | weights < 0), which.max(weights))[1L]
     abort(
       "`",

@@ -59,14 +59,13 @@ cell_entries <- function(cells) {
 }
 
 collect_entries <- function(entries, states, order) {
-  cells <- cpp_collect(
+  cpp_collect(
     as.double(entries$context),
     as.integer(entries$to),
     as.double(entries$value),
     length(states),
     key_depth(order)
   )
-  cells[c("start", "to", "value", "context")]
 }
 
 bind_entries <- function(parts) {

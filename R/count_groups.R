@@ -46,7 +46,7 @@ split_tally <- function(tallied, wanted, count) {
   if (count == 1L) {
     return(list(make(tallied$cells, tallied$margins)))
   }
-  Map(make, split_cells(tallied$cells, count), split_cells(tallied$margins, count))
+  Map(make, cpp_split_cells(tallied$cells, count), cpp_split_cells(tallied$margins, count))
 }
 
 # Nests the counts of each group and season under their labels.
@@ -63,19 +63,4 @@ assemble_counts <- function(parts, wanted, groups, season, step = NULL, time = N
     parts <- lapply(split(parts, owner), new_grouped_counts, season$labels, rule)
   }
   if (is.null(groups)) parts[[1L]] else new_grouped_counts(parts, groups)
-}
-
-split_cells <- function(cells, count) {
-  ends <- c(0L, cumsum(tabulate(cells$group, count)))
-  lapply(seq_len(count), function(group) {
-    size <- ends[group + 1L] - ends[group]
-    start <- cells$start[ends[group] + seq_len(size + 1L)]
-    entries <- start[1L] + seq_len(start[size + 1L] - start[1L])
-    list(
-      start = start - start[1L],
-      to = cells$to[entries],
-      value = cells$value[entries],
-      context = cells$context[ends[group] + seq_len(size)]
-    )
-  })
 }

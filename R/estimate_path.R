@@ -30,7 +30,7 @@ estimate_path <- function(x, ..., order = 1, weights = NULL, points = 1000) {
     max(1, points)
   )
   moves <- lapply(tallied[c("cells", if (order == 0L) "margins")], function(cells) {
-    point <- if (points > 1) cells$group else rep(1L, row_count(cells))
+    point <- if (points > 1) attr(cells, "group") else rep(1L, row_count(cells))
     entries <- c(cell_entries(cells), list(point = rep.int(point, row_degrees(cells))))
     subset_entries(entries, entries$to > 0L)
   })

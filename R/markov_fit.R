@@ -121,7 +121,7 @@ tidy.markov_chain <- function(x, ...) {
   rows <- explicit_rows(x, if (x$order > 1L) nodes)
   check_intact(is_within(rows$to, 0, length(x$states) - 1))
   new_data_frame(list(
-    from = rep.int(node_labels(x, nodes), row_degrees(rows)),
+    from = rep.int(if (x$order > 1L) node_labels(x, nodes) else x$states, row_degrees(rows)),
     to = x$states[rows$to + 1L],
     probability = rows$value
   ))

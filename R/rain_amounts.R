@@ -7,17 +7,19 @@ fit_amounts <- function(record, settings) {
   season_of <- switch(settings$season, quarter = rep(1:4, each = 3L), none = rep(1L, 12L), 1:12)
   season <- season_of[record$month[wet] %% 12L + 1L]
   seasons <- max(season_of)
+  sizes <- tabulate(season, seasons)
   samples <- lapply(seq_len(seasons), function(own) {
-    apart <- pmin((season - own) %% seasons, (own - season) %% seasons)
+    apart <- pmin((seq_len(seasons) - own) %% seasons, (own - seq_len(seasons)) %% seasons)
+    within <- cumsum(sum_by(sizes, apart + 1L, seasons))
     nearest <- function(enough) {
-      excess[apart <= which(cumsum(tabulate(apart + 1L)) >= min(enough, length(excess)))[1L] - 1L]
+      excess[(apart < which(within >= min(enough, length(excess)))[1L])[season]]
     }
     found <- index_values(nearest(30L))
     list(
       values = found$values,
       counts = as.double(tabulate(found$codes)),
       mean = mean(nearest(5L)),
-      n = sum(apart == 0L)
+      n = sizes[own]
     )
   })
   fitters <- list(gamma = fit_gamma, mixed_exponential = fit_mixed_exponential)

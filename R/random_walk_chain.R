@@ -165,8 +165,10 @@ weights_of_matrix <- function(x, weights) {
 #' @exportS3Method igraph::as.igraph
 as.igraph.markov_chain <- function(x, ...) {
   graph <- explicit_graph(check_chain(x, "x"))
-  ends <- as.vector(rbind(row_of_entries(graph$rows), graph$rows$to + 1L))
-  labels <- node_labels(x, seq_len(graph$nodes))
-  vertices <- igraph::add_vertices(igraph::make_empty_graph(), graph$nodes, name = labels)
-  igraph::add_edges(vertices, ends, weight = graph$rows$value)
+  ends <- rbind(row_of_entries(graph$rows), graph$rows$to + 1)
+  dim(ends) <- NULL
+  result <- igraph::add_edges(igraph::make_empty_graph(graph$nodes), ends)
+  # Weights are set first, since on a named graph igraph would build a name for every edge.
+  result <- igraph::set_edge_attr(result, "weight", value = graph$rows$value)
+  igraph::set_vertex_attr(result, "name", value = node_labels(x, seq_len(graph$nodes)))
 }

@@ -67,15 +67,15 @@ best_root <- function(chain, steps, parts) {
     if (is.null(root)) {
       next
     }
-    candidate <- nearest_distributions(root, reachable)
+    candidate <- cpp_nearest_distributions(root, reachable)
     if (steps > 1) {
       candidate <- stochastic_product(whole, candidate)
     }
     error <- max(abs(dense_power(candidate, parts) - goal))
-    if (error < best$error) {
+    if (isTRUE(error < best$error)) {
       best <- list(matrix = candidate, error = error)
     }
-    if (error < 1e-12) break
+    if (best$error < 1e-12) break
   }
   inform(
     "The new chain's power ",
@@ -103,7 +103,7 @@ principal_power <- function(x, power) {
 # for its power converges fast. Unlike eigenvectors, this copes with repeated eigenvalues.
 power_by_series <- function(x, power) {
   for (halvings in 0:20) {
-    result <- binomial_power(x, power)
+    result <- cpp_binomial_power(x, power)
     if (!is.null(result)) {
       return(power_by_squaring(result, 2^halvings, cpp_product, NULL))
     }
@@ -126,32 +126,6 @@ square_root <- function(x) {
   NA
 }
 
-# x^power as c^power (I + a)^power, or NULL if that series is slow. Its terms are summed six at a
-# time (Paterson and Stockmeyer 1973), which takes one product for each six.
-binomial_power <- function(x, power) {
-  centre <- (1 + mean(diag(x))) / 2
-  identity <- diag(nrow(x))
-  powers <- list(x / centre - identity)
-  for (i in 2:6) {
-    powers[[i]] <- cpp_product(powers[[i - 1L]], powers[[1L]])
-  }
-  shrinkage <- norm(powers[[6L]], "I")
-  if (!isTRUE(shrinkage < 0.3)) {
-    return(NULL)
-  }
-  blocks <- max(1, ceiling(log(1e-15) / log(shrinkage)))
-  basis <- c(identity, unlist(powers[1:5]))
-  dim(basis) <- c(length(x), 6L)
-  weights <- matrix(centre^power * cumprod(c(1, (power + 1) / seq_len(6 * blocks - 1) - 1)), 6L)
-  result <- NULL
-  for (block in blocks:1) {
-    terms <- basis %*% weights[, block]
-    dim(terms) <- dim(x)
-    result <- if (is.null(result)) terms else terms + cpp_product(result, powers[[6L]])
-  }
-  result
-}
-
 power_by_eigenvectors <- function(x, power) {
   parts <- run_lapack(eigen, x)
   values <- as.complex(ifelse(Mod(parts$values) < 1e-13, 0, parts$values))
@@ -161,17 +135,4 @@ power_by_eigenvectors <- function(x, power) {
 
 power_by_interpolation <- function(x, power) {
   diag(1 - power, nrow(x)) + power * x
-}
-
-# Each row's Euclidean projection onto the distributions over its allowed columns (Michelot 1986).
-nearest_distributions <- function(x, allowed) {
-  ones <- rep(1, ncol(x))
-  repeat {
-    excess <- drop((x * allowed) %*% ones - 1) / drop(allowed %*% ones)
-    x <- (x - excess) * allowed
-    if (min(x) >= 0) {
-      return(x)
-    }
-    allowed <- (x > 0) + 0
-  }
 }

@@ -45,16 +45,7 @@ take_rows <- function(rows, at) {
 }
 
 bind_rows <- function(parts) {
-  starts <- lapply(parts, .subset2, "start")
-  # Each part's first offset is 0, and ends no row.
-  degrees <- increments(unlist(starts, use.names = FALSE))[
-    -(cumsum(lengths(starts)) - lengths(starts) + 1L)
-  ]
-  list(
-    start = c(0L, cumsum(as.integer(degrees))),
-    to = gather_field(parts, "to"),
-    value = gather_field(parts, "value")
-  )
+  cpp_bind_rows(parts)
 }
 
 replace_rows <- function(rows, at, replacement) {
@@ -82,14 +73,11 @@ vector_as_row <- function(x) {
 }
 
 keep_entries <- function(rows, keep) {
-  if (isTRUE(all(keep))) {
-    return(rows[c("start", "to", "value")])
-  }
-  list(start = c(0L, cumsum(keep))[rows$start + 1L], to = rows$to[keep], value = rows$value[keep])
+  cpp_keep_entries(rows, keep)
 }
 
 drop_zeros <- function(rows) {
-  keep_entries(rows, if (cpp_all_positive(rows$value)) TRUE else rows$value > 0)
+  cpp_keep_entries(rows, NULL)
 }
 
 # The rows and columns at the ascending places `at`.

@@ -21,14 +21,19 @@ spell_distribution <- function(model, state = NULL, max_length = 30) {
     unroll_schedule(model)
   } else {
     graph <- chain_graph(chain)
-    list(graph = graph, mass = unique_law(chain, graph)$mass)
+    # With no memory, every spell of a state starts alike, so the long run is not needed.
+    list(graph = graph, mass = if (chain$order > 1L) unique_law(chain, graph)$mass)
   }
   nodes <- seq_len(whole$graph$nodes)
   state_of <- rep_len(node_states(chain), length(nodes))
   move <- function(mass, steps, ...) cpp_propagate(list(whole$graph), NULL, mass, steps, ...)$mass
   chances <- lapply(states, function(own) {
     inside <- state_of == own
-    entering <- inside * move(whole$mass[nodes] * !inside, 1, nodes, length(nodes), NULL)[1L, ]
+    entering <- if (is.null(whole$mass)) {
+      inside & !own %in% chain$unknown
+    } else {
+      inside * move(whole$mass[nodes] * !inside, 1, nodes, length(nodes), NULL)[1L, ]
+    }
     if (sum(entering) == 0) {
       lengths * NA
     } else {

@@ -17,14 +17,21 @@ read_time <- function(time) {
       if (isTRUE(max(abs(time), na.rm = TRUE) >= 2^53)) time - min(time, na.rm = TRUE) else time
     )
   }
-  check_complete(time, "time")
-  if (is.logical(time)) {
-    abort("`time` must be numbers, dates or date-times, not TRUE and FALSE.")
+  if (!typeof(time) %in% c("integer", "double")) {
+    check_complete(time, "time")
+    abort(
+      "`time` must be numbers, dates or date-times, not ",
+      if (is.logical(time)) "TRUE and FALSE" else describe(time),
+      "."
+    )
   }
   if (length(time) == 0L) {
     return(time)
   }
-  limits <- as.double(c(min(time), max(time)))
+  limits <- cpp_limits(time)
+  if (limits[["missing"]] > 0) {
+    check_complete(time, "time")
+  }
   if (!all(is.finite(limits))) {
     abort("`time` is infinite in row ", big(which(is.infinite(time))[1L]), ".")
   }
@@ -33,7 +40,7 @@ read_time <- function(time) {
 
 # Taken as plain numbers, 20240131 and 20240201 would be a gap.
 read_spelled_dates <- function(time, limits) {
-  if (limits[1L] < 16000101 || limits[2L] > 24001231) {
+  if (limits[[1L]] < 16000101 || limits[[2L]] > 24001231) {
     return(NULL)
   }
   days <- days_from_number(time)

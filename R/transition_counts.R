@@ -1,14 +1,13 @@
 # `cells` holds the moves whose whole context is known. `margins` holds the rest: first states,
 # moves early in a sequence or after a break, and each sequence's ending.
 new_transition_counts <- function(states, order, cells, margins, lag = 1, typed = FALSE) {
-  fields <- c("start", "to", "value", "context")
   counts <- list(
     format = format_version,
     states = states,
     order = order,
     lag = lag,
-    cells = cells[fields],
-    margins = margins[fields],
+    cells = cells,
+    margins = margins,
     absorbing = character(),
     opening = character(),
     closing = character(),

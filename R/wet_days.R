@@ -20,7 +20,9 @@ check_amounts <- function(mm, arg) {
   if (!is.numeric(mm) || NCOL(mm) > 1L) {
     abort("`", arg, "` must be a vector of amounts, not ", describe(mm), ".")
   }
-  if (min(0, mm, na.rm = TRUE) < 0 || max(0, mm, na.rm = TRUE) == Inf) {
+  mm <- as.double(mm)
+  limits <- cpp_limits(mm)
+  if (limits[["low"]] < 0 || limits[["high"]] == Inf) {
     bad <- which(mm < 0 | mm == Inf)[1L]
     abort(
       "`",
@@ -32,5 +34,5 @@ check_amounts <- function(mm, arg) {
       ", which is not rain. Make missing-value codes NA."
     )
   }
-  as.double(mm)
+  mm
 }

@@ -195,16 +195,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_increments
-Rcpp::NumericVector cpp_increments(const Rcpp::NumericVector& x);
-RcppExport SEXP _fastmarkov_cpp_increments(SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_increments(x));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_split_sequences
 Rcpp::RObject cpp_split_sequences(SEXP x, SEXP model);
 RcppExport SEXP _fastmarkov_cpp_split_sequences(SEXP xSEXP, SEXP modelSEXP) {
@@ -517,39 +507,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_take_rows
-Rcpp::RObject cpp_take_rows(SEXP x, const Rcpp::IntegerVector& at);
-RcppExport SEXP _fastmarkov_cpp_take_rows(SEXP xSEXP, SEXP atSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type at(atSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_take_rows(x, at));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_sum_by
-Rcpp::NumericVector cpp_sum_by(SEXP value, SEXP group, double n);
-RcppExport SEXP _fastmarkov_cpp_sum_by(SEXP valueSEXP, SEXP groupSEXP, SEXP nSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type group(groupSEXP);
-    Rcpp::traits::input_parameter< double >::type n(nSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_sum_by(value, group, n));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_all_positive
-bool cpp_all_positive(SEXP x);
-RcppExport SEXP _fastmarkov_cpp_all_positive(SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_all_positive(x));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_encode
 Rcpp::RObject cpp_encode(SEXP pieces, SEXP model, int levels, bool fractions, const Rcpp::Function& label, bool check);
 RcppExport SEXP _fastmarkov_cpp_encode(SEXP piecesSEXP, SEXP modelSEXP, SEXP levelsSEXP, SEXP fractionsSEXP, SEXP labelSEXP, SEXP checkSEXP) {
@@ -608,6 +565,49 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_take_rows
+Rcpp::RObject cpp_take_rows(SEXP x, const Rcpp::IntegerVector& at);
+RcppExport SEXP _fastmarkov_cpp_take_rows(SEXP xSEXP, SEXP atSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type at(atSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_take_rows(x, at));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_bind_rows
+Rcpp::RObject cpp_bind_rows(const Rcpp::List& parts);
+RcppExport SEXP _fastmarkov_cpp_bind_rows(SEXP partsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_bind_rows(parts));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_keep_entries
+Rcpp::RObject cpp_keep_entries(SEXP x, SEXP keep);
+RcppExport SEXP _fastmarkov_cpp_keep_entries(SEXP xSEXP, SEXP keepSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type keep(keepSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_keep_entries(x, keep));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_split_cells
+Rcpp::RObject cpp_split_cells(SEXP cells, int count);
+RcppExport SEXP _fastmarkov_cpp_split_cells(SEXP cellsSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_split_cells(cells, count));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_stationary
 Rcpp::RObject cpp_stationary(SEXP x, bool wide);
 RcppExport SEXP _fastmarkov_cpp_stationary(SEXP xSEXP, SEXP wideSEXP) {
@@ -655,6 +655,28 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type b(bSEXP);
     Rcpp::traits::input_parameter< bool >::type stochastic(stochasticSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_product(a, b, stochastic));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_binomial_power
+Rcpp::RObject cpp_binomial_power(const Rcpp::NumericMatrix& x, double power);
+RcppExport SEXP _fastmarkov_cpp_binomial_power(SEXP xSEXP, SEXP powerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< double >::type power(powerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_binomial_power(x, power));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_nearest_distributions
+Rcpp::RObject cpp_nearest_distributions(const Rcpp::NumericMatrix& x, SEXP allowed);
+RcppExport SEXP _fastmarkov_cpp_nearest_distributions(SEXP xSEXP, SEXP allowedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type allowed(allowedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_nearest_distributions(x, allowed));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -899,6 +921,48 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_increments
+Rcpp::NumericVector cpp_increments(const Rcpp::NumericVector& x);
+RcppExport SEXP _fastmarkov_cpp_increments(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_increments(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sum_by
+Rcpp::NumericVector cpp_sum_by(SEXP value, SEXP group, double n);
+RcppExport SEXP _fastmarkov_cpp_sum_by(SEXP valueSEXP, SEXP groupSEXP, SEXP nSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type group(groupSEXP);
+    Rcpp::traits::input_parameter< double >::type n(nSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sum_by(value, group, n));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_all_positive
+bool cpp_all_positive(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_all_positive(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_all_positive(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_limits
+Rcpp::NumericVector cpp_limits(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_limits(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_limits(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_explicit_rows", (DL_FUNC) &_fastmarkov_cpp_explicit_rows, 2},
@@ -916,7 +980,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_estimates", (DL_FUNC) &_fastmarkov_cpp_estimates, 3},
     {"_fastmarkov_cpp_draw_tables", (DL_FUNC) &_fastmarkov_cpp_draw_tables, 4},
     {"_fastmarkov_cpp_number_observations", (DL_FUNC) &_fastmarkov_cpp_number_observations, 2},
-    {"_fastmarkov_cpp_increments", (DL_FUNC) &_fastmarkov_cpp_increments, 1},
     {"_fastmarkov_cpp_split_sequences", (DL_FUNC) &_fastmarkov_cpp_split_sequences, 2},
     {"_fastmarkov_cpp_label_matrix", (DL_FUNC) &_fastmarkov_cpp_label_matrix, 2},
     {"_fastmarkov_cpp_columns", (DL_FUNC) &_fastmarkov_cpp_columns, 4},
@@ -944,18 +1007,21 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_rows_from_entries", (DL_FUNC) &_fastmarkov_cpp_rows_from_entries, 4},
     {"_fastmarkov_cpp_sparse_product", (DL_FUNC) &_fastmarkov_cpp_sparse_product, 3},
     {"_fastmarkov_cpp_row_degrees", (DL_FUNC) &_fastmarkov_cpp_row_degrees, 1},
-    {"_fastmarkov_cpp_take_rows", (DL_FUNC) &_fastmarkov_cpp_take_rows, 2},
-    {"_fastmarkov_cpp_sum_by", (DL_FUNC) &_fastmarkov_cpp_sum_by, 3},
-    {"_fastmarkov_cpp_all_positive", (DL_FUNC) &_fastmarkov_cpp_all_positive, 1},
     {"_fastmarkov_cpp_encode", (DL_FUNC) &_fastmarkov_cpp_encode, 6},
     {"_fastmarkov_cpp_group_rows", (DL_FUNC) &_fastmarkov_cpp_group_rows, 1},
     {"_fastmarkov_cpp_sort_by_time", (DL_FUNC) &_fastmarkov_cpp_sort_by_time, 3},
     {"_fastmarkov_cpp_gather", (DL_FUNC) &_fastmarkov_cpp_gather, 2},
     {"_fastmarkov_cpp_rank_numbers", (DL_FUNC) &_fastmarkov_cpp_rank_numbers, 1},
+    {"_fastmarkov_cpp_take_rows", (DL_FUNC) &_fastmarkov_cpp_take_rows, 2},
+    {"_fastmarkov_cpp_bind_rows", (DL_FUNC) &_fastmarkov_cpp_bind_rows, 1},
+    {"_fastmarkov_cpp_keep_entries", (DL_FUNC) &_fastmarkov_cpp_keep_entries, 2},
+    {"_fastmarkov_cpp_split_cells", (DL_FUNC) &_fastmarkov_cpp_split_cells, 2},
     {"_fastmarkov_cpp_stationary", (DL_FUNC) &_fastmarkov_cpp_stationary, 2},
     {"_fastmarkov_cpp_solve", (DL_FUNC) &_fastmarkov_cpp_solve, 7},
     {"_fastmarkov_cpp_passage_times", (DL_FUNC) &_fastmarkov_cpp_passage_times, 2},
     {"_fastmarkov_cpp_product", (DL_FUNC) &_fastmarkov_cpp_product, 3},
+    {"_fastmarkov_cpp_binomial_power", (DL_FUNC) &_fastmarkov_cpp_binomial_power, 2},
+    {"_fastmarkov_cpp_nearest_distributions", (DL_FUNC) &_fastmarkov_cpp_nearest_distributions, 2},
     {"_fastmarkov_cpp_looks_tangled", (DL_FUNC) &_fastmarkov_cpp_looks_tangled, 1},
     {"_fastmarkov_cpp_has_fast_blas", (DL_FUNC) &_fastmarkov_cpp_has_fast_blas, 0},
     {"_fastmarkov_cpp_classes", (DL_FUNC) &_fastmarkov_cpp_classes, 2},
@@ -977,6 +1043,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_first_of_month", (DL_FUNC) &_fastmarkov_cpp_first_of_month, 1},
     {"_fastmarkov_cpp_days_from_civil", (DL_FUNC) &_fastmarkov_cpp_days_from_civil, 3},
     {"_fastmarkov_cpp_read_iso", (DL_FUNC) &_fastmarkov_cpp_read_iso, 1},
+    {"_fastmarkov_cpp_increments", (DL_FUNC) &_fastmarkov_cpp_increments, 1},
+    {"_fastmarkov_cpp_sum_by", (DL_FUNC) &_fastmarkov_cpp_sum_by, 3},
+    {"_fastmarkov_cpp_all_positive", (DL_FUNC) &_fastmarkov_cpp_all_positive, 1},
+    {"_fastmarkov_cpp_limits", (DL_FUNC) &_fastmarkov_cpp_limits, 1},
     {NULL, NULL, 0}
 };
 

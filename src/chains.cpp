@@ -121,28 +121,25 @@ Rcpp::RObject cpp_walk_rows(SEXP x, SEXP hub, double restart, double lazy, bool 
     const Rows weights = as_unchecked_rows(x);
     const WalkOptions options{restart, lazy, dead_ends_restart};
     const Span<int> hub_to = integers(Rf_isNull(hub) ? hub : field(hub, "to"));
-    Rcpp::IntegerVector start(weights.count + (hub_to.empty() ? 1 : 2));
-    int* offsets = start.begin();
+    std::vector<int> start(weights.count + (hub_to.empty() ? 1 : 2), 0);
     for_each_row(weights, runtime, [&](int i) {
-      for_each_walk_move(weights, i, options, [&](int, double) { ++offsets[i + 1]; });
+      for_each_walk_move(weights, i, options, [&](int, double) { ++start[i + 1]; });
     });
-    if (!hub_to.empty()) offsets[weights.count + 1] = static_cast<int>(hub_to.size());
-    require_few_entries(std::accumulate(start.begin(), start.end(), 0.0));
-    std::partial_sum(start.begin(), start.end(), start.begin());
-    Rcpp::IntegerVector to = new_integers(start[start.size() - 1]);
-    Rcpp::NumericVector value = new_doubles(to.size());
-    for_each_row(weights, runtime, [&, columns = to.begin(), values = value.begin()](int i) {
-      int place = offsets[i];
+    if (!hub_to.empty()) start.back() = static_cast<int>(hub_to.size());
+    const NewRows rows(length(start) - 1, std::accumulate(start.begin(), start.end(), Index{0}));
+    std::partial_sum(start.begin(), start.end(), rows.start);
+    for_each_row(weights, runtime, [&](int i) {
+      int place = rows.start[i];
       for_each_walk_move(weights, i, options, [&](int column, double p) {
-        columns[place] = column;
-        values[place++] = p;
+        rows.to[place] = column;
+        rows.value[place++] = p;
       });
     });
     if (!hub_to.empty()) {
-      std::copy(hub_to.begin(), hub_to.end(), to.begin() + offsets[weights.count]);
-      std::copy_n(doubles(field(hub, "value")).data, hub_to.size(),
-                  value.begin() + offsets[weights.count]);
+      const int first = rows.start[weights.count];
+      std::copy(hub_to.begin(), hub_to.end(), rows.to + first);
+      std::copy_n(doubles(field(hub, "value")).data, hub_to.size(), rows.value + first);
     }
-    return pack_rows(start, to, value);
+    return rows.list;
   });
 }

@@ -8,7 +8,7 @@ using namespace glue;
 
 namespace {
 
-// Sorted cells as rows keyed by group and context. The first pass only counts them.
+// A stretch of sorted cells as rows keyed by group and context. A first pass only counts them.
 class KeyedRows {
  public:
   explicit KeyedRows(const KeyLayout& layout) : layout_(layout) {}
@@ -18,24 +18,26 @@ class KeyedRows {
     ++cells_;
   }
 
-  Rcpp::List allocate_result() {
-    require_few_entries(static_cast<double>(cells_));
-    Rcpp::IntegerVector group = new_integers(layout_.group_bits > 0 ? rows_ : 0);
-    Rcpp::NumericVector context = new_doubles(rows_);
-    Rcpp::IntegerVector start = new_integers(rows_ + 1);
-    Rcpp::IntegerVector to = new_integers(cells_);
-    Rcpp::NumericVector value = new_doubles(cells_);
-    start[rows_] = static_cast<int>(cells_);
-    group_ = group.begin();
-    context_ = context.begin();
-    start_ = start.begin();
-    to_ = to.begin();
-    value_ = value.begin();
-    rows_ = cells_ = 0;
-    row_ = UINT64_MAX;
-    return Rcpp::List::create(Rcpp::Named("start") = start, Rcpp::Named("to") = to,
-                              Rcpp::Named("value") = value, Rcpp::Named("context") = context,
-                              Rcpp::Named("group") = group);
+  // Makes room for counted stretches, one after another, and points each at its own part.
+  static Rcpp::RObject allocate_for(std::vector<KeyedRows>& stretches) {
+    Index rows = 0;
+    Index cells = 0;
+    for (KeyedRows& stretch : stretches) {
+      rows += std::exchange(stretch.rows_, rows);
+      cells += std::exchange(stretch.cells_, cells);
+    }
+    const NewRows out(rows, cells, true);
+    Rcpp::IntegerVector group = new_integers(stretches[0].layout_.group_bits > 0 ? rows : 0);
+    for (KeyedRows& stretch : stretches) {
+      stretch.row_ = UINT64_MAX;
+      stretch.group_ = group.begin();
+      stretch.context_ = out.context;
+      stretch.start_ = out.start;
+      stretch.to_ = out.to;
+      stretch.value_ = out.value;
+    }
+    if (stretches[0].layout_.group_bits > 0) Rf_setAttrib(out.list, Rf_install("group"), group);
+    return out.list;
   }
 
   void write(std::uint64_t key, double weight) {
@@ -67,21 +69,32 @@ class KeyedRows {
 
 // The cells for which `is_main` holds, and the rest.
 template <class IsMain>
-Rcpp::List pack_cells(const CellTable& table, const IsMain& is_main) {
-  KeyedRows main(table.layout());
-  KeyedRows rest(table.layout());
+Rcpp::List pack_cells(const CellTable& table, const IsMain& is_main, Runtime& runtime) {
+  const KeyLayout layout = table.layout();
+  const std::vector<std::uint64_t> cuts = table.cuts();
+  std::vector<KeyedRows> main(cuts.size() - 1, KeyedRows(layout));
+  std::vector<KeyedRows> rest = main;
   const auto each_cell = [&](const auto& visit) {
-    table.for_each([&](std::uint64_t key, double weight) {
-      if (is_main(key)) {
-        visit(main, key, weight);
-      } else if (table.layout().last(key) != kNone) {
-        visit(rest, key, weight);
-      }
+    runtime.parallel_for(length(main), [&](Index s, int) {
+      // Copies keep the threads off each other's cache lines.
+      KeyedRows own_main = main[s];
+      KeyedRows own_rest = rest[s];
+      table.for_each(
+          [&](std::uint64_t key, double weight) {
+            if (is_main(key)) {
+              visit(own_main, key, weight);
+            } else if (layout.last(key) != kNone) {
+              visit(own_rest, key, weight);
+            }
+          },
+          cuts[s], cuts[s + 1]);
+      main[s] = own_main;
+      rest[s] = own_rest;
     });
   };
   each_cell([](KeyedRows& rows, std::uint64_t key, double) { rows.count(key); });
-  const Rcpp::List cells = main.allocate_result();
-  const Rcpp::List margins = rest.allocate_result();
+  const Rcpp::RObject cells = KeyedRows::allocate_for(main);
+  const Rcpp::RObject margins = KeyedRows::allocate_for(rest);
   each_cell([](KeyedRows& rows, std::uint64_t key, double weight) { rows.write(key, weight); });
   return Rcpp::List::create(Rcpp::Named("cells") = cells, Rcpp::Named("margins") = margins);
 }
@@ -107,8 +120,8 @@ Rcpp::RObject cpp_tally(SEXP x, int depth, double lag, SEXP weights, SEXP groups
     const Labelling labelling = label_values(tally.dictionaries(), sequences.storage, label);
     const CellTable table = tally.finish(labelling.maps, Rf_xlength(labelling.states));
     const KeyLayout layout = table.layout();
-    const Rcpp::List parts =
-        pack_cells(table, [layout](std::uint64_t key) { return layout.is_complete(key); });
+    const Rcpp::List parts = pack_cells(
+        table, [layout](std::uint64_t key) { return layout.is_complete(key); }, runtime);
     return Rcpp::List::create(Rcpp::Named("states") = labelling.states,
                               Rcpp::Named("parts") = parts);
   });
@@ -133,7 +146,8 @@ Rcpp::RObject cpp_collect(SEXP context, SEXP to, SEXP value, int states, int dep
     }
     const CellTable total = CellTable::combine(std::move(tables), runtime);
     tables.clear();
-    return Rcpp::List(pack_cells(total, [](std::uint64_t) { return true; })[0]);
+    return Rcpp::List(pack_cells(
+        total, [](std::uint64_t) { return true; }, runtime)[0]);
   });
 }
 
@@ -172,9 +186,6 @@ Rcpp::RObject cpp_merge_cells(SEXP first, SEXP second) {
     };
     std::vector<double> contexts;
     const OwnedRows sum = merge_rows(keyed(first), keyed(second), contexts);
-    return Rcpp::List::create(Rcpp::Named("start") = to_integers(sum.start),
-                              Rcpp::Named("to") = to_integers(sum.to),
-                              Rcpp::Named("value") = to_doubles(sum.value),
-                              Rcpp::Named("context") = to_doubles(contexts));
+    return pack_rows(sum, &contexts);
   });
 }

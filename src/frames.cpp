@@ -35,14 +35,6 @@ Rcpp::RObject cpp_number_observations(SEXP ends, bool owners) {
   });
 }
 
-// Differences from the previous element, with 0 before the first.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_increments(const Rcpp::NumericVector& x) {
-  Rcpp::NumericVector result = new_doubles(x.size());
-  std::adjacent_difference(x.begin(), x.end(), result.begin());
-  return result;
-}
-
 // A vector for each sequence, with the attributes of `model`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_split_sequences(SEXP x, SEXP model) {

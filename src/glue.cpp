@@ -29,6 +29,13 @@ SEXP values_as_vector(const std::vector<std::uint64_t>& values, Storage::Kind ki
   return result;
 }
 
+SEXP kept_names(std::initializer_list<const char*> words) {
+  const Rcpp::CharacterVector names(words.begin(), words.end());
+  R_PreserveObject(names);
+  MARK_NOT_MUTABLE(names);
+  return names;
+}
+
 }  // namespace
 
 SEXP allocate(SEXPTYPE type, Index size) {
@@ -102,13 +109,28 @@ Rows as_unchecked_rows(SEXP rows) {
   return result;
 }
 
-Rcpp::List pack_rows(SEXP start, SEXP to, SEXP value) {
-  return Rcpp::List::create(Rcpp::Named("start") = start, Rcpp::Named("to") = to,
-                            Rcpp::Named("value") = value);
+NewRows::NewRows(Index count, Index entries, bool keyed) {
+  // Groups make thousands of these lists, which share their names.
+  static const std::array<SEXP, 2> names{kept_names({"start", "to", "value"}),
+                                         kept_names({"start", "to", "value", "context"})};
+  require_few_entries(static_cast<double>(std::max(count, entries)));
+  list = allocate(VECSXP, keyed ? 4 : 3);
+  Rf_setAttrib(list, R_NamesSymbol, names[keyed ? 1 : 0]);
+  start = INTEGER(SET_VECTOR_ELT(list, 0, allocate(INTSXP, count + 1)));
+  to = INTEGER(SET_VECTOR_ELT(list, 1, allocate(INTSXP, entries)));
+  value = REAL(SET_VECTOR_ELT(list, 2, allocate(REALSXP, entries)));
+  context = keyed ? REAL(SET_VECTOR_ELT(list, 3, allocate(REALSXP, count))) : nullptr;
+  start[0] = 0;
+  start[count] = static_cast<int>(entries);
 }
 
-Rcpp::List pack_rows(const OwnedRows& rows) {
-  return pack_rows(to_integers(rows.start), to_integers(rows.to), to_doubles(rows.value));
+Rcpp::RObject pack_rows(const OwnedRows& rows, const std::vector<double>* contexts) {
+  const NewRows packed(rows.view().count, length(rows.to), contexts != nullptr);
+  std::copy(rows.start.begin(), rows.start.end(), packed.start);
+  std::copy(rows.to.begin(), rows.to.end(), packed.to);
+  std::copy(rows.value.begin(), rows.value.end(), packed.value);
+  if (contexts != nullptr) std::copy(contexts->begin(), contexts->end(), packed.context);
+  return packed.list;
 }
 
 // A chain, or a graph: a list of `rows` and their number of `nodes`, less any hub.

@@ -72,8 +72,20 @@ SEXP field(SEXP list, const char* name);
 fastmarkov::Rows as_rows(SEXP rows, int columns, Runtime* runtime);
 // Rows whose columns and values are not looked at.
 fastmarkov::Rows as_unchecked_rows(SEXP rows);
-Rcpp::List pack_rows(SEXP start, SEXP to, SEXP value);
-Rcpp::List pack_rows(const fastmarkov::OwnedRows& rows);
+
+// R's list for `count` rows, with a context each if `keyed`. Only the first and last offsets are
+// set: the rest is for the caller to write.
+struct NewRows {
+  NewRows(Index count, Index entries, bool keyed = false);
+  Rcpp::RObject list;
+  int* start;
+  int* to;
+  double* value;
+  double* context;
+};
+// The rows as R's list, with `contexts` if they are given.
+Rcpp::RObject pack_rows(const fastmarkov::OwnedRows& rows,
+                        const std::vector<double>* contexts = nullptr);
 
 fastmarkov::Model as_model(SEXP chain, Runtime* runtime);
 fastmarkov::Schedule as_schedule(SEXP chains, SEXP phase, Index positions, Runtime* runtime);

@@ -12,11 +12,12 @@ namespace {
 
 // Rows from a builder, which knows their `start` and can `write` their entries.
 template <class Builder>
-Rcpp::List pack_built(Builder&& builder) {
-  Rcpp::IntegerVector to = new_integers(builder.start().back());
-  Rcpp::NumericVector value = new_doubles(to.size());
-  builder.write(to.begin(), value.begin());
-  return pack_rows(to_integers(builder.start()), to, value);
+Rcpp::RObject pack_built(Builder&& builder) {
+  const Buffer<int>& start = builder.start();
+  const NewRows rows(length(start) - 1, start.back());
+  std::copy(start.begin(), start.end(), rows.start);
+  builder.write(rows.to, rows.value);
+  return rows.list;
 }
 
 }  // namespace
@@ -37,7 +38,7 @@ Rcpp::RObject cpp_rows_to_dense(SEXP x, int columns) {
         "A dense matrix of " + number_text(rows.count) + " by " + number_text(columns));
     Rcpp::NumericVector dense = new_doubles(Index{rows.count} * columns);
     double* out = dense.begin();
-    std::fill_n(out, dense.size(), 0.0);
+    if (rows.entries() < dense.size()) std::fill_n(out, dense.size(), 0.0);
     // Bands are tall enough that no two threads write to one cache line.
     runtime.parallel_ranges(
         rows.count, std::max<Index>(64, rows.grain()),
@@ -57,11 +58,9 @@ Rcpp::RObject cpp_rows_to_dense(SEXP x, int columns) {
 Rcpp::RObject cpp_transpose(SEXP x, int columns) {
   return run([&](Runtime& runtime) {
     const Rows rows = as_rows(x, columns, &runtime);
-    Rcpp::IntegerVector start = new_integers(columns + 1);
-    Rcpp::IntegerVector to = new_integers(rows.entries());
-    Rcpp::NumericVector value = new_doubles(rows.entries());
-    transpose(rows, columns, start.begin(), to.begin(), value.begin(), runtime);
-    return pack_rows(start, to, value);
+    const NewRows result(columns, rows.entries());
+    transpose(rows, columns, result.start, result.to, result.value, runtime);
+    return result.list;
   });
 }
 
@@ -128,52 +127,4 @@ Rcpp::IntegerVector cpp_row_degrees(SEXP x) {
   std::transform(rows.start + 1, rows.start + rows.count + 1, rows.start, degrees.begin(),
                  std::minus<>());
   return degrees;
-}
-
-// The rows at `at` (from 1), in that order. NA gives an empty row.
-// [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_take_rows(SEXP x, const Rcpp::IntegerVector& at) {
-  return run([&](Runtime& runtime) {
-    const Rows rows = as_rows(x, 0, nullptr);
-    const Span<int> places = integers(at);
-    Buffer<int> start(places.size() + 1, 0);
-    for (Index i = 0, total = 0; i < places.size(); ++i) {
-      if (places[i] != NA_INTEGER) {
-        require_intact(places[i] >= 1 && places[i] <= rows.count);
-        rows.check_span(places[i] - 1);
-        require_few_entries(static_cast<double>(total += rows.degree(places[i] - 1)));
-      }
-      start[i + 1] = static_cast<int>(total);
-    }
-    Rcpp::IntegerVector to = new_integers(start.back());
-    Rcpp::NumericVector value = new_doubles(start.back());
-    const Rows taken{static_cast<int>(places.size()), start.data()};
-    for_each_row(taken, runtime, [&, columns = to.begin(), values = value.begin()](int i) {
-      if (taken.degree(i) == 0) return;
-      std::copy_n(rows.to + rows.start[places[i] - 1], taken.degree(i), columns + start[i]);
-      std::copy_n(rows.value + rows.start[places[i] - 1], taken.degree(i), values + start[i]);
-    });
-    return pack_rows(to_integers(start), to, value);
-  });
-}
-
-// The total of `value` for each `group` from 1 to `n`.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_sum_by(SEXP value, SEXP group, double n) {
-  const Span<double> values = doubles(value);
-  const Span<int> groups = indices(group, static_cast<Index>(n));
-  require_intact(groups.size() == values.size());
-  Rcpp::NumericVector totals = new_doubles(static_cast<Index>(n));
-  double* out = totals.begin();
-  std::fill_n(out, totals.size(), 0.0);
-  for (Index i = 0; i < values.size(); ++i) out[groups[i] - 1] += values[i];
-  return totals;
-}
-
-// Whether every value is positive and finite.
-// [[Rcpp::export(rng = false)]]
-bool cpp_all_positive(SEXP x) {
-  std::uint64_t faults = 0;
-  for (const double value : doubles(x)) faults |= not_positive_and_finite(value);
-  return faults >> 63 == 0;
 }

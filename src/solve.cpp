@@ -1,4 +1,5 @@
 #include "core/passage.h"
+#include "core/roots.h"
 #include "core/stationary.h"
 #include "fast_blas.h"
 #include "glue.h"
@@ -19,6 +20,12 @@ Rcpp::NumericVector pack_wide(const Buffer<Wide>& values, bool wide) {
   }
   mantissa.attr("exponent") = exponent;
   return mantissa;
+}
+
+Rcpp::NumericVector as_square(Span<double> values, int n) {
+  Rcpp::NumericVector result = to_doubles(values);
+  result.attr("dim") = Rcpp::IntegerVector::create(n, n);
+  return result;
 }
 
 // Solves for the columns of `sources`, given by rows, in batches that bound the memory used.
@@ -120,6 +127,30 @@ Rcpp::RObject cpp_product(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatri
     if (stochastic) normalise_columns(c);
     product.attr("dim") = Rcpp::IntegerVector::create(a.nrow(), b.ncol());
     return product;
+  });
+}
+
+// NULL if the series is slow.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_binomial_power(const Rcpp::NumericMatrix& x, double power) {
+  return run([&](Runtime& runtime) -> Rcpp::RObject {
+    Engine engine(runtime, fast_blas);
+    const int n = x.nrow();
+    require_intact(x.ncol() == n);
+    const Eigen::ArrayXXd result =
+        binomial_power(Eigen::Map<const Eigen::ArrayXXd>(REAL(x), n, n), power, engine);
+    if (result.size() == 0) return R_NilValue;
+    return as_square(Span<double>(result.data(), result.size()), n);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_nearest_distributions(const Rcpp::NumericMatrix& x, SEXP allowed) {
+  return run([&](Runtime& runtime) {
+    require_intact(x.ncol() == x.nrow() && Rf_xlength(allowed) == x.size());
+    Rcpp::NumericVector result = as_square(doubles(x), x.nrow());
+    to_nearest_distributions(result.begin(), integers(allowed).data, x.nrow(), runtime);
+    return result;
   });
 }
 

@@ -68,6 +68,21 @@ struct Span {
   const T& operator[](Index i) const { return data[i]; }
 };
 
+// Calls visit(i) for each i below n. No call may read what another writes, except to accumulate.
+// GCC's default build vectorises only loops of a fixed length that are declared independent.
+template <class Visit>
+__attribute__((always_inline)) inline void for_each_in_blocks(Index n, const Visit& visit) {
+  constexpr Index kBlock = 32;
+  Index first = 0;
+  for (; n - first >= kBlock; first += kBlock) {
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
+    for (Index i = 0; i < kBlock; ++i) visit(first + i);
+  }
+  for (; first < n; ++first) visit(first);
+}
+
 // The number of bits needed to write `value`.
 inline int bit_width(std::uint64_t value) { return value == 0 ? 0 : 64 - __builtin_clzll(value); }
 

@@ -111,12 +111,26 @@ class CellTable {
     return std::move(tables[0]);
   }
 
+  // Calls visit(key, weight) for the keys from `low` and below `high`. Only a combined table
+  // has them in order, as those limits need.
   template <class Visit>
-  void for_each(const Visit& visit) const {
-    for_each_entry(counts_, visit);
-    for_each_entry(sums_, visit);
-    for_each_run(singles_, visit);
-    for_each_run(cells_, visit);
+  void for_each(const Visit& visit, std::uint64_t low = 0, std::uint64_t high = UINT64_MAX) const {
+    for_each_entry(counts_, low, high, visit);
+    for_each_entry(sums_, low, high, visit);
+    for_each_run(between(singles_, low, high), visit);
+    for_each_run(between(cells_, low, high), visit);
+  }
+
+  // Keys that cut a combined table into stretches of whole rows, each worth a thread's while.
+  std::vector<std::uint64_t> cuts() const {
+    const Index size = length(counts_) + length(sums_) + length(singles_) + length(cells_);
+    std::vector<std::uint64_t> keys(1, 0);
+    for (Index i = kGrain; i + kGrain < size; i += kGrain) {
+      const std::uint64_t key = is_dense() ? i : cells_.empty() ? singles_[i].key : cells_[i].key;
+      keys.push_back(key >> layout_.bits << layout_.bits);
+    }
+    keys.push_back(UINT64_MAX);
+    return keys;
   }
 
  private:
@@ -131,21 +145,34 @@ class CellTable {
   }
 
   template <class Number, class Visit>
-  void for_each_entry(const Buffer<Number>& array, const Visit& visit) const {
-    const Number* lanes = array.data();
+  void for_each_entry(const Buffer<Number>& array, std::uint64_t low, std::uint64_t high,
+                      const Visit& visit) const {
     const int bits = lane_bits_;
-    for (std::size_t key = 0, keys = array.size() >> bits; key < keys; ++key, lanes += 1 << bits) {
+    const Number* first = array.data();
+    high = std::min<std::uint64_t>(high, array.size() >> bits);
+    for (std::uint64_t key = low; key < high; ++key) {
+      const Number* lanes = first + (key << bits);
       const Number weight = bits == 0 ? *lanes : lanes[0] + lanes[1] + lanes[2] + lanes[3];
       if (weight != 0) visit(key, static_cast<double>(weight));
     }
   }
 
-  template <class Record, class Visit>
-  static void for_each_run(const Buffer<Record>& records, const Visit& visit) {
-    for (std::size_t i = 0; i < records.size();) {
+  template <class Record>
+  static Span<Record> between(const Buffer<Record>& records, std::uint64_t low,
+                              std::uint64_t high) {
+    const auto place = [&](std::uint64_t key) {
+      return std::partition_point(records.data(), records.data() + records.size(),
+                                  [key](const Record& record) { return record.key < key; });
+    };
+    return {place(low), place(high) - place(low)};
+  }
+
+  template <class Records, class Visit>
+  static void for_each_run(const Records& records, const Visit& visit) {
+    for (Index i = 0; i < length(records);) {
       const std::uint64_t key = records[i].key;
       double weight = 0;
-      for (; i < records.size() && records[i].key == key; ++i) weight += records[i].weight;
+      for (; i < length(records) && records[i].key == key; ++i) weight += records[i].weight;
       visit(key, weight);
     }
   }

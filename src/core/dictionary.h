@@ -63,14 +63,14 @@ class Dictionary {
 
   void copy_codes(const int* codes, Index n, Symbol* out) const {
     const auto levels = static_cast<Symbol>(storage_.levels);
-    for (Index i = 0; i < n; ++i) {
+    Symbol faults = 0;
+    for_each_in_blocks(n, [&](Index i) {
       const Symbol code = static_cast<Symbol>(codes[i]) - 1;
-      out[i] = code + kFirstState;
-      if (code >= levels) {
-        require_intact(codes[i] == kMissingInt);
-        out[i] = kNone;
-      }
-    }
+      const Symbol known = code < levels ? UINT32_MAX : 0;
+      out[i] = (code + kFirstState) & known;
+      faults |= static_cast<Symbol>(codes[i] ^ kMissingInt) & ~known;
+    });
+    require_intact(faults == 0);
   }
 
   template <class Bits>

@@ -15,7 +15,11 @@ class EntryRows {
     Buffer<int> order(from.size());
     ends_ = group_rows(from, 1, rows, order.data(), runtime);
     for_each_range([&](Index first, Index last) {
-      for (Index e = begin(first); e < begin(last); ++e) {
+      for (Index e = begin(first), end = begin(last); e < end; ++e) {
+        if (e + 24 < end) {
+          __builtin_prefetch(&to[order[e + 24] - 1]);
+          __builtin_prefetch(&value[order[e + 24] - 1]);
+        }
         cells_[e] = {static_cast<std::uint64_t>(to[order[e] - 1] - 1), value[order[e] - 1]};
       }
       Buffer<Cell> copy;

@@ -51,19 +51,16 @@ struct Rows {
     const int first = start[row];
     const int end = start[row + 1];
     if (first == end) return;
-    // Any fault sets a top bit. Fixed blocks with no branch are vectorised by a default build.
+    // Any fault sets a top bit, so that the loop has no branch.
     std::uint32_t order_faults = to[first] < lowest ? UINT32_MAX : 0;
     std::uint64_t value_faults = not_positive_and_finite(value[first]);
-    const auto check = [&](int e) {
-      const auto column = static_cast<std::uint32_t>(to[e]);
-      order_faults |= column | (column - static_cast<std::uint32_t>(to[e - 1]) - 1);
-      value_faults |= not_positive_and_finite(value[e]);
-    };
-    int e = first + 1;
-    for (; end - e >= 32; e += 32) {
-      for (int i = 0; i < 32; ++i) check(e + i);
-    }
-    for (; e < end; ++e) check(e);
+    const int* previous = to + first;
+    const double* values = value + first + 1;
+    for_each_in_blocks(end - first - 1, [&](Index i) {
+      const auto column = static_cast<std::uint32_t>(previous[i + 1]);
+      order_faults |= column | (column - static_cast<std::uint32_t>(previous[i]) - 1);
+      value_faults |= not_positive_and_finite(values[i]);
+    });
     require_intact(order_faults >> 31 == 0 && value_faults >> 63 == 0 && to[end - 1] < columns);
   }
 };

@@ -18,6 +18,9 @@ class Runtime {
   Runtime(int threads, double max_bytes, std::function<void(double)> report)
       : threads_(threads), max_bytes_(max_bytes), report_(std::move(report)) {}
 
+  // For a short call that is made thousands of times, where starting threads would cost most.
+  void stay_on_one_thread() { threads_ = 1; }
+
   int threads() const { return threads_; }
   bool fits(double bytes) const { return bytes <= max_bytes_; }
 

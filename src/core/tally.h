@@ -120,11 +120,11 @@ class Tally {
                    Single* keys) {
     const int bits = layout.bits;
     if (layout.depth == 1) {
-#pragma GCC unroll 4
-      for (Index i = 0; i < n; ++i) {
-        keys[i].key = (context << bits) | symbols[i];
-        context = symbols[i];
-      }
+      keys[0].key = (context << bits) | symbols[0];
+      for_each_in_blocks(n - 1, [=](Index i) {
+        keys[i + 1].key = (std::uint64_t{symbols[i]} << bits) | symbols[i + 1];
+      });
+      context = symbols[n - 1];
     } else {
       const std::uint64_t mask = layout.mask(layout.depth);
       for (Index i = 0; i < n; ++i) {

@@ -31,6 +31,26 @@ test_that("long vectors of every type agree with table(), on any number of threa
   }
 })
 
+test_that("tables with many cells agree with tabulate(), in groups and with weights", {
+  withr::local_seed(4)
+  n <- 4e5
+  group <- sample(3, n, TRUE)
+  weight <- sample(5, n, TRUE)
+  # The first is tallied in an array, and the second in a sorted list.
+  for (k in c(400L, 1500L)) {
+    x <- sample(k, n, TRUE)
+    pairs <- x[-n] + k * (x[-1] - 1L)
+    counts <- count_transitions(x, by = group)
+    for (g in 1:3) {
+      expect_equal(as.vector(as.matrix(counts[[g]])), tabulate(pairs[group[-1] == g], k^2))
+    }
+    expect_equal(
+      as.vector(as.matrix(count_transitions(x, weights = weight))),
+      tabulate(rep(pairs, weight[-1]), k^2)
+    )
+  }
+})
+
 test_that("a missing value breaks a row of a matrix", {
   expect_cells(count_transitions(rbind(c("x", "y", NA, "y"), c("y", "y", "x", "x"))), 1, 1, 1, 1)
 })

@@ -92,6 +92,12 @@ test_that("spells are censored at gaps and ends, and the model gives their law",
     data.frame(start = c(1, 2, 4, 6, 7, 9), length = c(1, 2, 1, 1, 1, 1), censored = 1:6 != 2)
   )
   expect_equal(spell_distribution(toy(), "dry", 5)$probability, stats::dgeom(0:4, 0.1))
+  passing <- markov_chain(by_rows(0.5, 0.25, 0.25, 0, 1, 0, 0, 0, 1))
+  expect_equal(spell_distribution(passing, max_length = 3)$probability, c(0.5^(1:3), rep(0, 6)))
+  expect_equal(
+    spell_distribution(quietly(fit_chain(c("a", "a", "b"))), max_length = 2)$probability,
+    c(0.5, 0.25, NA, NA)
+  )
   generator <- fit_rain(fort_collins, order = 2)
   drawn <- spell_lengths(wet_days(
     simulate(generator, seed = 1, start = "2001-01-01", end = "3999-12-31")$mm

@@ -1,0 +1,105 @@
+// Taking rows apart and putting them together.
+#include "glue.h"
+
+using namespace fastmarkov;
+using namespace glue;
+
+// The rows at `at` (from 1), in that order. NA gives an empty row.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_take_rows(SEXP x, const Rcpp::IntegerVector& at) {
+  return run([&](Runtime& runtime) {
+    const Rows rows = as_rows(x, 0, nullptr);
+    const Span<int> places = integers(at);
+    Buffer<int> start(places.size() + 1, 0);
+    for (Index i = 0, total = 0; i < places.size(); ++i) {
+      if (places[i] != NA_INTEGER) {
+        require_intact(places[i] >= 1 && places[i] <= rows.count);
+        rows.check_span(places[i] - 1);
+        require_few_entries(static_cast<double>(total += rows.degree(places[i] - 1)));
+      }
+      start[i + 1] = static_cast<int>(total);
+    }
+    const NewRows result(places.size(), start.back());
+    std::copy(start.begin(), start.end(), result.start);
+    const Rows taken{static_cast<int>(places.size()), start.data()};
+    for_each_row(taken, runtime, [&](int i) {
+      if (taken.degree(i) == 0) return;
+      std::copy_n(rows.to + rows.start[places[i] - 1], taken.degree(i), result.to + start[i]);
+      std::copy_n(rows.value + rows.start[places[i] - 1], taken.degree(i), result.value + start[i]);
+    });
+    return result.list;
+  });
+}
+
+// The rows of each of `parts` in turn.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_bind_rows(const Rcpp::List& parts) {
+  return run([&](Runtime& runtime) {
+    std::vector<Rows> each(parts.size());
+    Index count = 0;
+    Index entries = 0;
+    for (Index i = 0; i < length(each); ++i) {
+      each[i] = as_unchecked_rows(VECTOR_ELT(parts, i));
+      count += each[i].count;
+      entries += each[i].entries();
+    }
+    const NewRows bound(count, entries);
+    int* start = bound.start;
+    for (const Rows& rows : each) {
+      const int offset = *start;
+      std::copy_n(rows.to, rows.entries(), bound.to + offset);
+      std::copy_n(rows.value, rows.entries(), bound.value + offset);
+      for (int i = 1; i <= rows.count; ++i) *++start = offset + rows.start[i];
+      if (rows.entries() > kFineGrain) runtime.checkpoint();
+    }
+    return bound.list;
+  });
+}
+
+// The entries for which `keep` is TRUE or, without it, those that are positive.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_keep_entries(SEXP x, SEXP keep) {
+  return run([&](Runtime&) {
+    const Rows rows = as_unchecked_rows(x);
+    const Span<int> flags = integers(keep);
+    require_intact(Rf_isNull(keep) || flags.size() == rows.entries());
+    const auto is_kept = [&](Index e) { return flags.empty() ? rows.value[e] > 0 : flags[e] == 1; };
+    Index entries = 0;
+    for (Index e = 0; e < rows.entries(); ++e) entries += is_kept(e) ? 1 : 0;
+    if (entries == rows.entries() && Rf_xlength(x) == 3) return Rcpp::RObject(x);
+    const NewRows kept(rows.count, entries);
+    for (int i = 0, place = 0; i < rows.count; kept.start[++i] = place) {
+      for (int e = rows.start[i]; e < rows.start[i + 1]; ++e) {
+        if (!is_kept(e)) continue;
+        kept.to[place] = rows.to[e];
+        kept.value[place++] = rows.value[e];
+      }
+    }
+    return kept.list;
+  });
+}
+
+// Cells sorted by their `group` attribute, as a list of the cells of each of `count` groups.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_split_cells(SEXP cells, int count) {
+  return run([&](Runtime& runtime) {
+    const Rows rows = as_unchecked_rows(cells);
+    const Span<int> groups = integers(Rf_getAttrib(cells, Rf_install("group")));
+    const Span<double> contexts = doubles(field(cells, "context"));
+    require_intact(groups.size() == rows.count && contexts.size() == rows.count);
+    Rcpp::List parts(count);
+    for (int group = 0, first = 0, last = 0; group < count; ++group, first = last) {
+      while (last < rows.count && groups[last] == group + 1) ++last;
+      const int offset = rows.start[first];
+      const int entries = rows.start[last] - offset;
+      const NewRows part(last - first, entries, true);
+      for (int i = first; i <= last; ++i) part.start[i - first] = rows.start[i] - offset;
+      std::copy_n(rows.to + offset, entries, part.to);
+      std::copy_n(rows.value + offset, entries, part.value);
+      std::copy_n(contexts.data + first, last - first, part.context);
+      SET_VECTOR_ELT(parts, group, part.list);
+      if (group % 1024 == 0) runtime.checkpoint();
+    }
+    return parts;
+  });
+}
