@@ -28,11 +28,12 @@ dense <- random_chain(6000)
 tangled <- random_chain(2e6, 8)
 grid <- markov_chain(transition_matrix(random_walk_chain(igraph::make_lattice(c(1000, 1000)))))
 middling <- random_chain(3000, 5)
-# Too many weakly joined blocks to iterate, and too tangled to order quickly.
+# Too many weakly joined blocks to iterate, each with too many neighbours to eliminate, and too
+# tangled to order quickly.
 blocks <- random_walk_chain(data.frame(
-  from = 1:4e5,
-  to = c(rep((1:4e5 - 1) %/% 8 * 8, 3) + sample(8, 12e5, TRUE), sample(4e5)),
-  weight = rep(c(1, 1e-6), c(12e5, 4e5))
+  from = 1:7e5,
+  to = c(rep((1:7e5 - 1) %/% 625 * 625, 3) + sample(625, 21e5, TRUE), sample(7e5)),
+  weight = rep(c(1, 1e-6), c(21e5, 7e5))
 ))
 codes <- sample(5e4, 6e7, TRUE)
 events <- data.frame(id = codes, time = sample(6e7), state = codes)

@@ -1,42 +1,9 @@
 #pragma once
 
-#include "classes.h"
 #include "direct.h"
 #include "iterate.h"
 
 namespace fastmarkov {
-
-// One node from each block that is left only by moves under `weak` times their row's largest.
-inline std::vector<int> find_anchors(const System& system, double weak, Runtime& runtime) {
-  const int n = system.size();
-  OwnedRows strong;
-  std::vector<double> inflow(n, 0.0);
-  for (int i = 0; i < n; ++i) {
-    double largest = 0;
-    const double exit =
-        system.for_each_move(i, [&](int, double p) { largest = std::max(largest, p); });
-    largest = std::max(largest, exit);
-    system.for_each_move(i, [&](int j, double p) {
-      if (p < weak * largest) return;
-      strong.to.push_back(j);
-      inflow[j] += p / largest;
-    });
-    if (exit >= weak * largest) strong.to.push_back(n);
-    strong.end_row();
-  }
-  strong.end_row();
-  const Classes blocks(strong.view(), runtime);
-  std::vector<int> best = blocks.first;
-  for (int i = 0; i < n; ++i) {
-    if (inflow[i] > inflow[best[blocks.of[i]]]) best[blocks.of[i]] = i;
-  }
-  std::vector<int> anchors;
-  for (std::size_t c = 0; c < best.size(); ++c) {
-    if (blocks.closed[c] != 0) anchors.push_back(best[c]);
-  }
-  std::sort(anchors.begin(), anchors.end());
-  return anchors;
-}
 
 // Iteration cannot prove anything across weak joins, since the time to leave is too long. So each
 // block is represented by an anchor. Away from the anchors every solve is short and provable; the

@@ -1,37 +1,23 @@
 #pragma once
 
-#include <optional>
-
-#include "entries.h"
 #include "product.h"
-#include "system.h"
+#include "rewriting.h"
 
 namespace fastmarkov {
 
 // One round of exact elimination of nodes that cost little and slow iteration most: those on paths
 // and trees, and those that mostly swap with one neighbour. No two are adjacent, so all go at once.
-class Reduction {
+class Reduction : public Rewriting {
  public:
   Reduction(const System& system, Runtime& runtime) : place_(system.size(), 0) {
     std::vector<double> exits;
     const OwnedRows moves = system.moves(exits, runtime);
     const OwnedRows reverse = transposed(moves.view(), system.size(), runtime);
     choose(moves.view(), reverse.view(), exits);
-    if (removed_.empty()) return;
-    reroute(moves.view(), exits, runtime);
-    std::vector<int> nodes(kept_.size());
-    std::iota(nodes.begin(), nodes.end(), 0);
-    rest_.emplace(graph_.view(), std::move(nodes));
+    if (!removed_.empty()) reroute(moves.view(), exits, runtime);
   }
 
-  bool is_empty() const { return removed_.empty(); }
-  const System& rest() const { return *rest_; }
-
-  // Only the last round's graph is solved, so the others' memory can go.
-  void release_graph() { graph_ = OwnedRows(); }
-
-  // The right-hand side for the remaining nodes.
-  Buffer<Wide> restrict(Side side, const Buffer<Wide>& b) const {
+  Buffer<Wide> restrict(Side side, const Buffer<Wide>& b) override {
     Buffer<Wide> result(kept_.size());
     for (std::size_t i = 0; i < kept_.size(); ++i) result[i] = b[kept_[i]];
     const Rows fed = side == Side::kRight ? in_.view() : out_.view();
@@ -43,8 +29,7 @@ class Reduction {
     return result;
   }
 
-  // Turns `b` into the whole solution, given that of the remaining nodes.
-  void extend(Side side, const Buffer<Wide>& solved, Buffer<Wide>& b) const {
+  void extend(Side side, const Buffer<Wide>& solved, Buffer<Wide>& b) override {
     for (std::size_t i = 0; i < kept_.size(); ++i) b[kept_[i]] = solved[i];
     const Rows feeders = side == Side::kRight ? out_.view() : in_.view();
     for (int r = 0; r < feeders.count; ++r) {
@@ -96,35 +81,24 @@ class Reduction {
     }
   }
 
-  // The graph on the remaining nodes, with one more node for the exit.
   void reroute(const Rows& moves, const std::vector<double>& exits, Runtime& runtime) {
     const auto sink = static_cast<int>(kept_.size());
-    Buffer<int> from;
-    Buffer<int> to;
-    Buffer<double> value;
-    const auto add = [&](int i, int j, double p) {
-      if (i == j) return;
-      from.push_back(i + 1);
-      to.push_back(j + 1);
-      value.push_back(p);
-    };
     for (int i = 0; i < sink; ++i) {
-      add(i, sink, exits[kept_[i]]);
+      add_move(i, sink, exits[kept_[i]]);
       for (int e = moves.start[kept_[i]]; e < moves.start[kept_[i] + 1]; ++e) {
         const int k = moves.to[e];
         if (place_[k] >= 0) {
-          add(i, place_[k], moves.value[e]);
+          add_move(i, place_[k], moves.value[e]);
           continue;
         }
         const double share = moves.value[e] / leave_[-1 - place_[k]];
-        add(i, sink, share * exits[k]);
+        add_move(i, sink, share * exits[k]);
         for (int f = moves.start[k]; f < moves.start[k + 1]; ++f)
-          add(i, place_[moves.to[f]], share * moves.value[f]);
+          add_move(i, place_[moves.to[f]], share * moves.value[f]);
       }
       if (i % 4096 == 0) runtime.checkpoint();
     }
-    require_few_entries(static_cast<double>(from.size()));
-    graph_ = EntryRows(from, to, value, sink + 1, runtime).owned();
+    make_rest(sink, runtime);
   }
 
   std::vector<int> place_;  // Among the kept nodes, or -1 less the place among the removed.
@@ -133,8 +107,6 @@ class Reduction {
   std::vector<double> leave_;
   OwnedRows out_;
   OwnedRows in_;
-  OwnedRows graph_;
-  std::optional<System> rest_;
 };
 
 }  // namespace fastmarkov

@@ -1,16 +1,11 @@
 #pragma once
 
-#include <deque>
-
 #include "aggregate.h"
+#include "block_jumps.h"
 #include "reduction.h"
+#include "weak_blocks.h"
 
 namespace fastmarkov {
-
-// Whether elimination on this many nodes and entries should simply be dense.
-inline bool is_dense(Index nodes, Index entries) {
-  return nodes <= 64 || (entries >= nodes * nodes / 8 && nodes <= 20000);
-}
 
 // Whether fill is likely to be huge. A level of a search separates the graph, and elimination
 // must make some separator dense: lines and grids have narrow levels, web graphs wide ones.
@@ -28,9 +23,15 @@ inline bool looks_tangled(const Rows& graph, int source, Index entries, Runtime&
 // The one solver: x = b + Qx or x = b + xQ for b >= 0, by whichever method suits the system.
 class Solver {
  public:
+  // The rewritings that a solver may still make.
+  struct Allowance {
+    bool reduction;
+    int jumps;
+  };
+
   // `solves` is about how many columns will be solved for.
-  Solver(const System& system, Index solves, Engine& engine, bool reducible = true)
-      : system_(system), engine_(engine), solves_(solves), reducible_(reducible) {
+  Solver(const System& system, Index solves, Engine& engine, Allowance allowed = {true, 3})
+      : system_(system), engine_(engine), solves_(solves), allowed_(allowed) {
     const Index n = system.size();
     const double iteration_work = 1500 * static_cast<double>(solves * system.entries());
     if (is_dense(n, system.entries())) {
@@ -84,34 +85,45 @@ class Solver {
 
   // Removes what nodes it can in rounds, and gives the rest to a solver of their own.
   void reduce() {
-    for (const System* rest = &system_; reducible_ && rounds_.size() < 64;
-         rest = &rounds_.back().rest()) {
-      if (rounds_.emplace_back(*rest, engine_.runtime).is_empty()) {
-        rounds_.pop_back();
-        break;
-      }
-      if (rounds_.size() > 1) rounds_[rounds_.size() - 2].release_graph();
-      if (rounds_.back().rest().entries() > 4 * system_.entries()) break;
+    for (const System* rest = &system_; allowed_.reduction && rounds_.size() < 64;
+         rest = &rounds_.back()->rest()) {
+      if (!take(std::make_unique<Reduction>(*rest, engine_.runtime))) break;
+      if (rounds_.back()->rest().entries() > 4 * system_.entries()) break;
     }
-    if (rounds_.empty()) return;
+    if (!rounds_.empty()) hand_over({false, allowed_.jumps});
+  }
+
+  bool take(std::unique_ptr<Rewriting> round) {
+    if (round->is_empty()) return false;
+    if (!rounds_.empty()) rounds_.back()->release_graph();
+    rounds_.push_back(std::move(round));
+    return true;
+  }
+
+  void hand_over(Allowance allowed) {
     iteration_.reset();
-    core_ = std::make_unique<Solver>(rounds_.back().rest(), solves_, engine_, false);
+    core_ = std::make_unique<Solver>(rounds_.back()->rest(), solves_, engine_, allowed);
   }
 
   bool solve_core(Side side, Block<Wide> column) {
     std::vector<Buffer<Wide>> levels(1, Buffer<Wide>(column.rows));
     for (Index i = 0; i < column.rows; ++i) levels[0][i] = column[i][0];
-    for (const Reduction& round : rounds_) levels.push_back(round.restrict(side, levels.back()));
+    for (const auto& round : rounds_) levels.push_back(round->restrict(side, levels.back()));
     core_->solve(side, as_block(levels.back(), length(levels.back()), 1));
     for (std::size_t r = rounds_.size(); r > 0; --r)
-      rounds_[r - 1].extend(side, levels[r], levels[r - 1]);
+      rounds_[r - 1]->extend(side, levels[r], levels[r - 1]);
     for (Index i = 0; i < column.rows; ++i) column[i][0] = levels[0][i];
     return true;
   }
 
-  void try_anchors(double weak, Index products) {
-    std::vector<int> anchors = find_anchors(system_, weak, engine_.runtime);
+  void try_blocks(double weak, Index products) {
+    auto [blocks, anchors] = find_weak_blocks(system_, weak, engine_.runtime);
     iteration_.reset();
+    // Each anchor costs a solve of the whole system, so many blocks are better eliminated.
+    if (length(blocks) > kFewAnchors && weak <= 1e-3 && allowed_.jumps > 0 &&
+        take(std::make_unique<BlockJumps>(system_, blocks, engine_))) {
+      return hand_over({allowed_.reduction, allowed_.jumps - 1});
+    }
     if (length(anchors) > kMostAnchors ||
         (attempt_ > 1 && products == tried_.second && anchors == tried_.first)) {
       return;
@@ -127,21 +139,21 @@ class Solver {
     const bool orderable = system_.entries() < 3'000'000 || !is_tangled();
     switch (attempt_++) {
       case 0:
-        return try_anchors(1e-3, reducible_ ? 600 : std::max<Index>(1000, patient / 20));
+        return try_blocks(1e-3, allowed_.reduction ? 600 : std::max<Index>(1000, patient / 20));
       case 1:
         return reduce();
       case 2:
-        return try_anchors(1e-3, std::max<Index>(1000, patient / 20));
+        return try_blocks(1e-3, std::max<Index>(1000, patient / 20));
       case 3:
         return orderable ? eliminate_within(1e11) : void();
       case 4:
-        return try_anchors(1e-7, 1000);
+        return try_blocks(1e-7, 1000);
       case 5:
-        return try_anchors(0.05, 1000);
+        return try_blocks(0.05, 1000);
       case 6:
-        return try_anchors(0.4, 1000);
+        return try_blocks(0.4, 1000);
       case 7:
-        return try_anchors(1e-3, patient);
+        return try_blocks(1e-3, patient);
       case 8:
         return orderable ? eliminate_within(1e14) : void();
       default:
@@ -153,12 +165,13 @@ class Solver {
     }
   }
 
+  static constexpr Index kFewAnchors = 8;
   static constexpr Index kMostAnchors = 1000;
   const System& system_;
   Engine& engine_;
   Index solves_;
-  bool reducible_;
-  std::deque<Reduction> rounds_;
+  Allowance allowed_;
+  std::vector<std::unique_ptr<Rewriting>> rounds_;
   std::unique_ptr<Solver> core_;
   std::optional<DirectSolver> direct_;
   std::optional<AggregatedSolver> iteration_;

@@ -102,6 +102,26 @@ test_that("weakly joined blocks get the right masses", {
   expect_relative(back, 1 / known$law[1], 1e-8)
 })
 
+test_that("thousands of weakly joined blocks, and blocks of blocks, get the right masses", {
+  withr::local_seed(6)
+  n <- 24000
+  within <- function(size, cycles, scale) {
+    lapply(unname(split(seq_len(n), (seq_len(n) - 1) %/% size)), function(nodes) {
+      edges <- cycle_edges(nodes, cycles)
+      replace(edges, "weight", list(scale * edges$weight))
+    })
+  }
+  # The largest block is too large to eliminate, and the tail is in no block.
+  odd <- list(cycle_edges(1:6000, 2), list(c(n, n + 1), c(n + 1, n), c(1e-9, 1e-9)))
+  for (more in list(NULL, within(80, 1, 1e-6), odd)) {
+    edges <- do.call(Map, c(list(c), within(8, 3, 1), within(n, 1, 1e-12), more))
+    known <- weighted_chain(edges$from, edges$to, edges$weight, max(edges$from))
+    expect_relative(stationary_distribution(known$chain), known$law, 1e-8)
+    back <- sum(transition_matrix(known$chain)[7001, ] * hitting_time(known$chain, 7001)) + 1
+    expect_relative(back, 1 / known$law[7001], 1e-8)
+  }
+})
+
 test_that("a large periodic chain with a long tail is solved", {
   withr::local_seed(15)
   n <- 10000
