@@ -2,8 +2,8 @@
 #'
 #' `spell_lengths()` lists the runs in data. A spell that touches a gap, a missing value or an end
 #' of its sequence is censored: it may have been longer. `spell_distribution()` gives a model's own
-#' distribution of the length of a spell in the long run, which is geometric only for an unchanging
-#' chain of order 1.
+#' distribution of the length of a spell. For an unchanging chain of order 1 it is geometric, for
+#' any state. Otherwise it depends on how the spell began, so it is averaged over the long run.
 #'
 #' @param x Data in any shape that [as_state_sequences()] reads.
 #' @param ... Passed to [as_state_sequences()].

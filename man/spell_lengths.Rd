@@ -27,8 +27,8 @@ A data frame with a row for each spell: \code{id}, \code{state}, \code{start} (i
 \description{
 \code{spell_lengths()} lists the runs in data. A spell that touches a gap, a missing value or an end
 of its sequence is censored: it may have been longer. \code{spell_distribution()} gives a model's own
-distribution of the length of a spell in the long run, which is geometric only for an unchanging
-chain of order 1.
+distribution of the length of a spell. For an unchanging chain of order 1 it is geometric, for
+any state. Otherwise it depends on how the spell began, so it is averaged over the long run.
 }
 \examples{
 spell_lengths(c("dry", "wet", "wet", "dry", NA, "dry"))
