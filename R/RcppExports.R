@@ -301,6 +301,14 @@ cpp_civil_dates <- function(x) {
     .Call(`_fastmarkov_cpp_civil_dates`, x)
 }
 
+cpp_look_up_dates <- function(x, table) {
+    .Call(`_fastmarkov_cpp_look_up_dates`, x, table)
+}
+
+cpp_all_whole <- function(time) {
+    .Call(`_fastmarkov_cpp_all_whole`, time)
+}
+
 cpp_first_of_month <- function(months) {
     .Call(`_fastmarkov_cpp_first_of_month`, months)
 }
@@ -315,6 +323,10 @@ cpp_read_iso <- function(text) {
 
 cpp_increments <- function(x) {
     .Call(`_fastmarkov_cpp_increments`, x)
+}
+
+cpp_row_by_row <- function(x, rows) {
+    .Call(`_fastmarkov_cpp_row_by_row`, x, rows)
 }
 
 cpp_sum_by <- function(value, group, n) {

@@ -192,5 +192,5 @@ returned_season <- function(rows, source) {
     return(list(codes = codes, labels = as.character(seq_len(max(1L, codes))), kind = kind))
   }
   date <- list(month = codes %/% 32L, day = codes %% 32L)
-  list(codes = calendar_codes(NULL, kind, date), labels = calendar_seasons[[kind]], kind = kind)
+  list(codes = date_seasons(date, kind), labels = calendar_seasons[[kind]], kind = kind)
 }

@@ -112,6 +112,6 @@ slow_covariance <- function(moments, spread, persistence, lag = 0L) {
 
 rain_phases <- function(occurrence, date) {
   if (inherits(occurrence, "markov_schedule")) {
-    calendar_codes(NULL, attr(occurrence, "rule")$season, date)
+    date_seasons(date, attr(occurrence, "rule")$season)
   }
 }

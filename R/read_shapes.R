@@ -102,14 +102,14 @@ view_of_matrix <- function(x, states) {
   if (length(dim(x)) > 2L || inherits(x, "ts")) {
     abort("`x` must be a matrix with a sequence in each row. For one in each column, use `t(x)`.")
   }
-  # Codes are quicker to transpose than text.
-  coded <- if (is.character(x)) encode_pieces(list(x), character(), states)
-  values <- t(if (is.null(coded)) x else structure(coded$codes, dim = dim(x)))
-  dim(values) <- NULL
-  view <- if (is.null(coded)) {
-    view_of_vector(values, states)
+  view <- if (is.character(x)) {
+    # Codes are quicker to transpose than text.
+    coded <- encode_pieces(list(x), character(), states)
+    replace(coded, "codes", list(cpp_row_by_row(coded$codes, nrow(x))))
+  } else if (is.integer(x) && !is.object(x)) {
+    view_of_vector(cpp_row_by_row(x, nrow(x)), states)
   } else {
-    replace(coded, "codes", list(values))
+    view_of_vector(`dim<-`(t(x), NULL), states)
   }
   view$ends <- as.double(ncol(x)) * seq_len(nrow(x))
   view$id <- rownames(x)

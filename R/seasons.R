@@ -13,9 +13,15 @@ day_of_year <- function(month, day) {
   as.integer(c(0, cumsum(leap_months))[month] + day)
 }
 
-calendar_codes <- function(time, kind, date = civil_dates(time)) {
+# The season of each `date` from civil_dates().
+date_seasons <- function(date, kind) {
   month <- date$month %% 12L + 1L
   switch(kind, month = month, quarter = (month + 2L) %/% 3L, smooth = day_of_year(month, date$day))
+}
+
+calendar_codes <- function(time, kind) {
+  year <- list(month = rep(0:11, each = 31L), day = 1:31)
+  cpp_look_up_dates(as_days(time), date_seasons(year, kind))
 }
 
 # The word that `season` gives, or NULL if it is a column.

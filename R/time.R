@@ -89,7 +89,12 @@ local_days <- function(time) {
   as.double(as.Date(as.POSIXlt(time)))
 }
 
+# For C++, which reads dates as they are, with no copy.
+as_days <- function(time) {
+  if (inherits(time, "Date")) time else local_days(time)
+}
+
 # Each time's `month`, counted from year 0, and `day` of the month.
 civil_dates <- function(time) {
-  cpp_civil_dates(local_days(time))
+  cpp_civil_dates(as_days(time))
 }

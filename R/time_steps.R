@@ -53,10 +53,10 @@ period_number <- function(time, step) {
     months <- c(month = 1L, quarter = 3L, year = 12L)[[step]]
     return(civil_dates(time)$month %/% months)
   }
-  from_monday <- local_days(time) + 3
   if (step == "day") {
-    return(from_monday)
+    return(local_days(time))
   }
+  from_monday <- local_days(time) + 3
   week <- floor(from_monday / 7)
   if (step == "week") week else ifelse(from_monday - 7 * week < 5, from_monday - 2 * week, NA)
 }
@@ -66,7 +66,11 @@ abort_weekend <- function(time) {
 }
 
 measure_spacing <- function(view, step) {
-  spacing <- if (is.character(step)) {
+  spacing <- if (
+    identical(step, "day") && inherits(view$time, "Date") && cpp_all_whole(view$time)
+  ) {
+    cpp_classify_spacing(view$time, view$ends, 1)
+  } else if (is.character(step)) {
     period <- period_number(view$time, step)
     if (anyNA(period)) {
       abort_weekend(view$time[is.na(period)][1L])

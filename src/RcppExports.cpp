@@ -889,6 +889,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_look_up_dates
+Rcpp::RObject cpp_look_up_dates(SEXP x, SEXP table);
+RcppExport SEXP _fastmarkov_cpp_look_up_dates(SEXP xSEXP, SEXP tableSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_look_up_dates(x, table));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_all_whole
+bool cpp_all_whole(SEXP time);
+RcppExport SEXP _fastmarkov_cpp_all_whole(SEXP timeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type time(timeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_all_whole(time));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_first_of_month
 Rcpp::NumericVector cpp_first_of_month(const Rcpp::NumericVector& months);
 RcppExport SEXP _fastmarkov_cpp_first_of_month(SEXP monthsSEXP) {
@@ -928,6 +949,17 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_increments(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_row_by_row
+Rcpp::RObject cpp_row_by_row(SEXP x, int rows);
+RcppExport SEXP _fastmarkov_cpp_row_by_row(SEXP xSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_row_by_row(x, rows));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1040,10 +1072,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_smallest_spacing", (DL_FUNC) &_fastmarkov_cpp_smallest_spacing, 2},
     {"_fastmarkov_cpp_classify_spacing", (DL_FUNC) &_fastmarkov_cpp_classify_spacing, 3},
     {"_fastmarkov_cpp_civil_dates", (DL_FUNC) &_fastmarkov_cpp_civil_dates, 1},
+    {"_fastmarkov_cpp_look_up_dates", (DL_FUNC) &_fastmarkov_cpp_look_up_dates, 2},
+    {"_fastmarkov_cpp_all_whole", (DL_FUNC) &_fastmarkov_cpp_all_whole, 1},
     {"_fastmarkov_cpp_first_of_month", (DL_FUNC) &_fastmarkov_cpp_first_of_month, 1},
     {"_fastmarkov_cpp_days_from_civil", (DL_FUNC) &_fastmarkov_cpp_days_from_civil, 3},
     {"_fastmarkov_cpp_read_iso", (DL_FUNC) &_fastmarkov_cpp_read_iso, 1},
     {"_fastmarkov_cpp_increments", (DL_FUNC) &_fastmarkov_cpp_increments, 1},
+    {"_fastmarkov_cpp_row_by_row", (DL_FUNC) &_fastmarkov_cpp_row_by_row, 2},
     {"_fastmarkov_cpp_sum_by", (DL_FUNC) &_fastmarkov_cpp_sum_by, 3},
     {"_fastmarkov_cpp_all_positive", (DL_FUNC) &_fastmarkov_cpp_all_positive, 1},
     {"_fastmarkov_cpp_limits", (DL_FUNC) &_fastmarkov_cpp_limits, 1},

@@ -23,6 +23,23 @@ Rcpp::NumericVector numbers_or_missing(Index n, const Number& number_at) {
   return result;
 }
 
+// Calls visit(i, date) on threads, for days since 1970 that may have fractions.
+template <class Visit>
+void for_each_date(SEXP x, Runtime& runtime, const Visit& visit) {
+  with_times(x, [&, n = Rf_xlength(x)](const auto* days) {
+    runtime.parallel_ranges(n, kGrain, [&](Index begin, Index end, int) {
+      for (Index i = begin; i < end; ++i) {
+        const auto day = static_cast<double>(days[i]);
+        if (!(day >= -719528 && day < 1e10)) {
+          throw fastmarkov_error("A date is before the year 0 or millions of years ahead.");
+        }
+        const auto whole = static_cast<Index>(day);
+        visit(i, civil_date(static_cast<double>(whole) > day ? whole - 1 : whole));
+      }
+    });
+  });
+}
+
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -43,22 +60,38 @@ Rcpp::List cpp_classify_spacing(SEXP time, SEXP ends, double step) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_civil_dates(SEXP x) {
   return run([&](Runtime& runtime) {
-    const Span<double> days = doubles(x);
-    Rcpp::IntegerVector month = new_integers(days.size());
-    Rcpp::IntegerVector day = new_integers(days.size());
-    runtime.parallel_ranges(
-        days.size(), kGrain,
-        [&, months = month.begin(), places = day.begin()](Index begin, Index end, int) {
-          for (Index i = begin; i < end; ++i) {
-            if (!(days[i] >= -719528 && days[i] < 1e10)) {
-              throw fastmarkov_error("A date is before the year 0 or millions of years ahead.");
-            }
-            const CivilDate date = civil_date(static_cast<Index>(days[i]));
-            months[i] = 12 * date.year + date.month - 1;
-            places[i] = date.day;
-          }
-        });
+    Rcpp::IntegerVector month = new_integers(Rf_xlength(x));
+    Rcpp::IntegerVector day = new_integers(Rf_xlength(x));
+    for_each_date(x, runtime,
+                  [months = month.begin(), days = day.begin()](Index i, CivilDate date) {
+                    months[i] = 12 * date.year + date.month - 1;
+                    days[i] = date.day;
+                  });
     return Rcpp::List::create(Rcpp::Named("month") = month, Rcpp::Named("day") = day);
+  });
+}
+
+// The entry of `table`, which has 31 for each month, for each of the days since 1970.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_look_up_dates(SEXP x, SEXP table) {
+  return run([&](Runtime& runtime) {
+    const Span<int> entries = integers(table);
+    require_intact(entries.size() == Index{12} * 31);
+    Rcpp::IntegerVector result = new_integers(Rf_xlength(x));
+    for_each_date(x, runtime, [entries, out = result.begin()](Index i, CivilDate date) {
+      out[i] = entries[31 * (date.month - 1) + date.day - 1];
+    });
+    return result;
+  });
+}
+
+// Whether no time has a fraction. None may be missing.
+// [[Rcpp::export(rng = false)]]
+bool cpp_all_whole(SEXP time) {
+  return with_times(time, [n = Rf_xlength(time)](const auto* times) {
+    return std::all_of(times, times + n, [](double t) {
+      return std::abs(t) < 1e15 && t == static_cast<double>(static_cast<Index>(t));
+    });
   });
 }
 

@@ -12,6 +12,29 @@ Rcpp::NumericVector cpp_increments(const Rcpp::NumericVector& x) {
   return result;
 }
 
+// The cells of a matrix of integers with `rows` rows, row by row.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_row_by_row(SEXP x, int rows) {
+  return run([&](Runtime& runtime) {
+    const Span<int> cells = integers(x);
+    const Index columns = rows > 0 ? cells.size() / rows : 0;
+    require_intact(rows * columns == cells.size());
+    Rcpp::IntegerVector result = new_integers(cells.size());
+    // Strips of rows keep the reads and the writes in the cache.
+    constexpr Index kStrip = 32;
+    const Index grain = std::max(kStrip, grain_for(rows, cells.size()));
+    runtime.parallel_ranges(rows, grain, [&, out = result.begin()](Index begin, Index end, int) {
+      for (Index top = begin; top < end; top += kStrip) {
+        const Index bottom = std::min(end, top + kStrip);
+        for (Index j = 0; j < columns; ++j) {
+          for (Index i = top; i < bottom; ++i) out[i * columns + j] = cells[j * rows + i];
+        }
+      }
+    });
+    return result;
+  });
+}
+
 // The total of `value` for each `group` from 1 to `n`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_sum_by(SEXP value, SEXP group, double n) {

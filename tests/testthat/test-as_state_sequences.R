@@ -89,3 +89,15 @@ test_that("text splits and sorts as base R's does", {
     rbind(c("a", NA, "b"), NA, NA)
   )
 })
+
+test_that("tall and wide matrices of any type are read row by row", {
+  withr::local_seed(8)
+  for (shape in list(c(70001, 3), c(33, 5000), c(1, 7))) {
+    x <- matrix(sample(c(1:9, NA), prod(shape), TRUE), shape[1])
+    x[, shape[2]] <- 1L
+    text <- matrix(as.character(x), shape[1])
+    for (given in list(x, x + 0, text)) {
+      expect_identical(unname(as.matrix(as_state_sequences(given))), text)
+    }
+  }
+})

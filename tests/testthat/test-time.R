@@ -123,3 +123,18 @@ test_that("journeys are not cut short by a guessed step", {
   expect_equal(hitting_probability(fit(step = "any"), "buy")[["in"]], 2 / 3)
   expect_equal(nobs(quietly(fit(step = "day"))), 7)
 })
+
+test_that("a date counts as its day, whether stored whole, as an integer or with a fraction", {
+  withr::local_seed(4)
+  days <- -400:400
+  state <- sample(c("a", "b"), length(days), TRUE)
+  month <- month.abb[as.POSIXlt(.Date(days))$mon + 1]
+  for (time in list(days, days + 0, days + stats::runif(length(days), 0, 0.9))) {
+    counts <- count_transitions(state, time = .Date(time), step = "day", season = "month")
+    for (name in month.abb) {
+      into <- setdiff(which(month == name), 1)
+      expected <- table(state[into - 1], state[into])
+      expect_equal(as.vector(as.matrix(counts[[name]])), as.vector(expected))
+    }
+  }
+})
