@@ -87,6 +87,15 @@ as.matrix.markov_chain <- function(x, ...) {
   one_step_matrix(check_chain(x, "x"), FALSE)
 }
 
+# People who come from markovchain try `chain^2` and `start * chain`.
+#' @export
+Ops.markov_chain <- function(e1, e2) {
+  abort(
+    "A chain takes no operators. Use `transition_matrix(chain, steps)` for a power, and ",
+    "`state_probabilities()` for a forecast."
+  )
+}
+
 power_by_squaring <- function(x, steps, multiply, identity) {
   result <- NULL
   while (steps > 0) {

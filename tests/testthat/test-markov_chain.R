@@ -70,3 +70,9 @@ test_that("a huge power is refused and a huge chain prints briefly", {
   expect_refusal(transition_matrix(chain, 50), "GB")
   expect_lt(length(utils::capture.output(print(chain), print(summary(chain)))), 40)
 })
+
+test_that("operators point to the functions that do their work", {
+  chain <- random_chain(2, seed = 1)
+  expect_error(chain^2, "transition_matrix", class = "fastmarkov_error")
+  expect_error(c(1, 0) * chain, "state_probabilities", class = "fastmarkov_error")
+})
