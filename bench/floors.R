@@ -5,7 +5,7 @@ k <- 1000
 p <- random_stochastic(k)
 labels <- paste0("s", 1:k)
 codes <- sample(k, 1e6, TRUE)
-edges <- as.double(sample(k, 2e6, TRUE))
+edges <- as.double(rbind(rep(1:k, each = k), 1:k))
 floors <- expression(
   "One product of 1,000 by 1,000" = p %*% p,
   "Copying a million numbers" = p + 0,

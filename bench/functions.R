@@ -80,9 +80,13 @@ milliseconds <- function(time) format(signif(1000 * time, 2L), scientific = FALS
 
 loading <- shQuote("cat(system.time(library(fastmarkov))[[3]])")
 cat(
+  "# Every function and method\n\n",
+  "The output of `Rscript bench/functions.R`. [README.md](README.md) explains it.\n\n",
   R.version.string,
   " on ",
   basename(extSoftVersion()[["BLAS"]]),
+  ", with markovchain ",
+  tryCatch(format(utils::packageVersion("markovchain")), error = function(e) "absent"),
   ". `library(fastmarkov)` takes ",
   system2("Rscript", c("-e", loading), stdout = TRUE),
   " s.\n\n",
