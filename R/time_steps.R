@@ -66,6 +66,7 @@ abort_weekend <- function(time) {
 }
 
 measure_spacing <- function(view, step) {
+  # Whole dates are their own period numbers, and need no copy.
   spacing <- if (
     identical(step, "day") && inherits(view$time, "Date") && cpp_all_whole(view$time)
   ) {

@@ -87,13 +87,15 @@ as.matrix.markov_chain <- function(x, ...) {
   one_step_matrix(check_chain(x, "x"), FALSE)
 }
 
-# People who come from markovchain try `chain^2` and `start * chain`.
+# People who come from markovchain try these two. An `Ops` method would clash with counts' `+`.
 #' @export
-Ops.markov_chain <- function(e1, e2) {
-  abort(
-    "A chain takes no operators. Use `transition_matrix(chain, steps)` for a power, and ",
-    "`state_probabilities()` for a forecast."
-  )
+`^.markov_chain` <- function(e1, e2) {
+  abort("A chain has no `^`. For a power, use `transition_matrix(chain, steps)`.")
+}
+
+#' @export
+`*.markov_chain` <- function(e1, e2) {
+  abort("A chain has no `*`. For a forecast, use `state_probabilities()`.")
 }
 
 power_by_squaring <- function(x, steps, multiply, identity) {

@@ -101,7 +101,7 @@ for (file in list.files("bench/cases", full.names = TRUE)) {
 
 methods <- getNamespaceInfo("fastmarkov", "S3methods")
 exported <- c(getNamespaceExports("fastmarkov"), paste0(methods[, 1L], ".", methods[, 2L]))
-refusals <- c("predict.markov_set", "simulate.markov_set", "Ops.markov_chain")
+refusals <- c("predict.markov_set", "simulate.markov_set", "^.markov_chain", "*.markov_chain")
 untimed <- setdiff(exported, c(covered, refusals))
 if (pattern == "" && length(untimed) > 0L) {
   stop("Not timed: ", toString(untimed))

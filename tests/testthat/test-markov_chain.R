@@ -75,4 +75,7 @@ test_that("operators point to the functions that do their work", {
   chain <- random_chain(2, seed = 1)
   expect_error(chain^2, "transition_matrix", class = "fastmarkov_error")
   expect_error(c(1, 0) * chain, "state_probabilities", class = "fastmarkov_error")
+  counts <- count_transitions(c("a", "b", "a"))
+  expect_refusal(counts + fit_chain(counts), "only be added to counts")
+  expect_refusal(fit_chain(counts) + counts, "only be added to counts")
 })
