@@ -87,17 +87,6 @@ as.matrix.markov_chain <- function(x, ...) {
   one_step_matrix(check_chain(x, "x"), FALSE)
 }
 
-# People who come from markovchain try these two. An `Ops` method would clash with counts' `+`.
-#' @export
-`^.markov_chain` <- function(e1, e2) {
-  abort("A chain has no `^`. For a power, use `transition_matrix(chain, steps)`.")
-}
-
-#' @export
-`*.markov_chain` <- function(e1, e2) {
-  abort("A chain has no `*`. For a forecast, use `state_probabilities()`.")
-}
-
 power_by_squaring <- function(x, steps, multiply, identity) {
   result <- NULL
   while (steps > 0) {
