@@ -33,8 +33,8 @@ cpp_tally <- function(x, depth, lag, weights, groups, group_count, label) {
     .Call(`_fastmarkov_cpp_tally`, x, depth, lag, weights, groups, group_count, label)
 }
 
-cpp_collect <- function(context, to, value, states, depth) {
-    .Call(`_fastmarkov_cpp_collect`, context, to, value, states, depth)
+cpp_collect <- function(context, to, value, part, parts, states, depth) {
+    .Call(`_fastmarkov_cpp_collect`, context, to, value, part, parts, states, depth)
 }
 
 cpp_shuffle_tables <- function(rows, columns, draws, pearson) {
@@ -59,6 +59,10 @@ cpp_draw_tables <- function(x, sizes, draws, dirichlet) {
 
 cpp_number_observations <- function(ends, owners) {
     .Call(`_fastmarkov_cpp_number_observations`, ends, owners)
+}
+
+cpp_locate_sequences <- function(x, at, most) {
+    .Call(`_fastmarkov_cpp_locate_sequences`, x, at, most)
 }
 
 cpp_split_sequences <- function(x, model) {
@@ -89,8 +93,8 @@ cpp_check_counts <- function(x) {
     invisible(.Call(`_fastmarkov_cpp_check_counts`, x))
 }
 
-cpp_check_sequences <- function(x) {
-    invisible(.Call(`_fastmarkov_cpp_check_sequences`, x))
+cpp_check_sequences <- function(x, whole) {
+    invisible(.Call(`_fastmarkov_cpp_check_sequences`, x, whole))
 }
 
 cpp_members <- function(x, chains) {
@@ -169,6 +173,10 @@ cpp_row_degrees <- function(x) {
     .Call(`_fastmarkov_cpp_row_degrees`, x)
 }
 
+cpp_empty_rows <- function(x) {
+    .Call(`_fastmarkov_cpp_empty_rows`, x)
+}
+
 cpp_encode <- function(pieces, model, levels, fractions, label, check = FALSE) {
     .Call(`_fastmarkov_cpp_encode`, pieces, model, levels, fractions, label, check)
 }
@@ -201,8 +209,8 @@ cpp_keep_entries <- function(x, keep) {
     .Call(`_fastmarkov_cpp_keep_entries`, x, keep)
 }
 
-cpp_split_cells <- function(cells, count) {
-    .Call(`_fastmarkov_cpp_split_cells`, cells, count)
+cpp_split_rows <- function(x, sizes) {
+    .Call(`_fastmarkov_cpp_split_rows`, x, sizes)
 }
 
 cpp_stationary <- function(x, wide) {
@@ -339,5 +347,9 @@ cpp_all_positive <- function(x) {
 
 cpp_limits <- function(x) {
     .Call(`_fastmarkov_cpp_limits`, x)
+}
+
+cpp_with_fields <- function(lists, values, n) {
+    .Call(`_fastmarkov_cpp_with_fields`, lists, values, n)
 }
 

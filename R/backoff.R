@@ -38,18 +38,24 @@ longest_suffix <- function(keys, contexts, states, order) {
   cpp_longest_suffix(keys, contexts, length(states), order)
 }
 
-# One group's counts on the nodes of all groups. With `pool`, its empty rows take the shared ones.
-on_shared_nodes <- function(table, shared, counts, pool) {
-  rows <- table$rows
-  if (!is.null(shared$contexts)) {
-    rows <- take_rows(
-      rows,
-      longest_suffix(shared$contexts, table$contexts, counts$states, counts$order)
-    )
+# The counts of each of `parts` in turn, on the nodes of all. With `pool`, empty rows take the shared
+# ones.
+on_shared_nodes <- function(parts, shared, pool) {
+  counts <- parts[[1L]]
+  n <- row_count(shared$rows)
+  rows <- if (counts$order <= 1L) {
+    cells <- stack_cells(parts)
+    node <- if (counts$order == 0L) 1 else cells$context - 1
+    spread_rows(cells, (attr(cells, "part") - 1) * n + node, n * length(parts))
+  } else {
+    bind_rows(lapply_with_progress(parts, function(part) {
+      own <- node_counts(part)
+      take_rows(own$rows, longest_suffix(shared$contexts, own$contexts, part$states, part$order))
+    }))
   }
   if (pool) {
-    empty <- which(row_degrees(rows) == 0L)
-    rows <- replace_rows(rows, empty, take_rows(shared$rows, empty))
+    empty <- empty_rows(rows)
+    rows <- replace_rows(rows, empty, take_rows(shared$rows, (empty - 1L) %% n + 1L))
   }
   list(rows = rows, contexts = shared$contexts)
 }

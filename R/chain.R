@@ -16,7 +16,7 @@ new_chain <- function(states, rows, initial = NULL, order = 1L, contexts = NULL,
   if (has_hub(chain) && as.double(node_count(chain)) * k <= 2500) {
     chain$rows <- cpp_explicit_rows(chain, FALSE)
   }
-  chain$unknown <- which(row_degrees(chain$rows) == 0L)
+  chain$unknown <- empty_rows(chain$rows)
   class(chain) <- "markov_chain"
   chain
 }

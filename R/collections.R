@@ -14,13 +14,32 @@ group_key <- function(x) {
   if (is.null(attr(x, "rule"))) "group" else "season"
 }
 
+is_member <- function(x) {
+  inherits(x, c("markov_chain", "transition_counts"))
+}
+
+is_nested <- function(x) {
+  !is_member(.subset2(x, 1L))
+}
+
+# A collection of the shape of `x` from a flat list of `members`. `make` takes the members of a
+# level, their labels and its rule.
+with_members <- function(x, members, make = new_grouped_counts) {
+  if (is_nested(x)) {
+    groups <- unclass(x)
+    owner <- rep.int(seq_along(groups), lengths(groups))
+    members <- Map(with_members, groups, split(members, owner), list(make))
+  }
+  make(members, names(x), attr(x, "rule"))
+}
+
 # The `group` and `season` of each member of a collection, where it has them.
 member_keys <- function(x) {
-  if (inherits(x, c("markov_chain", "transition_counts"))) {
+  if (is_member(x)) {
     return(list())
   }
   own <- named(list(names(x)), group_key(x))
-  if (inherits(.subset2(x, 1L), c("markov_chain", "transition_counts"))) {
+  if (!is_nested(x)) {
     return(own)
   }
   seasons <- lapply(unclass(x), names)
@@ -29,7 +48,10 @@ member_keys <- function(x) {
 
 # Sums of a value for each member, over the top level of the collection.
 sum_by_group <- function(x, values) {
-  sum_by(values, match(member_keys(x)[[1L]], names(x)), length(x))
+  if (!is_nested(x)) {
+    return(values)
+  }
+  sum_by(values, rep.int(seq_along(x), lengths(unclass(x))), length(x))
 }
 
 # The kinds of season at the top level and within groups.
@@ -39,4 +61,12 @@ seasons_of <- function(x) {
 
 member_chains <- function(x) {
   cpp_members(x, TRUE)
+}
+
+# The chain `x`, or a collection's first.
+first_chain <- function(x, arg = "object") {
+  while (inherits(x, c("markov_set", "markov_schedule"))) {
+    x <- .subset2(check_collection(x), 1L)
+  }
+  check_chain(x, arg)
 }

@@ -49,38 +49,7 @@ context_labels <- function(keys, states, order) {
   cpp_join_labels(c(older, list(c("(any)", "", states))), codes)
 }
 
-# Keyed rows as a list of `context`, `to` (from 1; 0 ends a sequence) and `value`, and back.
-cell_entries <- function(cells) {
-  list(
-    context = rep.int(cells$context, row_degrees(cells)),
-    to = cells$to + 1L,
-    value = cells$value
-  )
-}
-
-collect_entries <- function(entries, states, order) {
-  cpp_collect(
-    as.double(entries$context),
-    as.integer(entries$to),
-    as.double(entries$value),
-    length(states),
-    key_depth(order)
-  )
-}
-
-bind_entries <- function(parts) {
-  lapply(c(context = "context", to = "to", value = "value"), gather_field, parts = parts)
-}
-
-bind_cells <- function(parts) {
-  c(bind_rows(parts), list(context = gather_field(parts, "context")))
-}
-
-subset_entries <- function(entries, keep) {
-  lapply(entries, `[`, keep)
-}
-
-# The cells with their contexts cut to the last `length` states.
+# The entries of the cells, with their contexts cut to the last `length` states.
 shorten_contexts <- function(cells, states, length) {
   cells$context <- context_suffix(cells$context, states, length)
   cell_entries(cells)

@@ -8,13 +8,6 @@ test_options <- function(statistic, simulate, draws) {
   )
 }
 
-# The informative cells of several counts, with the `part` that each came from.
-stack_cells <- function(parts) {
-  cells <- lapply(parts, informative_cells)
-  sizes <- lengths(lapply(cells, .subset2, "to"))
-  c(cell_entries(bind_cells(cells)), list(part = rep.int(seq_along(parts), sizes)))
-}
-
 # Codes from 1 for the distinct pairs.
 pair_codes <- function(codes, values) {
   inner <- index_values(values)

@@ -40,23 +40,20 @@ per_observation <- function(x, view) {
 
 # The tally's `states`, `cells` and `margins` as counts for each of `count` groups.
 split_tally <- function(tallied, wanted, count) {
-  make <- function(cells, margins) {
-    new_transition_counts(tallied$states, key_depth(wanted$order), cells, margins, wanted$lag)
-  }
-  if (count == 1L) {
-    return(list(make(tallied$cells, tallied$margins)))
-  }
-  Map(make, cpp_split_cells(tallied$cells, count), cpp_split_cells(tallied$margins, count))
+  empty <- new_transition_counts(tallied$states, key_depth(wanted$order), NULL, NULL, wanted$lag)
+  with_fields(
+    list(empty),
+    cells = split_cells(tallied$cells, count),
+    margins = split_cells(tallied$margins, count)
+  )
 }
 
 # Nests the counts of each group and season under their labels.
 assemble_counts <- function(parts, wanted, groups, season, step = NULL, time = NULL) {
-  parts <- lapply(parts, function(part) {
-    if (is.character(step)) {
-      part$step <- step
-    }
-    lower_order(part, wanted$order)
-  })
+  if (is.character(step)) {
+    parts <- with_fields(parts, step = list(step))
+  }
+  parts <- lower_order(parts, wanted$order)
   if (!is.null(season)) {
     rule <- list(season = season$kind, step = step, origin = if (is_calendar(time)) min(time))
     owner <- rep(seq_len(max(1L, length(groups))), each = length(season$labels))

@@ -161,11 +161,8 @@ counts_from_pass <- function(pass, source, wanted, states) {
   groups <- cross_groups(by, season, list(ends = nrow(rows)))
   codes <- groups$codes %||% rep(1L, nrow(rows))
   empty <- new_transition_counts(view$states, depth, NULL, NULL, wanted$lag)
-  members <- split(
-    seq_along(entries$to),
-    factor(c(codes[present], codes[closing]), seq_len(groups$count))
-  )
-  parts <- lapply(unname(members), function(own) with_entries(empty, subset_entries(entries, own)))
+  entries$part <- c(codes[present], codes[closing])
+  parts <- with_entries(rep(list(empty), groups$count), entries)
   assemble_counts(parts, wanted, by$labels, season, pass$step, source$limits)
 }
 

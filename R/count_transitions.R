@@ -87,7 +87,7 @@ count_transitions <- function(
       "sequences themselves."
     )
   }
-  map_counts(counts, function(part) add_start_and_end(part, start, end, absorbing))
+  change_parts(counts, add_start_and_end, start, end, absorbing)
 }
 
 check_nothing_to_count <- function(wanted, ...) {
@@ -104,7 +104,7 @@ check_nothing_to_count <- function(wanted, ...) {
 
 reuse_counts <- function(x, order) {
   counts <- as_transition_counts(x)
-  if (is.null(order)) counts else map_counts(counts, function(part) lower_order(part, order))
+  if (is.null(order)) counts else change_parts(counts, lower_order, order)
 }
 
 # A function from weights to counts.

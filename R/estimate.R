@@ -1,72 +1,91 @@
 # From counts to the rows of a fit, a set or a schedule.
 
 estimate <- function(counts, settings, pooled = pool_counts(counts)) {
-  if (!inherits(counts, "grouped_counts")) {
-    return(estimate_chain(counts, settings))
+  if (is_member(counts)) {
+    parts <- list(counts)
+    return(estimate_chains(parts, node_counts(counts), estimate_initials(parts), settings)[[1L]])
   }
-  estimate_groups(counts, settings, node_counts(pooled))
-}
-
-# `shared` holds the pooled counts by node, so that every member has the same nodes.
-estimate_groups <- function(counts, settings, shared, initial = NULL) {
-  if (!inherits(counts, "grouped_counts")) {
-    return(estimate_chain(counts, settings, shared, initial))
-  }
-  rule <- attr(counts, "rule")
-  if (is.null(rule)) {
-    members <- lapply_with_progress(counts, function(part) estimate_groups(part, settings, shared))
-    return(new_markov_set(members, names(counts)))
-  }
-  if (rule$season == "smooth") {
+  if (identical(attr(counts, "rule")$season, "smooth")) {
     return(estimate_smooth(counts, settings))
   }
-  initial <- estimate_initial(pool_counts(counts))
-  new_markov_schedule(
-    lapply(counts, estimate_groups, settings, shared, initial),
-    names(counts),
-    rule
+  if ("smooth" %in% seasons_of(counts)) {
+    members <- lapply_with_progress(counts, function(group) estimate_smooth(group, settings))
+    return(new_markov_set(members, names(counts)))
+  }
+  parts <- count_parts(counts)
+  shared <- node_counts(pooled)
+  size <- max(row_count(shared$rows), length(pooled$states))
+  check_memory(60 * length(parts) * size, "A chain for each group")
+  # The chains of a schedule all start as the whole of it does.
+  initial <- if (is_nested(counts)) {
+    rep.int(estimate_initials(lapply(counts, pool_counts)), lengths(unclass(counts)))
+  } else {
+    estimate_initials(if (is.null(attr(counts, "rule"))) parts else list(pooled))
+  }
+  table <- on_shared_nodes(parts, shared, settings$unseen == "pool")
+  with_members(
+    counts,
+    estimate_chains(parts, table, initial, settings),
+    function(fits, labels, rule) {
+      if (is.null(rule)) new_markov_set(fits, labels) else new_markov_schedule(fits, labels, rule)
+    }
   )
 }
 
-estimate_chain <- function(counts, settings, shared = NULL, initial = NULL) {
-  states <- counts$states
-  table <- node_counts(counts)
-  if (!is.null(shared)) {
-    table <- on_shared_nodes(table, shared, counts, settings$unseen == "pool")
-  }
-  initial <- initial %||% estimate_initial(counts)
-  weights <- add_prior(table, counts, settings$prior)
+# A fit for each of `parts`, from a `table` that has the counts by node of each in turn.
+estimate_chains <- function(parts, table, initial, settings) {
+  counts <- parts[[1L]]
+  m <- length(parts)
+  n <- row_count(table$rows) %/% m
+  weights <- add_prior(table, counts, settings$prior, m)
   sizes <- cpp_row_sums(weights$rows)
-  fixed <- match(counts$absorbing, states)
+  fixed <- rep((seq_len(m) - 1L) * n, each = length(counts$absorbing)) +
+    match(counts$absorbing, counts$states)
   if (settings$unseen == "absorb") {
     fixed <- union(fixed, which(sizes == 0))
   }
-  rows <- replace_rows(row_shares(weights$rows), fixed, unit_rows(fixed))
+  rows <- replace_rows(row_shares(weights$rows), fixed, unit_rows((fixed - 1L) %% n + 1L))
   sizes[fixed] <- 0
-  hub <- weights$hub
-  if (settings$unseen == "restart" && is.null(hub)) {
-    empty <- which(row_degrees(rows) == 0L)
-    rows <- replace_rows(rows, empty, unit_rows(rep(length(states) + 1L, length(empty))))
+  rows <- split_rows(rows, rep.int(n, m))
+  chain <- function(rows) new_chain(counts$states, rows, NULL, counts$order, table$contexts)
+  if (!is.null(weights$hub) || settings$unseen == "restart" || counts$order == 0L) {
+    finish <- function(rows, initial) {
+      chain(add_hub(rows, weights$hub, initial, counts$order, settings$unseen))$rows
+    }
+    rows <- .mapply(finish, list(rows, initial), NULL)
+  }
+  # `sizes` is the weight of evidence in each row, prior included; 0 for a row that was declared.
+  evidence <- list(counts = NULL, prior = settings$prior, unseen = settings$unseen, sizes = NULL)
+  fit <- c(chain(rows[[1L]]), evidence)
+  class(fit) <- c("markov_fit", "markov_chain")
+  cells <- as.double(n) * length(counts$states)
+  with_fields(
+    list(fit),
+    rows = rows,
+    initial = initial,
+    sparse = as.list(if (cells > 1e6) lengths(lapply(rows, .subset2, "to")) < cells / 4 else FALSE),
+    unknown = lapply(rows, empty_rows),
+    counts = parts,
+    sizes = cpp_columns(sizes, m, FALSE, NULL)
+  )
+}
+
+# The rows with the prior's `hub`, or with the one that a restart or order 0 needs.
+add_hub <- function(rows, hub, initial, order, unseen) {
+  k <- length(initial)
+  if (unseen == "restart" && is.null(hub)) {
+    empty <- empty_rows(rows)
+    rows <- replace_rows(rows, empty, unit_rows(rep(k + 1L, length(empty))))
     if (length(empty) > 0L) hub <- vector_as_row(initial)
   }
-  if (counts$order == 0L && length(rows$to) > 0L) {
+  if (order == 0L && length(rows$to) > 0L) {
     # Every state jumps to the one row.
-    hub <- if (is.null(hub)) rows else vector_as_row(independent_law(rows, hub, length(states)))
-    rows <- unit_rows(rep(length(states) + 1L, length(states)))
-  } else if (counts$order == 0L) {
-    rows <- take_rows(rows, rep(NA_integer_, length(states)))
+    hub <- if (is.null(hub)) rows else vector_as_row(independent_law(rows, hub, k))
+    rows <- unit_rows(rep(k + 1L, k))
+  } else if (order == 0L) {
+    rows <- take_rows(rows, rep(NA_integer_, k))
   }
-  if (!is.null(hub)) {
-    rows <- bind_rows(list(rows, hub))
-  }
-  cells <- as.double(row_count(table$rows)) * length(states)
-  sparse <- cells > 1e6 && length(rows$to) < cells / 4
-  as_fit(
-    new_chain(states, rows, initial, counts$order, table$contexts, sparse),
-    counts,
-    settings,
-    sizes
-  )
+  if (is.null(hub)) rows else bind_rows(list(rows, hub))
 }
 
 independent_law <- function(row, hub, k) {
@@ -74,41 +93,27 @@ independent_law <- function(row, hub, k) {
   mass[seq_len(k)] + vector_times(mass[k + 1L], hub, k)
 }
 
-# `sizes` is the weight of evidence in each row, prior included; 0 for a row that was declared.
-as_fit <- function(chain, counts, settings, sizes) {
-  chain[c("counts", "prior", "unseen", "sizes")] <- list(
-    counts,
-    settings$prior,
-    settings$unseen,
-    sizes
-  )
-  class(chain) <- c("markov_fit", "markov_chain")
-  chain
+# A list of the distributions of first states.
+estimate_initials <- function(parts) {
+  first <- if (parts[[1L]]$order == 0L) counts_after(parts, "cells", 0) else first_counts(parts)
+  k <- length(parts[[1L]]$states)
+  m <- length(parts)
+  for (i in which(.colSums(first, k, m) == 0)) {
+    seen <- occurring(parts[[i]])
+    first[(i - 1) * k + seq_len(k)] <- seen | !any(seen)
+  }
+  cpp_columns(first / rep(.colSums(first, k, m), each = k), m, FALSE, NULL)
 }
 
-estimate_initial <- function(counts) {
-  first <- if (counts$order == 0L) {
-    vector_times(1, count_table(counts)$rows, length(counts$states))
-  } else {
-    first_counts(counts)
-  }
-  if (sum(first) == 0) {
-    first <- as.double(occurring(counts))
-  }
-  if (sum(first) == 0) {
-    first[] <- 1
-  }
-  first / sum(first)
-}
-
-add_prior <- function(table, counts, prior) {
+# `table` has the nodes of each of `copies` chains in turn.
+add_prior <- function(table, counts, prior, copies) {
   rows <- table$rows
   if (identical(prior, 0)) {
     return(list(rows = rows))
   }
   states <- counts$states
   k <- length(states)
-  n <- row_count(rows)
+  n <- row_count(rows) %/% copies
   opening <- match(counts$opening, states)
   hub <- NULL
   if (is.list(prior)) {
@@ -130,14 +135,6 @@ add_prior <- function(table, counts, prior) {
   from <- row_of_entries(extra)
   to <- extra$to + 1L
   possible <- !to %in% opening & !(from %in% opening & to %in% match(counts$closing, states))
-  list(
-    hub = hub,
-    rows = rows_from_entries(
-      c(row_of_entries(rows), from[possible]),
-      c(rows$to + 1L, to[possible]),
-      c(rows$value, extra$value[possible]),
-      n,
-      k + 1L
-    )
-  )
+  extra <- bind_rows(rep(list(keep_entries(extra, possible)), copies))
+  list(hub = hub, rows = add_rows(rows, extra))
 }

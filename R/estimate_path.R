@@ -29,12 +29,8 @@ estimate_path <- function(x, ..., order = 1, weights = NULL, points = 1000) {
     rep.int(seq_len(points), increments(ends)),
     max(1, points)
   )
-  moves <- lapply(tallied[c("cells", if (order == 0L) "margins")], function(cells) {
-    point <- if (points > 1) attr(cells, "group") else rep(1L, row_count(cells))
-    entries <- c(cell_entries(cells), list(point = rep.int(point, row_degrees(cells))))
-    subset_entries(entries, entries$to > 0L)
-  })
-  moves <- do.call(Map, c(list(c), unname(moves)))
+  moves <- bind_entries(lapply(tallied[c("cells", if (order == 0L) "margins")], cell_entries))
+  moves <- subset_entries(moves, moves$to > 0L)
   if (length(moves$to) == 0L) {
     abort("`x` has no transitions.")
   }
@@ -43,7 +39,7 @@ estimate_path <- function(x, ..., order = 1, weights = NULL, points = 1000) {
   check_memory(60 * points * max(cell), "An estimate for each point and transition (see `points`)")
   so_far <- function(codes) {
     sums <- matrix(
-      sum_by(moves$value, (codes - 1L) * points + moves$point, points * max(codes)),
+      sum_by(moves$value, (codes - 1L) * points + (moves$part %||% 1L), points * max(codes)),
       points
     )
     t(matrix(apply(sums, 2L, cumsum), points))

@@ -66,6 +66,7 @@ opening_distribution <- function(model, first) {
   if (length(counts$opening) > 0L) {
     return(vector_times(1, explicit_rows(first, match(counts$opening, first$states)), k))
   }
-  seen <- first_counts(counts) + sum_by(counts$cells$value, counts$cells$to + 1L, k)
-  if (sum(first_counts(counts)) == 1) seen / sum(seen) else first$initial
+  starts <- first_counts(list(counts))
+  seen <- starts + sum_by(counts$cells$value, counts$cells$to + 1L, k)
+  if (sum(starts) == 1) seen / sum(seen) else first$initial
 }

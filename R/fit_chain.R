@@ -85,10 +85,7 @@ report_fit <- function(fit, counts) {
   }
   if (length(counts$absorbing) > 0L) {
     leaving <- which(last_state(counts$cells$context, states) %in% match(counts$absorbing, states))
-    cells <- cell_entries(c(
-      take_rows(counts$cells, leaving),
-      list(context = counts$cells$context[leaving])
-    ))
+    cells <- cell_entries(take_cells(counts$cells, leaving))
     from <- last_state(cells$context, states)
     ignored <- sum(cells$value[from != cells$to])
     if (ignored > 0) {

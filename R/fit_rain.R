@@ -141,7 +141,7 @@ fit_occurrence <- function(wet, date, settings) {
   }
   coarse <- if (settings$season == "smooth") "month" else settings$season
   pairs <- count(1, coarse)
-  empty <- vapply(count_parts(pairs), function(part) length(part$cells$value) == 0L, NA)
+  empty <- part_totals(count_parts(pairs)) == 0
   if (all(empty)) {
     abort("No two days in a row are known. The record must be daily.")
   }

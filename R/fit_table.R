@@ -3,14 +3,13 @@
 
 # See cpp_estimates(). `from` indexes the `labels` of contexts, and `member` the `keys`.
 fit_estimates <- function(x, parm = NULL) {
-  fits <- fitted_members(x)
-  states <- fits[[1L]]$states
-  order <- max(gather_field(fits, "order"))
-  chosen <- if (is.character(parm)) find_transitions(parm, fits, order)
-  cells <- cpp_estimates(fits, chosen$context, chosen$to)
+  states <- first_fit(x)$states
+  chosen <- if (is.character(parm)) find_transitions(parm, member_chains(x))
+  cells <- cpp_estimates(x, chosen$context, chosen$to)
   sizes <- cells$cells
-  cells$cells <- NULL
-  cells$member <- rep.int(seq_along(fits), sizes)
+  order <- cells$order
+  cells[c("cells", "order")] <- NULL
+  cells$member <- rep.int(seq_along(sizes), sizes)
   if (!is.null(parm) && !is.character(parm)) {
     parm <- check_whole(parm, "parm", 1, min(sizes), several = TRUE)
     cells <- lapply(cells, `[`, rep(cumsum(sizes) - sizes, each = length(parm)) + parm)
@@ -28,7 +27,8 @@ fit_estimates <- function(x, parm = NULL) {
 }
 
 # A label may itself hold an arrow, so every place to split is tried.
-find_transitions <- function(parm, fits, order) {
+find_transitions <- function(parm, fits) {
+  order <- max(gather_field(fits, "order"))
   states <- fits[[1L]]$states
   keys <- unique(unlist(lapply(fits, function(fit) count_table(check_counts(fit$counts))$keys)))
   labels <- context_labels(keys, states, order)

@@ -3,11 +3,10 @@ new_grouped_counts <- function(parts, labels, rule = NULL) {
   new_collection(parts, labels, "grouped_counts", rule)
 }
 
-map_counts <- function(counts, f) {
-  if (!inherits(counts, "grouped_counts")) {
-    return(f(counts))
-  }
-  new_grouped_counts(lapply(counts, map_counts, f), names(counts), attr(counts, "rule"))
+# The counts with their flat list of parts replaced by what `f` makes of it.
+change_parts <- function(counts, f, ...) {
+  parts <- f(count_parts(counts), ...)
+  if (inherits(counts, "grouped_counts")) with_members(counts, parts) else parts[[1L]]
 }
 
 # The counts of every group and season, as one flat list.
@@ -16,50 +15,19 @@ count_parts <- function(counts) {
 }
 
 pool_counts <- function(counts) {
-  if (inherits(counts, "grouped_counts")) add_counts(count_parts(counts)) else counts
+  if (inherits(counts, "grouped_counts")) pool_parts(count_parts(counts)) else counts
 }
 
-#' @export
-`+.grouped_counts` <- function(e1, e2) {
-  matched <- !missing(e2) &&
-    inherits(e1, "grouped_counts") &&
-    inherits(e2, "grouped_counts") &&
-    identical(attr(e1, "rule")$season, attr(e2, "rule")$season)
-  if (!matched) {
-    abort("Grouped counts can only be added to counts grouped in the same way.")
-  }
-  members <- c(count_parts(e1), count_parts(e2))
-  alike <- length(members) == length(e1) + length(e2) &&
-    are_alike(members, c(addable_fields, merged_fields))
-  add <- if (alike) add_alike else `+`
-  labels <- union(names(e1), names(e2))
-  parts <- Map(
-    function(a, b) if (is.null(a) || is.null(b)) a %||% b else add(a, b),
-    .subset(e1, match(labels, names(e1))),
-    .subset(e2, match(labels, names(e2)))
-  )
-  (if (alike) new_grouped_counts else align_counts)(parts, labels, attr(e1, "rule"))
-}
-
-# Adding no counts on all the states gives every group the same ones.
-align_counts <- function(parts, labels = as.character(seq_along(parts)), rule = NULL) {
-  members <- unlist(lapply(parts, count_parts), recursive = FALSE)
-  none <- with_entries(
-    add_counts(members),
-    list(context = numeric(), to = integer(), value = numeric())
-  )
-  map_counts(new_grouped_counts(parts, labels, rule), function(part) none + part)
+pool_parts <- function(parts) {
+  if (length(parts) == 1L) parts[[1L]] else with_sum_of(parts[[1L]], parts)
 }
 
 #' @export
 as.data.frame.grouped_counts <- function(x, ...) {
   parts <- count_parts(x)
-  cells <- lapply(parts, .subset2, "cells")
-  sizes <- lengths(lapply(cells, .subset2, "to"))
-  new_data_frame(c(
-    lapply(member_keys(x), rep.int, sizes),
-    cell_frame(bind_cells(cells), parts[[1L]])
-  ))
+  cells <- stack_cells(parts)
+  sizes <- sum_by(row_degrees(cells), attr(cells, "part"), length(parts))
+  new_data_frame(c(lapply(member_keys(x), rep.int, sizes), cell_frame(cells, parts[[1L]])))
 }
 
 #' @export
@@ -72,11 +40,17 @@ as.matrix.grouped_counts <- function(x, ...) {
   as.matrix(pool_counts(x))
 }
 
+part_totals <- function(parts) {
+  cells <- stack_cells(parts)
+  sum_by(cpp_row_sums(cells), attr(cells, "part"), length(parts))
+}
+
 #' @export
 print.grouped_counts <- function(x, ...) {
+  parts <- count_parts(x)
   cat(
     "<grouped_counts> ",
-    describe_counts(pool_counts(x)),
+    describe_counts(parts[[1L]], sum(part_totals(parts))),
     "\n",
     counted(length(x), group_key(x)),
     ": ",
@@ -89,10 +63,10 @@ print.grouped_counts <- function(x, ...) {
 
 #' @export
 summary.grouped_counts <- function(object, ...) {
-  cells <- lapply(count_parts(object), .subset2, "cells")
-  totals <- sum_by_group(object, vapply(lapply(cells, .subset2, "value"), sum, 0))
+  parts <- count_parts(object)
+  totals <- sum_by_group(object, part_totals(parts))
   new_summary(
-    paste0(describe_counts(pool_counts(object)), "."),
+    paste0(describe_counts(parts[[1L]], sum(totals)), "."),
     new_data_frame(named(list(names(object), totals), c(group_key(object), "n")))
   )
 }

@@ -30,22 +30,27 @@
 #' glance(fit)
 #' @export
 logLik.markov_fit <- function(object, ...) {
-  totals <- cpp_fit_totals(fitted_members(object), TRUE)
+  totals <- fit_totals(object, TRUE)
   # A smooth season has its own, far fewer, degrees of freedom.
-  schedules <- if (inherits(object, "markov_set")) unclass(object) else list(object)
-  df <- unlist(lapply(schedules, attr, "df")) %||% totals$df
-  structure(sum(totals$logLik), nobs = sum(totals$nobs), df = sum(df), class = "logLik")
+  nested <- inherits(object, "markov_set") && is_nested(object)
+  df <- unlist(lapply(if (nested) unclass(object) else list(object), attr, "df")) %||% totals$df
+  likelihood <- sum(totals$logLik)
+  attributes(likelihood) <- list(nobs = sum(totals$nobs), df = sum(df), class = "logLik")
+  likelihood
 }
 
-fitted_members <- function(x, arg = "object") {
-  if (!inherits(x, c("markov_set", "markov_schedule"))) {
-    check_chain(x, arg)
-  }
-  fits <- member_chains(x)
-  if (!inherits(fits[[1L]], "markov_fit")) {
+# The fit `x`, or the first of a set or a schedule of them.
+first_fit <- function(x, arg = "object") {
+  first <- first_chain(x, arg)
+  if (!inherits(first, "markov_fit")) {
     abort("`", arg, "` was not fitted to data. See `fit_chain()` and `as_transition_counts()`.")
   }
-  fits
+  first
+}
+
+fit_totals <- function(x, with_likelihood) {
+  first_fit(x)
+  cpp_fit_totals(x, with_likelihood)
 }
 
 free_parameters <- function(counts, order = counts$order) {
@@ -53,14 +58,15 @@ free_parameters <- function(counts, order = counts$order) {
   (k - length(counts$absorbing))^order * (k - 1)
 }
 
-# The cells that inform the fit: all but those out of declared absorbing states.
-informative_cells <- function(counts) {
-  cells <- counts$cells
+# The stacked cells that inform the fit: all but those out of declared absorbing states.
+informative_cells <- function(parts) {
+  cells <- stack_cells(parts)
+  counts <- parts[[1L]]
   if (length(counts$absorbing) == 0L) {
     return(cells)
   }
-  kept <- which(!counts$states[last_state(cells$context, counts$states)] %in% counts$absorbing)
-  c(take_rows(cells, kept), list(context = cells$context[kept]))
+  from <- counts$states[last_state(cells$context, counts$states)]
+  take_cells(cells, which(!from %in% counts$absorbing))
 }
 
 # The node of `chain` that serves each context, which may be longer than its order.
@@ -77,7 +83,7 @@ context_nodes <- function(chain, keys) {
 #' @rdname logLik.markov_fit
 #' @export
 nobs.markov_fit <- function(object, ...) {
-  sum(cpp_fit_totals(fitted_members(object), FALSE)$nobs)
+  sum(fit_totals(object, FALSE)$nobs)
 }
 
 #' @rdname logLik.markov_fit
@@ -136,7 +142,7 @@ as.data.frame.markov_chain <- function(x, ...) {
 #' @export
 glance.markov_fit <- function(x, ...) {
   likelihood <- logLik(x)
-  first <- member_chains(x)[[1L]]
+  first <- first_chain(x)
   new_data_frame(c(
     list(states = length(first$states), order = first$order, nobs = attr(likelihood, "nobs")),
     information_criteria(as.double(likelihood), attr(likelihood, "df"), attr(likelihood, "nobs"))

@@ -6,7 +6,7 @@ new_markov_set <- function(members, labels) {
 
 member <- function(x, i) {
   at <- if (is.character(i) || is.factor(i)) match(as.character(i), names(x)) else i
-  if (!is.numeric(at) || length(at) != 1L || !at %in% seq_along(x)) {
+  if (!is.numeric(at) || !isTRUE(at >= 1 & at <= length(x) & at == floor(at))) {
     abort("There is no such ", group_key(x), ". There are ", quoted(names(x), 12L), ".")
   }
   .subset2(x, at)
@@ -29,7 +29,7 @@ as.list.markov_schedule <- as.list.markov_set
 
 #' @export
 tidy.markov_set <- function(x, ...) {
-  if (inherits(member_chains(x)[[1L]], "markov_fit")) {
+  if (inherits(first_chain(x), "markov_fit")) {
     tidy.markov_fit(x, ...)
   } else {
     stack_frames(lapply(x, tidy, ...), group_key(x))
@@ -78,7 +78,7 @@ confint.markov_set <- confint.markov_fit
 confint.markov_schedule <- confint.markov_fit
 
 describe_collection <- function(x) {
-  first <- member_chains(check_collection(x)[[1L]])[[1L]]
+  first <- first_chain(x)
   kind <- attr(x, "rule")$season
   paste0(
     counted(length(x), if (inherits(x[[1L]], "markov_schedule")) "schedule" else "chain"),
@@ -122,11 +122,11 @@ print.markov_schedule <- print.markov_set
 
 #' @export
 summary.markov_set <- function(object, ...) {
-  chains <- member_chains(object)
-  totals <- if (inherits(chains[[1L]], "markov_fit")) {
-    cpp_fit_totals(chains, TRUE)[c("nobs", "logLik")]
+  totals <- if (inherits(first_chain(object), "markov_fit")) {
+    fit_totals(object, TRUE)[c("nobs", "logLik")]
   } else {
-    list(transitions = vapply(chains, function(chain) length(explicit_rows(chain)$to), 0))
+    moves <- function(chain) length(explicit_rows(chain)$to)
+    list(transitions = vapply(member_chains(object), moves, 0))
   }
   new_summary(
     paste0(describe_collection(object), "."),

@@ -118,7 +118,7 @@ main_transitions <- function(cells, weight, most) {
 
 plot_intervals <- function(x, level = 0.95, ...) {
   check_no_plot_dots(...)
-  fitted_members(x)
+  first_fit(x)
   cells <- tidy(x, conf.int = TRUE, conf.level = check_level(level))
   grouped <- inherits(x, "markov_set")
   # A declared row, or a move into the start, has no interval to show.
@@ -160,7 +160,7 @@ plot_seasons <- function(x, level = 0.95, ...) {
   } else {
     x
   }
-  first <- member_chains(shown)[[1L]]
+  first <- first_chain(shown)
   fitted <- inherits(first, "markov_fit")
   cells <- if (fitted) {
     tidy(shown, conf.int = TRUE, conf.level = check_level(level))

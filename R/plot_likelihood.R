@@ -2,7 +2,7 @@
 
 plot_likelihood <- function(fit, path = NULL, ...) {
   check_no_plot_dots(...)
-  fitted_members(fit)
+  first_fit(fit)
   if (length(fit$states) != 2L || fit$order != 1L) {
     abort("The likelihood plot needs two states and order 1.")
   }

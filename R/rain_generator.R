@@ -32,7 +32,7 @@ glance.rain_generator <- function(x, ...) {
     lapply(check_generator(x, "x")$stations, function(station) {
       new_data_frame(c(
         station[c("start", "end")],
-        order = member_chains(station$occurrence)[[1L]]$order,
+        order = first_chain(station$occurrence)$order,
         station[c("family", "spread", "persistence")]
       ))
     }),

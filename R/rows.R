@@ -9,6 +9,10 @@ row_degrees <- function(rows) {
   cpp_row_degrees(rows)
 }
 
+empty_rows <- function(rows) {
+  cpp_empty_rows(rows)
+}
+
 row_of_entries <- function(rows) {
   rep.int(seq_len(row_count(rows)), row_degrees(rows))
 }
@@ -45,7 +49,12 @@ take_rows <- function(rows, at) {
 }
 
 bind_rows <- function(parts) {
-  cpp_bind_rows(parts)
+  if (length(parts) == 1L) parts[[1L]][1:3] else cpp_bind_rows(parts)
+}
+
+# The rows in consecutive parts of `sizes` rows.
+split_rows <- function(rows, sizes) {
+  if (length(sizes) == 1L) list(c(rows)) else cpp_split_rows(rows, sizes)
 }
 
 replace_rows <- function(rows, at, replacement) {
@@ -56,9 +65,12 @@ replace_rows <- function(rows, at, replacement) {
   if (any(rows$start[at + 1L] > rows$start[at])) {
     rows <- take_rows(rows, replace(seq_len(n), at, NA))
   }
-  placed <- take_rows(replacement, match(seq_len(n), at))
-  keys <- list(context = as.double(seq_len(n)))
-  cpp_merge_cells(c(rows[1:3], keys), c(placed, keys))[1:3]
+  add_rows(rows, take_rows(replacement, match(seq_len(n), at)))
+}
+
+add_rows <- function(a, b) {
+  keys <- list(context = as.double(seq_len(row_count(a))))
+  cpp_merge_cells(list(c(a[1:3], keys)), list(c(b[1:3], keys)))[[1L]][1:3]
 }
 
 # Rows that each have a single one, in `columns` (from 1).

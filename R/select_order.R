@@ -22,7 +22,7 @@ select_order <- function(x, ..., max_order = 3) {
     abort("`select_order()` takes `max_order`, not `order`.")
   }
   parts <- testable_parts(count_transitions(x, ..., order = max_order))
-  scores <- Reduce(`+`, lapply(parts, order_scores))
+  scores <- order_scores(parts[part_totals(parts) > 0])
   n <- scores[3L, 1L]
   new_data_frame(c(list(order = 0:max_order), information_criteria(scores[1L, ], scores[2L, ], n)))
 }
@@ -32,23 +32,24 @@ testable_parts <- function(counts) {
     abort("This compares counts, which a smooth season does not fit. Use `season = \"month\"`.")
   }
   parts <- count_parts(counts)
-  parts <- parts[lengths(lapply(lapply(parts, .subset2, "cells"), .subset2, "to")) > 0L]
-  if (length(parts) == 0L) {
+  if (is.null(Find(function(part) length(part$cells$to) > 0L, parts))) {
     abort("No observation has enough known states before it. Lower the order, or give `split =`.")
   }
   parts
 }
 
-order_scores <- function(counts) {
-  cells <- informative_cells(counts)
+order_scores <- function(parts) {
+  counts <- parts[[1L]]
+  cells <- informative_cells(parts)
   scores <- matrix(0, 3L, counts$order + 1L)
   for (order in counts$order:0) {
     if (order < counts$order) {
-      cells <- collect_entries(shorten_contexts(cells, counts$states, order), counts$states, order)
+      entries <- shorten_contexts(cells, counts$states, order)
+      cells <- collect_entries(entries, counts$states, order, length(parts))
     }
     scores[, order + 1L] <- c(
       sum(cells$value * log(cpp_row_shares(cells))),
-      free_parameters(counts, order),
+      length(parts) * free_parameters(counts, order),
       sum(cells$value)
     )
   }

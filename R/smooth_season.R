@@ -13,7 +13,7 @@ estimate_smooth <- function(counts, settings) {
   if (!identical(settings$prior, 0)) {
     abort("`season = \"smooth\"` takes no `prior`.")
   }
-  base <- estimate_chain(pooled, settings)
+  base <- estimate(pooled, settings)
   rows <- explicit_rows(base, if (base$order == 0L) 1L)
   check_memory(366 * 60 * length(rows$to), "A chain for each day of the year")
   if (max(row_degrees(rows)) > 100L) {

@@ -1,6 +1,7 @@
 # `start`, `end` and `absorbing`, applied to counts: their margins hold how sequences begin and end.
 
-add_start_and_end <- function(counts, start, end, absorbing) {
+add_start_and_end <- function(parts, start, end, absorbing) {
+  counts <- pool_parts(parts)
   if (!is.null(start)) {
     start <- check_label(start, "start")
   }
@@ -20,7 +21,12 @@ add_start_and_end <- function(counts, start, end, absorbing) {
   if (is.null(end) && !is.null(absorbing) && !counts$censored) {
     check_all_absorbed(counts)
   }
-  if (is.null(start) && is.null(end)) counts else extend_sequences(counts, start, end)
+  parts <- with_fields(parts, absorbing = list(counts$absorbing), censored = list(counts$censored))
+  if (is.null(start) && is.null(end)) {
+    return(parts)
+  }
+  check_extendable(counts, start, end)
+  extend_sequences(parts, start, end)
 }
 
 # A journey's arrival after a gap is no transition, so a guessed step would lose conversions.
@@ -55,33 +61,34 @@ check_all_absorbed <- function(counts) {
   }
 }
 
-extend_sequences <- function(counts, start, end) {
-  check_extendable(counts, start, end)
+extend_sequences <- function(parts, start, end) {
+  counts <- parts[[1L]]
   order <- counts$order
   states <- unique(c(if (!any(start == counts$states)) start, counts$states, end))
   opening <- if (is.null(start)) 1L else match(start, states) + 1L
-  entries <- relabel_entries(counts$margins, counts$states, states, order, opening)
-  cells <- relabel_cells(counts$cells, counts$states, states, order)
+  entries <- relabel_entries(stack_cells(parts, "margins"), counts$states, states, order, opening)
+  cells <- relabel_cells(stack_cells(parts), counts$states, states, order)
   added <- list()
   if (!is.null(start)) {
-    added$start <- list(context = 1, to = opening - 1L, value = sum(first_counts(counts)))
-    counts$opening <- start
+    added$start <- subset_entries(entries, entries$context == opening)
+    added$start$context[] <- 1
+    added$start$to[] <- opening - 1L
   }
   if (!is.null(end)) {
     lost <- which(entries$to == 0L)
     lost <- lost[!states[last_state(entries$context[lost], states)] %in% counts$absorbing]
+    added$end <- subset_entries(entries, lost)
     entries$to[lost] <- match(end, states)
     shifted <- context_suffix(entries$context[lost], states, order - 1L) * symbol_base(states)
-    added$end <- list(
-      context = shifted + entries$to[lost] + 1,
-      to = integer(length(lost)),
-      value = entries$value[lost]
-    )
-    counts$closing <- end
+    added$end$context <- shifted + entries$to[lost] + 1
   }
-  counts <- with_entries(counts, bind_entries(c(list(entries), added)), states)
-  counts$cells <- cpp_merge_cells(cells, counts$cells)
-  counts
+  parts <- with_entries(parts, bind_entries(c(list(entries), added)), states)
+  with_fields(
+    parts,
+    cells = cpp_merge_cells(split_cells(cells, length(parts)), lapply(parts, .subset2, "cells")),
+    opening = list(start %||% counts$opening),
+    closing = list(end %||% counts$closing)
+  )
 }
 
 check_extendable <- function(counts, start, end) {

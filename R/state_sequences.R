@@ -11,17 +11,17 @@ new_state_sequences <- function(view) {
 
 # Returns the plain list.
 check_sequences <- function(x) {
-  cpp_check_sequences(x)
+  cpp_check_sequences(x, TRUE)
   unclass(x)
 }
 
-state_factor <- function(x) {
-  check_intact(
-    min(1L, x$codes, na.rm = TRUE) >= 1L,
-    max(0L, x$codes, na.rm = TRUE) <= length(x$states),
-    length(x$states) > 1000L || anyDuplicated(x$states) == 0L
-  )
-  new_factor(x$codes, x$states)
+# The states at `positions`, by default all.
+state_factor <- function(x, positions = NULL) {
+  codes <- if (is.null(positions)) x$codes else x$codes[positions]
+  limits <- cpp_limits(codes)
+  k <- length(x$states)
+  check_intact(limits[[1L]] >= 1 && limits[[2L]] <= k && (k > 1000L || !anyDuplicated(x$states)))
+  new_factor(codes, x$states)
 }
 
 # NULL if the sequences have neither ids nor sessions.
@@ -67,6 +67,7 @@ names.state_sequences <- function(x) {
 }
 
 sequence_index <- function(x, i) {
+  cpp_check_sequences(x, FALSE)
   at <- if (is.character(i)) {
     match(i, sequence_names(x))
   } else if ((is.numeric(i) && !anyNA(i) && (all(i >= 0) || all(i <= 0))) || is.logical(i)) {
@@ -83,18 +84,13 @@ sequence_index <- function(x, i) {
   if (missing(i)) {
     return(x)
   }
-  # Only what is taken is checked, so that a loop over the sequences takes linear time.
   x <- unclass(x)
-  check_intact(is.list(x) && is.double(x$ends))
-  cpp_check_format(x$format)
   at <- sequence_index(x, i)
-  first <- ifelse(at > 1L, x$ends[pmax(at - 1L, 1L)], 0)
-  sizes <- x$ends[at] - first
-  check_intact(all(first >= 0 & sizes >= 0 & first + sizes <= length(x$codes)))
-  positions <- rep.int(first, sizes) + sequence(sizes)
+  taken <- cpp_locate_sequences(x, at, Inf)
+  positions <- taken$positions
   new_state_sequences(list(
     codes = x$codes[positions],
-    ends = cumsum(sizes),
+    ends = taken$ends,
     breaks = if (length(x$breaks) > 0L) which((positions - 1) %in% x$breaks) - 1,
     states = x$states,
     id = x$id[at],
@@ -106,11 +102,12 @@ sequence_index <- function(x, i) {
 
 #' @export
 `[[.state_sequences` <- function(x, i) {
-  one <- check_sequences(x[i])
-  if (length(one$ends) != 1L) {
+  x <- unclass(x)
+  at <- sequence_index(x, i)
+  if (length(at) != 1L) {
     abort("`[[` takes one sequence. For several, use `[`.")
   }
-  state_factor(one)
+  state_factor(x, cpp_locate_sequences(x, at, Inf)$positions)
 }
 
 #' @export
@@ -167,7 +164,8 @@ mark_gaps <- function(x) {
 
 #' @export
 print.state_sequences <- function(x, ...) {
-  parts <- check_sequences(x)
+  cpp_check_sequences(x, FALSE)
+  parts <- unclass(x)
   n <- length(parts$ends)
   cat(
     "<state_sequences> ",
@@ -183,11 +181,9 @@ print.state_sequences <- function(x, ...) {
   shown <- seq_len(min(n, 6L))
   ids <- sequence_names(list(id = parts$id[shown], session = parts$session[shown])) %||% shown
   ids <- format(encodeString(shorten(as.character(ids), 20L)))
-  first <- c(0, parts$ends[shown])[shown]
-  sizes <- pmin(parts$ends[shown] - first, 60)
-  parts$codes <- parts$codes[rep.int(first, sizes) + sequence(sizes)]
-  labels <- encodeString(shorten(parts$states[state_factor(parts)], 20L))
-  owner <- rep.int(shown, sizes)
+  taken <- cpp_locate_sequences(parts, shown, 60)
+  labels <- encodeString(shorten(parts$states[state_factor(parts, taken$positions)], 20L))
+  owner <- rep.int(shown, increments(taken$ends))
   lines <- vapply(shown, function(i) paste(labels[owner == i], collapse = " "), "")
   writeLines(shorten(paste0(ids, ": ", lines, recycle0 = TRUE), min(getOption("width"), 100L) - 4L))
   if (n > 6L) {

@@ -63,7 +63,12 @@ test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 19
 # seen.
 null_cells <- function(counts, chain) {
   match_states(counts$states[occurring(counts)], chain$states, "x")
-  entries <- relabel_entries(informative_cells(counts), counts$states, chain$states, counts$order)
+  entries <- relabel_entries(
+    informative_cells(list(counts)),
+    counts$states,
+    chain$states,
+    counts$order
+  )
   cells <- collect_entries(entries, chain$states, counts$order)
   nodes <- context_nodes(chain, cells$context)
   if (any(nodes %in% chain$unknown)) {

@@ -20,18 +20,17 @@ test_homogeneity <- function(
       ...
     )
   }
-  if (length(count_parts(counts)) < 2L) {
+  if (is_member(counts) || (length(counts) < 2L && length(count_parts(counts)) < 2L)) {
     abort(
       "There is one group, so nothing to compare. Give `by =`, `season =` or `periods =`, or a ",
       "list of counts."
     )
   }
-  cells <- stack_cells(testable_parts(counts))
-  if (inherits(.subset2(counts, 1L), "grouped_counts")) {
+  cells <- cell_entries(informative_cells(testable_parts(counts)))
+  if (is_nested(counts)) {
     # Groups are compared within each season.
-    seasons <- length(counts[[1L]])
-    cells <- stack_cells(count_parts(counts))
-    cells$context <- pair_codes((cells$part - 1L) %% seasons + 1L, cells$context)
+    season <- index_values(member_keys(counts)$season)$codes
+    cells$context <- pair_codes(season[cells$part], cells$context)
   }
   result <- test_independence(
     index_values(cells$context)$codes,

@@ -34,7 +34,7 @@
 test_order <- function(x, ..., order = 1, statistic = "G", simulate = NULL, draws = 1999) {
   order <- as.integer(check_whole(order, "order", max = 52))
   parts <- testable_parts(count_transitions(x, ..., order = order + 1L))
-  cells <- stack_cells(parts)
+  cells <- cell_entries(informative_cells(parts))
   stratum <- pair_codes(cells$part, context_suffix(cells$context, parts[[1L]]$states, order))
   result <- test_independence(
     stratum,

@@ -24,25 +24,32 @@ check_counts <- function(counts) {
   counts
 }
 
-# The same counts with new entries, sorted into cells and margins.
-with_entries <- function(counts, entries, states = counts$states, order = counts$order) {
+# The counts `parts` with new entries, sorted into cells and margins.
+with_entries <- function(parts, entries, states = parts[[1L]]$states, order = parts[[1L]]$order) {
   complete <- entries$to > 0L &
     if (order == 0L) {
       entries$context == 0
     } else {
       entries$context >= 2 * symbol_base(states)^(order - 1L)
     }
-  counts$cells <- collect_entries(subset_entries(entries, complete), states, order)
-  counts$margins <- collect_entries(subset_entries(entries, !complete), states, order)
-  counts$states <- states
-  counts$order <- order
-  counts
+  count <- length(parts)
+  collect <- function(keep) {
+    split_cells(collect_entries(subset_entries(entries, keep), states, order, count), count)
+  }
+  with_fields(
+    parts,
+    cells = collect(complete),
+    margins = collect(!complete),
+    states = list(states),
+    order = list(order)
+  )
 }
 
 # What counting at a lower order would have given.
-lower_order <- function(counts, order) {
+lower_order <- function(parts, order) {
+  counts <- parts[[1L]]
   if (order == counts$order) {
-    return(counts)
+    return(parts)
   }
   if (order > counts$order) {
     abort(
@@ -53,30 +60,28 @@ lower_order <- function(counts, order) {
       "`."
     )
   }
-  entries <- bind_entries(lapply(
-    counts[c("cells", "margins")],
-    shorten_contexts,
-    counts$states,
-    key_depth(order)
-  ))
+  entries <- bind_entries(lapply(c("cells", "margins"), function(field) {
+    shorten_contexts(stack_cells(parts, field), counts$states, key_depth(order))
+  }))
   if (order == 0L) {
     boundary <- subset_entries(entries, entries$context == 1 | entries$to == 0L)
     moves <- subset_entries(entries, entries$to > 0L)
     moves$context[] <- 0
     entries <- bind_entries(list(boundary, moves))
   }
-  with_entries(counts, entries, order = order)
+  with_entries(parts, entries, order = order)
 }
 
-first_counts <- function(counts) {
-  margins <- counts$margins
-  first <- numeric(length(counts$states))
-  row <- match(1, margins$context[1:2])
-  if (!is.na(row)) {
-    entries <- seq.int(margins$start[row] + 1L, margins$start[row + 1L])
-    first[margins$to[entries] + 1L] <- margins$value[entries]
-  }
-  first
+# For each of `parts` in turn, the count of each state after `context` in its `field`.
+counts_after <- function(parts, field, context) {
+  cells <- stack_cells(parts, field)
+  entries <- cell_entries(take_cells(cells, which(cells$context == context)))
+  k <- as.double(length(parts[[1L]]$states))
+  sum_by(entries$value, (entries$part - 1L) * k + entries$to, k * length(parts))
+}
+
+first_counts <- function(parts) {
+  counts_after(parts, "margins", 1)
 }
 
 last_counts <- function(counts) {
@@ -101,79 +106,6 @@ count_table <- function(counts) {
   }
   keys <- if (counts$order == 0L) 0 else seq_along(counts$states) + 1
   list(rows = spread_rows(cells, cells$context - keys[1L] + 1, length(keys)), keys = keys)
-}
-
-# Labels that were sorted in every part, as numbers or as text, stay sorted in their sum.
-in_shared_order <- function(states, each) {
-  if (identical(states, each[[1L]])) {
-    return(states)
-  }
-  numbers <- function(labels) suppressWarnings(as.double(labels))
-  for (key in list(numbers, identity)) {
-    rank <- function(labels) order(key(labels), method = "radix", na.last = NA)
-    if (all(vapply(each, function(labels) identical(rank(labels), seq_along(labels)), NA))) {
-      return(states[rank(states)])
-    }
-  }
-  states
-}
-
-# Counts can be added only if they agree in these fields, named by their arguments.
-addable_fields <- c(order = "order", lag = "lag", start = "opening", end = "closing")
-
-are_alike <- function(parts, fields) {
-  length(unique(lapply(parts, .subset, fields))) == 1L
-}
-
-# The fields in which a sum may differ from its parts, besides the counts themselves.
-merged_fields <- c("states", "step", "absorbing", "censored", "typed")
-
-add_counts <- function(parts) {
-  total <- parts[[1L]]
-  if (!are_alike(parts, c(addable_fields, merged_fields))) {
-    total[merged_fields] <- merge_fields(parts)
-    if (!are_alike(parts, "states")) {
-      parts <- lapply(parts, function(part) {
-        lapply(part[c("cells", "margins")], relabel_cells, part$states, total$states, part$order)
-      })
-    }
-  } else if (length(parts) == 2L) {
-    return(add_alike(total, parts[[2L]]))
-  }
-  for (field in c("cells", "margins")) {
-    entries <- cell_entries(bind_cells(lapply(parts, .subset2, field)))
-    total[[field]] <- collect_entries(entries, total$states, total$order)
-  }
-  total
-}
-
-add_alike <- function(a, b) {
-  a$cells <- cpp_merge_cells(a$cells, b$cells)
-  a$margins <- cpp_merge_cells(a$margins, b$margins)
-  a
-}
-
-merge_fields <- function(parts) {
-  differs <- !vapply(addable_fields, are_alike, NA, parts = parts)
-  if (any(differs)) {
-    abort("Counts made with a different `", names(which(differs))[1L], "` cannot be added.")
-  }
-  gather <- function(field) unique(gather_field(parts, field))
-  list(
-    in_shared_order(gather("states"), lapply(parts, .subset2, "states")),
-    if (length(gather("step")) == 1L) gather("step") else character(),
-    gather("absorbing"),
-    any(gather("censored")),
-    any(gather("typed"))
-  )
-}
-
-#' @export
-`+.transition_counts` <- function(e1, e2) {
-  if (missing(e2) || !inherits(e1, "transition_counts") || !inherits(e2, "transition_counts")) {
-    abort("Counts can only be added to counts. See `as_transition_counts()`.")
-  }
-  add_counts(list(check_counts(e1), check_counts(e2)))
 }
 
 #' @export
@@ -203,9 +135,9 @@ tidy.transition_counts <- function(x, ...) {
   as.data.frame(x)
 }
 
-describe_counts <- function(counts) {
+describe_counts <- function(counts, total = sum(counts$cells$value)) {
   paste0(
-    counted(sum(counts$cells$value), if (counts$order == 0L) "observation" else "transition"),
+    counted(total, if (counts$order == 0L) "observation" else "transition"),
     " among ",
     counted(length(counts$states), "state"),
     if (counts$order != 1L) paste0(", order ", counts$order),
@@ -238,7 +170,7 @@ summary.transition_counts <- function(object, ...) {
     paste0(describe_counts(object), ", in ", counted(length(cells$value), "cell"), "."),
     new_data_frame(list(
       state = object$states,
-      first = first_counts(object),
+      first = first_counts(list(object)),
       left = left,
       entered = sum_by(cells$value, cells$to + 1L, k),
       last = last_counts(object)

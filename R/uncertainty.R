@@ -39,7 +39,7 @@ uncertainty <- function(
   ...
 ) {
   check_given(missing(fit), "fit")
-  first <- fitted_members(fit, "fit")[[1L]]
+  first <- first_fit(fit, "fit")
   nobs(fit) # Checks every part, since the draws do not.
   if (missing(statistic) || !is.function(statistic)) {
     abort("`statistic` must be a function of a chain.")
@@ -125,7 +125,7 @@ apply_to_draws <- function(statistic, draw, draws, estimate) {
 }
 
 sequence_drawer <- function(fit, data, ..., weights = NULL, by = NULL, season = NULL) {
-  first <- member_chains(fit)[[1L]]
+  first <- first_chain(fit)
   made <- first$counts
   view <- encode_view(sequence_view(data, ...))
   view <- restate(view, setdiff(first$states, setdiff(c(made$opening, made$closing), view$states)))
@@ -151,14 +151,9 @@ sequence_drawer <- function(fit, data, ..., weights = NULL, by = NULL, season = 
       if (is.null(own)) times else per_observation(times, view) * per_observation(own, view)
     )
     if (length(c(made$opening, made$absorbing)) > 0L) {
-      counts <- map_counts(counts, function(part) {
-        add_start_and_end(
-          part,
-          c(made$opening, list(NULL))[[1L]],
-          c(made$closing, NA)[1L],
-          made$absorbing
-        )
-      })
+      start <- c(made$opening, list(NULL))[[1L]]
+      end <- c(made$closing, NA)[1L]
+      counts <- change_parts(counts, add_start_and_end, start, end, made$absorbing)
     }
     estimate(counts, list(prior = first$prior, unseen = first$unseen, harmonics = harmonics))
   }

@@ -4,7 +4,9 @@
 
 # data.frame() without its checks, which cost more than most calls on small chains.
 new_data_frame <- function(columns) {
-  columns <- columns[!vapply(columns, is.null, NA)]
+  if (any(lengths(columns) == 0L)) {
+    columns <- columns[!vapply(columns, is.null, NA)]
+  }
   attributes(columns) <- list(
     names = names(columns),
     class = "data.frame",
@@ -34,6 +36,12 @@ new_s4 <- function(class, package, slots) {
 # One field of each of several lists, end to end.
 gather_field <- function(parts, name) {
   unlist(lapply(parts, .subset2, name), use.names = FALSE)
+}
+
+# Copies of the lists `parts`, with each field in `...` taken from a list. All are recycled.
+with_fields <- function(parts, ...) {
+  values <- list(...)
+  cpp_with_fields(parts, values, max(length(parts), lengths(values)))
 }
 
 named <- function(x, labels) {

@@ -111,16 +111,18 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_collect
-Rcpp::RObject cpp_collect(SEXP context, SEXP to, SEXP value, int states, int depth);
-RcppExport SEXP _fastmarkov_cpp_collect(SEXP contextSEXP, SEXP toSEXP, SEXP valueSEXP, SEXP statesSEXP, SEXP depthSEXP) {
+Rcpp::RObject cpp_collect(SEXP context, SEXP to, SEXP value, SEXP part, int parts, int states, int depth);
+RcppExport SEXP _fastmarkov_cpp_collect(SEXP contextSEXP, SEXP toSEXP, SEXP valueSEXP, SEXP partSEXP, SEXP partsSEXP, SEXP statesSEXP, SEXP depthSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type context(contextSEXP);
     Rcpp::traits::input_parameter< SEXP >::type to(toSEXP);
     Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type part(partSEXP);
+    Rcpp::traits::input_parameter< int >::type parts(partsSEXP);
     Rcpp::traits::input_parameter< int >::type states(statesSEXP);
     Rcpp::traits::input_parameter< int >::type depth(depthSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_collect(context, to, value, states, depth));
+    rcpp_result_gen = Rcpp::wrap(cpp_collect(context, to, value, part, parts, states, depth));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -138,12 +140,12 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_merge_cells
-Rcpp::RObject cpp_merge_cells(SEXP first, SEXP second);
+Rcpp::RObject cpp_merge_cells(const Rcpp::List& first, const Rcpp::List& second);
 RcppExport SEXP _fastmarkov_cpp_merge_cells(SEXP firstSEXP, SEXP secondSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type first(firstSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type second(secondSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type second(secondSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_merge_cells(first, second));
     return rcpp_result_gen;
 END_RCPP
@@ -192,6 +194,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type ends(endsSEXP);
     Rcpp::traits::input_parameter< bool >::type owners(ownersSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_number_observations(ends, owners));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_locate_sequences
+Rcpp::RObject cpp_locate_sequences(SEXP x, SEXP at, double most);
+RcppExport SEXP _fastmarkov_cpp_locate_sequences(SEXP xSEXP, SEXP atSEXP, SEXP mostSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type at(atSEXP);
+    Rcpp::traits::input_parameter< double >::type most(mostSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_locate_sequences(x, at, most));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -267,11 +281,12 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_check_sequences
-void cpp_check_sequences(SEXP x);
-RcppExport SEXP _fastmarkov_cpp_check_sequences(SEXP xSEXP) {
+void cpp_check_sequences(SEXP x, bool whole);
+RcppExport SEXP _fastmarkov_cpp_check_sequences(SEXP xSEXP, SEXP wholeSEXP) {
 BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    cpp_check_sequences(x);
+    Rcpp::traits::input_parameter< bool >::type whole(wholeSEXP);
+    cpp_check_sequences(x, whole);
     return R_NilValue;
 END_RCPP
 }
@@ -507,6 +522,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_empty_rows
+Rcpp::IntegerVector cpp_empty_rows(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_empty_rows(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_empty_rows(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_encode
 Rcpp::RObject cpp_encode(SEXP pieces, SEXP model, int levels, bool fractions, const Rcpp::Function& label, bool check);
 RcppExport SEXP _fastmarkov_cpp_encode(SEXP piecesSEXP, SEXP modelSEXP, SEXP levelsSEXP, SEXP fractionsSEXP, SEXP labelSEXP, SEXP checkSEXP) {
@@ -597,14 +622,14 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_split_cells
-Rcpp::RObject cpp_split_cells(SEXP cells, int count);
-RcppExport SEXP _fastmarkov_cpp_split_cells(SEXP cellsSEXP, SEXP countSEXP) {
+// cpp_split_rows
+Rcpp::RObject cpp_split_rows(SEXP x, SEXP sizes);
+RcppExport SEXP _fastmarkov_cpp_split_rows(SEXP xSEXP, SEXP sizesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
-    Rcpp::traits::input_parameter< int >::type count(countSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_split_cells(cells, count));
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_split_rows(x, sizes));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -995,6 +1020,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_with_fields
+Rcpp::List cpp_with_fields(const Rcpp::List& lists, const Rcpp::List& values, int n);
+RcppExport SEXP _fastmarkov_cpp_with_fields(SEXP listsSEXP, SEXP valuesSEXP, SEXP nSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type lists(listsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type n(nSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_with_fields(lists, values, n));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_explicit_rows", (DL_FUNC) &_fastmarkov_cpp_explicit_rows, 2},
@@ -1005,13 +1042,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_probabilities", (DL_FUNC) &_fastmarkov_cpp_probabilities, 3},
     {"_fastmarkov_cpp_walk_rows", (DL_FUNC) &_fastmarkov_cpp_walk_rows, 5},
     {"_fastmarkov_cpp_tally", (DL_FUNC) &_fastmarkov_cpp_tally, 7},
-    {"_fastmarkov_cpp_collect", (DL_FUNC) &_fastmarkov_cpp_collect, 5},
+    {"_fastmarkov_cpp_collect", (DL_FUNC) &_fastmarkov_cpp_collect, 7},
     {"_fastmarkov_cpp_shuffle_tables", (DL_FUNC) &_fastmarkov_cpp_shuffle_tables, 4},
     {"_fastmarkov_cpp_merge_cells", (DL_FUNC) &_fastmarkov_cpp_merge_cells, 2},
     {"_fastmarkov_cpp_fit_totals", (DL_FUNC) &_fastmarkov_cpp_fit_totals, 2},
     {"_fastmarkov_cpp_estimates", (DL_FUNC) &_fastmarkov_cpp_estimates, 3},
     {"_fastmarkov_cpp_draw_tables", (DL_FUNC) &_fastmarkov_cpp_draw_tables, 4},
     {"_fastmarkov_cpp_number_observations", (DL_FUNC) &_fastmarkov_cpp_number_observations, 2},
+    {"_fastmarkov_cpp_locate_sequences", (DL_FUNC) &_fastmarkov_cpp_locate_sequences, 3},
     {"_fastmarkov_cpp_split_sequences", (DL_FUNC) &_fastmarkov_cpp_split_sequences, 2},
     {"_fastmarkov_cpp_label_matrix", (DL_FUNC) &_fastmarkov_cpp_label_matrix, 2},
     {"_fastmarkov_cpp_columns", (DL_FUNC) &_fastmarkov_cpp_columns, 4},
@@ -1019,7 +1057,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_check_collection", (DL_FUNC) &_fastmarkov_cpp_check_collection, 1},
     {"_fastmarkov_cpp_check_chain", (DL_FUNC) &_fastmarkov_cpp_check_chain, 1},
     {"_fastmarkov_cpp_check_counts", (DL_FUNC) &_fastmarkov_cpp_check_counts, 1},
-    {"_fastmarkov_cpp_check_sequences", (DL_FUNC) &_fastmarkov_cpp_check_sequences, 1},
+    {"_fastmarkov_cpp_check_sequences", (DL_FUNC) &_fastmarkov_cpp_check_sequences, 2},
     {"_fastmarkov_cpp_members", (DL_FUNC) &_fastmarkov_cpp_members, 2},
     {"_fastmarkov_cpp_draw_indices", (DL_FUNC) &_fastmarkov_cpp_draw_indices, 2},
     {"_fastmarkov_cpp_simulate", (DL_FUNC) &_fastmarkov_cpp_simulate, 6},
@@ -1039,6 +1077,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_rows_from_entries", (DL_FUNC) &_fastmarkov_cpp_rows_from_entries, 4},
     {"_fastmarkov_cpp_sparse_product", (DL_FUNC) &_fastmarkov_cpp_sparse_product, 3},
     {"_fastmarkov_cpp_row_degrees", (DL_FUNC) &_fastmarkov_cpp_row_degrees, 1},
+    {"_fastmarkov_cpp_empty_rows", (DL_FUNC) &_fastmarkov_cpp_empty_rows, 1},
     {"_fastmarkov_cpp_encode", (DL_FUNC) &_fastmarkov_cpp_encode, 6},
     {"_fastmarkov_cpp_group_rows", (DL_FUNC) &_fastmarkov_cpp_group_rows, 1},
     {"_fastmarkov_cpp_sort_by_time", (DL_FUNC) &_fastmarkov_cpp_sort_by_time, 3},
@@ -1047,7 +1086,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_take_rows", (DL_FUNC) &_fastmarkov_cpp_take_rows, 2},
     {"_fastmarkov_cpp_bind_rows", (DL_FUNC) &_fastmarkov_cpp_bind_rows, 1},
     {"_fastmarkov_cpp_keep_entries", (DL_FUNC) &_fastmarkov_cpp_keep_entries, 2},
-    {"_fastmarkov_cpp_split_cells", (DL_FUNC) &_fastmarkov_cpp_split_cells, 2},
+    {"_fastmarkov_cpp_split_rows", (DL_FUNC) &_fastmarkov_cpp_split_rows, 2},
     {"_fastmarkov_cpp_stationary", (DL_FUNC) &_fastmarkov_cpp_stationary, 2},
     {"_fastmarkov_cpp_solve", (DL_FUNC) &_fastmarkov_cpp_solve, 7},
     {"_fastmarkov_cpp_passage_times", (DL_FUNC) &_fastmarkov_cpp_passage_times, 2},
@@ -1082,6 +1121,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_sum_by", (DL_FUNC) &_fastmarkov_cpp_sum_by, 3},
     {"_fastmarkov_cpp_all_positive", (DL_FUNC) &_fastmarkov_cpp_all_positive, 1},
     {"_fastmarkov_cpp_limits", (DL_FUNC) &_fastmarkov_cpp_limits, 1},
+    {"_fastmarkov_cpp_with_fields", (DL_FUNC) &_fastmarkov_cpp_with_fields, 3},
     {NULL, NULL, 0}
 };
 

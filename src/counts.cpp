@@ -36,7 +36,7 @@ class KeyedRows {
       stretch.to_ = out.to;
       stretch.value_ = out.value;
     }
-    if (stretches[0].layout_.group_bits > 0) Rf_setAttrib(out.list, Rf_install("group"), group);
+    if (stretches[0].layout_.group_bits > 0) Rf_setAttrib(out.list, Rf_install("part"), group);
     return out.list;
   }
 
@@ -106,6 +106,22 @@ Covariate<T> as_covariate(Span<T> values, const Sequences& sequences) {
   return {values, values.size() != sequences.total()};
 }
 
+Rcpp::RObject merged(SEXP first, SEXP second) {
+  const ContextRows a = as_cells(first);
+  const ContextRows b = as_cells(second);
+  if (!have_same_cells(a, b)) {
+    std::vector<double> contexts;
+    const OwnedRows sum = merge_rows(a, b, contexts);
+    return pack_rows(sum, &contexts);
+  }
+  Rcpp::RObject sum(Rf_shallow_duplicate(first));
+  SEXP values =
+      SET_VECTOR_ELT(sum, Fields(first).place("value"), allocate(REALSXP, a.rows.entries()));
+  std::transform(a.rows.value, a.rows.value + a.rows.entries(), b.rows.value, REAL(values),
+                 std::plus<>());
+  return sum;
+}
+
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -127,21 +143,27 @@ Rcpp::RObject cpp_tally(SEXP x, int depth, double lag, SEXP weights, SEXP groups
   });
 }
 
-// Sums `value` by context and next state (from 1; 0 ends a sequence).
+// Sums `value` by `part` (from 1, if there are several), context and next state (from 1; 0 ends a
+// sequence).
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_collect(SEXP context, SEXP to, SEXP value, int states, int depth) {
+Rcpp::RObject cpp_collect(SEXP context, SEXP to, SEXP value, SEXP part, int parts, int states,
+                          int depth) {
   return run([&](Runtime& runtime) {
-    const KeyLayout layout(states, depth);
+    const KeyLayout layout(states, depth, parts);
+    const Span<int> groups = indices(parts > 1 ? part : R_NilValue, parts);
     const Span<double> contexts = doubles(context);
     const Span<int> next = integers(to);
     const Span<double> weights = doubles(value);
-    require_intact(next.size() == contexts.size() && weights.size() == next.size());
+    require_intact(next.size() == contexts.size() && weights.size() == next.size() &&
+                   (parts == 1 || groups.size() == next.size()));
     std::vector<CellTable> tables;
     CellTable& table = tables.emplace_back(layout, next.size(), true);
     const auto limit = static_cast<double>(layout.mask(depth));
     for (Index i = 0; i < next.size(); ++i) {
       require_intact(contexts[i] >= 0 && contexts[i] <= limit && next[i] >= 0 && next[i] <= states);
-      table.add((static_cast<std::uint64_t>(contexts[i]) << layout.bits) | (next[i] + 1),
+      const std::uint64_t group = parts > 1 ? groups[i] - 1 : 0;
+      table.add((group << layout.group_shift()) |
+                    (static_cast<std::uint64_t>(contexts[i]) << layout.bits) | (next[i] + 1),
                 weights[i]);
     }
     const CellTable total = CellTable::combine(std::move(tables), runtime);
@@ -174,18 +196,16 @@ Rcpp::RObject cpp_shuffle_tables(SEXP rows, SEXP columns, int draws, bool pearso
   });
 }
 
-// The sum of two sets of sorted cells.
+// The sums of two lists of sorted cells, pair by pair.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_merge_cells(SEXP first, SEXP second) {
-  return run([&](Runtime&) {
-    const auto keyed = [](SEXP cells) {
-      const ContextRows result{as_rows(cells, 0, nullptr), doubles(field(cells, "context"))};
-      require_intact(result.contexts.size() == result.rows.count &&
-                     std::is_sorted(result.rows.start, result.rows.start + result.rows.count + 1));
-      return result;
-    };
-    std::vector<double> contexts;
-    const OwnedRows sum = merge_rows(keyed(first), keyed(second), contexts);
-    return pack_rows(sum, &contexts);
+Rcpp::RObject cpp_merge_cells(const Rcpp::List& first, const Rcpp::List& second) {
+  return run([&](Runtime& runtime) {
+    require_intact(first.size() == second.size());
+    Rcpp::List sums(first.size());
+    for (R_xlen_t i = 0; i < sums.size(); ++i) {
+      SET_VECTOR_ELT(sums, i, merged(VECTOR_ELT(first, i), VECTOR_ELT(second, i)));
+      if (i % 1024 == 0) runtime.checkpoint();
+    }
+    return sums;
   });
 }

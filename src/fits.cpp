@@ -4,49 +4,35 @@
 using namespace fastmarkov;
 using namespace glue;
 
-namespace {
-
-std::vector<Fit> as_fits(SEXP fits, Runtime& runtime) {
-  std::vector<Fit> result;
-  result.reserve(Rf_xlength(fits));
-  for (R_xlen_t i = 0; i < Rf_xlength(fits); ++i)
-    result.push_back(as_fit(VECTOR_ELT(fits, i), runtime));
-  return result;
-}
-
-}  // namespace
-
 // Each fit's `nobs`, `df` and, if wanted, `logLik`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_fit_totals(SEXP x, bool with_likelihood) {
   return run([&](Runtime& runtime) {
-    const std::vector<Fit> fits = as_fits(x, runtime);
-    Rcpp::NumericVector nobs = new_doubles(length(fits));
-    Rcpp::NumericVector df = new_doubles(length(fits));
-    Rcpp::NumericVector likelihood = new_doubles(length(fits));
-    for (Index i = 0; i < length(fits); ++i) {
-      long double size = 0;
-      long double total = 0;
-      fits[i].for_each_informative([&](int node, int state, double n) {
-        size += n;
-        if (with_likelihood) total += n * std::log(fits[i].model.probability(node, state));
-      });
-      nobs[i] = static_cast<double>(size);
-      likelihood[i] = static_cast<double>(total);
-      df[i] = fits[i].free_parameters();
-      runtime.checkpoint();
-    }
-    return Rcpp::List::create(Rcpp::Named("nobs") = nobs, Rcpp::Named("logLik") = likelihood,
-                              Rcpp::Named("df") = df);
+    std::vector<double> nobs;
+    std::vector<double> df;
+    std::vector<double> likelihood;
+    for_each_fit(x, runtime, [&](const Fit& fit) {
+      nobs.push_back(fit.observations());
+      df.push_back(fit.free_parameters());
+      if (with_likelihood) likelihood.push_back(fit.log_likelihood(runtime));
+    });
+    return Rcpp::List::create(Rcpp::Named("nobs") = to_doubles(nobs),
+                              Rcpp::Named("logLik") = to_doubles(likelihood),
+                              Rcpp::Named("df") = to_doubles(df));
   });
 }
 
 // The estimates of each fit in turn: for the transitions from `contexts` to `states` (from 1), or
-// without them for those that it lists. `cells` is how many each fit has.
+// without them for those that it lists. `cells` is how many each fit has, and `order` the highest.
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_estimates(SEXP x, SEXP contexts, SEXP states) {
   return run([&](Runtime& runtime) {
-    const std::vector<Fit> fits = as_fits(x, runtime);
+    std::vector<Fit> fits;
+    int order = 0;
+    for_each_fit(x, runtime, [&](Fit fit) {
+      order = std::max(order, fit.order);
+      fits.push_back(std::move(fit));
+    });
     const Span<double> chosen_from = doubles(contexts);
     const Span<int> chosen_to = indices(states, fits[0].model.states);
     std::vector<Index> cells(fits.size());
@@ -59,7 +45,8 @@ Rcpp::RObject cpp_estimates(SEXP x, SEXP contexts, SEXP states) {
         Rcpp::Named("context") = new_doubles(total), Rcpp::Named("n") = new_doubles(total),
         Rcpp::Named("estimate") = new_doubles(total), Rcpp::Named("std.error") = new_doubles(total),
         Rcpp::Named("size") = new_doubles(total), Rcpp::Named("to") = new_integers(total),
-        Rcpp::Named("interval") = new_integers(total), Rcpp::Named("cells") = to_doubles(cells));
+        Rcpp::Named("interval") = new_integers(total), Rcpp::Named("cells") = to_doubles(cells),
+        Rcpp::Named("order") = order);
     std::array<double*, 5> out{};
     for (int c = 0; c < 5; ++c) out[c] = REAL(result[c]);
     int* to = INTEGER(result[5]);

@@ -35,6 +35,32 @@ Rcpp::RObject cpp_number_observations(SEXP ends, bool owners) {
   });
 }
 
+// The `positions` (from 1) of the first `most` observations of each sequence `at`, and their
+// `ends`. Only what is taken is checked, so that a loop over the sequences takes linear time.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_locate_sequences(SEXP x, SEXP at, double most) {
+  return run([&](Runtime& runtime) {
+    const Span<double> limits = doubles(field(x, "ends"));
+    const auto total = static_cast<double>(Rf_xlength(field(x, "codes")));
+    const Span<int> chosen = indices(at, limits.size());
+    const auto first = [&](Index s) { return chosen[s] > 1 ? limits[chosen[s] - 2] : 0; };
+    Rcpp::NumericVector ends = new_doubles(chosen.size());
+    double taken = 0;
+    for (Index s = 0; s < chosen.size(); ++s) {
+      const double last = limits[chosen[s] - 1];
+      require_intact(first(s) >= 0 && first(s) <= last && last <= total);
+      ends[s] = taken += std::floor(std::min(last - first(s), most));
+    }
+    runtime.require_memory(12 * taken, "These sequences");
+    Rcpp::NumericVector positions = new_doubles(static_cast<Index>(taken));
+    for (Index s = 0, begin = 0; s < chosen.size(); begin = static_cast<Index>(ends[s++])) {
+      std::iota(positions.begin() + begin, positions.begin() + static_cast<Index>(ends[s]),
+                first(s) + 1);
+    }
+    return Rcpp::List::create(Rcpp::Named("positions") = positions, Rcpp::Named("ends") = ends);
+  });
+}
+
 // A vector for each sequence, with the attributes of `model`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_split_sequences(SEXP x, SEXP model) {

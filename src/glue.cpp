@@ -36,6 +36,22 @@ SEXP kept_names(std::initializer_list<const char*> words) {
   return names;
 }
 
+void check_rows(const Rows& rows, int columns, Runtime& runtime) {
+  for_each_row(
+      rows, runtime, [&](int i) { rows.check_row(i, columns); }, 4 * kGrain);
+}
+
+// R's copy of a string literal. Asking R costs more than using the field that it names.
+SEXP interned(const char* literal) {
+  static std::array<std::pair<const char*, SEXP>, 1021> known{};
+  auto& [text, string] = known[reinterpret_cast<std::uintptr_t>(literal) % known.size()];
+  if (text != literal) {
+    string = PRINTNAME(Rf_install(literal));
+    text = literal;
+  }
+  return string;
+}
+
 }  // namespace
 
 SEXP allocate(SEXPTYPE type, Index size) {
@@ -54,15 +70,15 @@ SEXP allocate(SEXPTYPE type, Index size) {
 }
 
 Span<int> integers(SEXP x) {
-  if (Rf_isNull(x)) return {};
+  if (x == R_NilValue) return {};
   require_intact(TYPEOF(x) == INTSXP || TYPEOF(x) == LGLSXP);
-  return {INTEGER_RO(x), Rf_xlength(x)};
+  return {INTEGER_RO(x), XLENGTH(x)};
 }
 
 Span<double> doubles(SEXP x) {
-  if (Rf_isNull(x)) return {};
+  if (x == R_NilValue) return {};
   require_intact(TYPEOF(x) == REALSXP);
-  return {REAL_RO(x), Rf_xlength(x)};
+  return {REAL_RO(x), XLENGTH(x)};
 }
 
 Span<int> indices(SEXP x, Index limit) {
@@ -79,33 +95,47 @@ std::vector<int> from_zero(SEXP x, Index limit) {
   return result;
 }
 
-SEXP field(SEXP list, const char* name) {
+Fields::Fields(SEXP list) : list_(list) {
   require_intact(TYPEOF(list) == VECSXP);
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);
-  if (Rf_isNull(names)) return R_NilValue;
+  if (names != R_NilValue) names_ = {STRING_PTR_RO(names), XLENGTH(names)};
+}
+
+Index Fields::place(SEXP name) const {
   // R keeps one copy of each ASCII string, so addresses can be compared.
-  const SEXP* first = STRING_PTR_RO(names);
-  const SEXP* last = first + Rf_xlength(names);
-  const SEXP* place = std::find(first, last, PRINTNAME(Rf_install(name)));
-  return place == last ? R_NilValue : VECTOR_ELT(list, place - first);
+  const SEXP* found = std::find(names_.begin(), names_.end(), name);
+  return found == names_.end() ? -1 : found - names_.begin();
+}
+
+Index Fields::place(const char* name) const { return place(interned(name)); }
+
+SEXP Fields::operator[](const char* name) const {
+  const Index at = place(name);
+  return at < 0 ? R_NilValue : VECTOR_ELT(list_, at);
 }
 
 Rows as_rows(SEXP rows, int columns, Runtime* runtime) {
-  const Span<int> start = integers(field(rows, "start"));
-  const Span<int> to = integers(field(rows, "to"));
-  const Span<double> value = doubles(field(rows, "value"));
+  const Fields parts(rows);
+  const Span<int> start = integers(parts["start"]);
+  const Span<int> to = integers(parts["to"]);
+  const Span<double> value = doubles(parts["value"]);
   require_intact(!start.empty() && start[0] == 0 && start[start.size() - 1] == to.size() &&
                  to.size() == value.size());
   const Rows result{static_cast<int>(start.size() - 1), start.data, to.data, value.data};
-  if (runtime == nullptr) return result;
-  for_each_row(
-      result, *runtime, [&](int i) { result.check_row(i, columns); }, 4 * kGrain);
+  if (runtime != nullptr) check_rows(result, columns, *runtime);
   return result;
 }
 
 Rows as_unchecked_rows(SEXP rows) {
   const Rows result = as_rows(rows, 0, nullptr);
   require_intact(std::is_sorted(result.start, result.start + result.count + 1));
+  return result;
+}
+
+ContextRows as_cells(SEXP cells) {
+  SEXP contexts = field(cells, "context");
+  const ContextRows result{as_unchecked_rows(cells), doubles(contexts)};
+  require_intact(contexts != R_NilValue && result.contexts.size() == result.rows.count);
   return result;
 }
 
@@ -135,16 +165,17 @@ Rcpp::RObject pack_rows(const OwnedRows& rows, const std::vector<double>* contex
 
 // A chain, or a graph: a list of `rows` and their number of `nodes`, less any hub.
 Model as_model(SEXP chain, Runtime* runtime) {
-  SEXP nodes = field(chain, "nodes");
-  const Index states = Rf_isNull(nodes) ? Rf_xlength(field(chain, "states")) : Rf_asInteger(nodes);
-  const Span<double> contexts = doubles(field(chain, "contexts"));
-  const int depth = contexts.empty() ? 1 : Rf_asInteger(field(chain, "order"));
+  const Fields parts(chain);
+  SEXP nodes = parts["nodes"];
+  const Index states = nodes == R_NilValue ? Rf_xlength(parts["states"]) : Rf_asInteger(nodes);
+  const Span<double> contexts = doubles(parts["contexts"]);
+  const int depth = contexts.empty() ? 1 : Rf_asInteger(parts["order"]);
   require_intact(states >= 1 && depth >= 1 && (contexts.empty() || contexts.size() >= states));
-  Model model{as_rows(field(chain, "rows"), 0, nullptr), static_cast<int>(states),
+  Model model{as_rows(parts["rows"], 0, nullptr), static_cast<int>(states),
               KeyLayout(states, depth), contexts};
   require_intact(model.rows.count == model.nodes() || model.rows.count == model.nodes() + 1);
   if (runtime == nullptr) return model;
-  as_rows(field(chain, "rows"), model.columns(), runtime);
+  check_rows(model.rows, model.columns(), *runtime);
   require_intact(std::adjacent_find(contexts.begin(), contexts.end(), [](double a, double b) {
                    return !(a >= 0 && a < b);
                  }) == contexts.end());

@@ -66,12 +66,29 @@ Span<double> doubles(SEXP x);
 // Indices from 1 to `limit`, as they are or from 0.
 Span<int> indices(SEXP x, Index limit);
 std::vector<int> from_zero(SEXP x, Index limit);
-SEXP field(SEXP list, const char* name);
+
+// A named list. The names asked for must be string literals.
+class Fields {
+ public:
+  explicit Fields(SEXP list);
+  // The place of a name from 0, or -1.
+  Index place(SEXP name) const;
+  Index place(const char* name) const;
+  SEXP operator[](const char* name) const;
+
+ private:
+  SEXP list_;
+  Span<SEXP> names_;
+};
+inline SEXP field(SEXP list, const char* name) { return Fields(list)[name]; }
 
 // Without `runtime`, rows are left for their user to check as it needs them.
 fastmarkov::Rows as_rows(SEXP rows, int columns, Runtime* runtime);
 // Rows whose columns and values are not looked at.
 fastmarkov::Rows as_unchecked_rows(SEXP rows);
+
+// Unchecked rows with a context each.
+fastmarkov::ContextRows as_cells(SEXP cells);
 
 // R's list for `count` rows, with a context each if `keyed`. Only the first and last offsets are
 // set: the rest is for the caller to write.

@@ -1,6 +1,8 @@
 // The checks of stored objects, which may have been altered by hand or saved by another version.
 #include "objects.h"
 
+#include <optional>
+
 using namespace fastmarkov;
 using namespace glue;
 
@@ -11,51 +13,64 @@ constexpr int kFormat = 1;
 
 bool is_type(SEXP x, SEXPTYPE type) { return static_cast<SEXPTYPE>(TYPEOF(x)) == type; }
 
-bool is_one(SEXP x, SEXPTYPE type) {
-  return is_type(x, type) && Rf_xlength(x) == 1 && !std::isnan(Rf_asReal(x));
+// The one number or flag in `x`.
+double scalar(SEXP x, SEXPTYPE type) {
+  require_intact(is_type(x, type) && XLENGTH(x) == 1);
+  if (type == REALSXP) {
+    require_intact(!std::isnan(*REAL_RO(x)));
+    return *REAL_RO(x);
+  }
+  require_intact(*INTEGER_RO(x) != NA_INTEGER);
+  return *INTEGER_RO(x);
 }
 
 bool has_length(SEXP x, Index size) { return Rf_xlength(x) == 0 || Rf_xlength(x) == size; }
 
+bool same(SEXP a, SEXP b) { return a == b || R_compute_identical(a, b, 16) != 0; }
+
 void check_format(SEXP version) {
-  require_intact(is_one(version, INTSXP) && Rf_asInteger(version) >= kFormat);
-  if (Rf_asInteger(version) == kFormat) return;
+  const double format = scalar(version, INTSXP);
+  require_intact(format >= kFormat);
+  if (format == kFormat) return;
   throw fastmarkov_error(
       "This object was saved by a later version of fastmarkov. Update the package.");
 }
 
 // Checks the format and the labels, and returns how many there are.
-int check_states(SEXP object) {
-  check_format(field(object, "format"));
-  require_intact(is_type(field(object, "states"), STRSXP));
-  return Rf_length(field(object, "states"));
+int check_states(const Fields& object) {
+  check_format(object["format"]);
+  SEXP states = object["states"];
+  require_intact(is_type(states, STRSXP));
+  return Rf_length(states);
 }
 
-int order_of(SEXP object) {
-  SEXP order = field(object, "order");
-  require_intact(is_one(order, INTSXP) && Rf_asInteger(order) >= 0 && Rf_asInteger(order) <= 53);
-  return Rf_asInteger(order);
+int order_of(const Fields& object) {
+  const double order = scalar(object["order"], INTSXP);
+  require_intact(order >= 0 && order <= 53);
+  return static_cast<int>(order);
 }
 
-// The time does not grow with the chain: its rows are checked where they are used.
-void check_chain(SEXP chain) {
+// Without `runtime` the time does not grow with the chain: its rows are checked where they are
+// used.
+Model check_chain(SEXP x, Runtime* runtime = nullptr) {
+  const Fields chain(x);
   const int states = check_states(chain);
-  require_intact(doubles(field(chain, "initial")).size() == states &&
-                 (order_of(chain) > 1) == !Rf_isNull(field(chain, "contexts")) &&
-                 is_one(field(chain, "sparse"), LGLSXP) &&
-                 is_type(field(chain, "unknown"), INTSXP) &&
-                 has_length(field(chain, "balance"), states));
-  const Model model = as_model(chain, nullptr);
-  require_intact(model.contexts.empty() == (order_of(chain) <= 1));
-  indices(field(chain, "unknown"), model.nodes());
-  doubles(field(chain, "balance"));
+  const bool has_contexts = order_of(chain) > 1;
+  scalar(chain["sparse"], LGLSXP);
+  require_intact(doubles(chain["initial"]).size() == states &&
+                 has_contexts == (chain["contexts"] != R_NilValue) &&
+                 is_type(chain["unknown"], INTSXP) && has_length(chain["balance"], states));
+  const Model model = as_model(x, runtime);
+  require_intact(model.contexts.empty() != has_contexts);
+  indices(chain["unknown"], model.nodes());
+  doubles(chain["balance"]);
+  return model;
 }
 
 // Their contexts are whole if `complete`.
-ContextRows check_cells(SEXP cells, int states, int order, bool complete) {
-  const Rows rows = as_rows(cells, 0, nullptr);
-  const Span<double> contexts = doubles(field(cells, "context"));
-  require_intact(contexts.size() == rows.count && !Rf_isNull(field(cells, "context")));
+ContextRows check_cells(SEXP x, int states, int order, bool complete) {
+  const ContextRows cells = as_cells(x);
+  const auto& [rows, contexts] = cells;
   const KeyLayout layout(states, std::max(1, order));
   double previous = -1;
   bool intact = true;
@@ -71,32 +86,40 @@ ContextRows check_cells(SEXP cells, int states, int order, bool complete) {
   }
   require_intact(intact);
   for (int i = 0; i < rows.count; ++i) rows.check_row(i, states, complete ? 0 : -1);
-  return {rows, contexts};
+  return cells;
 }
 
-ContextRows check_counts(SEXP counts) {
+// All but the margins, which a fit does not read.
+ContextRows check_moves(const Fields& counts) {
   const int states = check_states(counts);
-  require_intact(is_one(field(counts, "lag"), REALSXP) &&
-                 is_one(field(counts, "censored"), LGLSXP) &&
-                 is_one(field(counts, "typed"), LGLSXP));
+  scalar(counts["lag"], REALSXP);
+  scalar(counts["censored"], LGLSXP);
+  scalar(counts["typed"], LGLSXP);
   for (const char* name : {"absorbing", "opening", "closing", "step"}) {
-    require_intact(is_type(field(counts, name), STRSXP));
+    require_intact(is_type(counts[name], STRSXP));
   }
-  check_cells(field(counts, "margins"), states, order_of(counts), false);
-  return check_cells(field(counts, "cells"), states, order_of(counts), true);
+  return check_cells(counts["cells"], states, order_of(counts), true);
 }
 
-void check_sequences(SEXP x) {
-  check_states(x);
-  require_intact(is_type(field(x, "codes"), INTSXP) && is_type(field(x, "ends"), REALSXP));
-  const Sequences sequences = as_sequences(x);
-  const Span<double> breaks = sequences.breaks;
-  require_intact(has_length(field(x, "time"), sequences.total()) &&
-                 has_length(field(x, "id"), sequences.count()) &&
-                 has_length(field(x, "session"), sequences.count()));
-  require_intact(breaks.empty() ||
-                 (Rf_xlength(field(x, "time")) > 0 && breaks[0] >= 1 &&
-                  breaks[breaks.size() - 1] < static_cast<double>(sequences.total())));
+void check_counts(SEXP x) {
+  const Fields counts(x);
+  check_moves(counts);
+  check_cells(counts["margins"], Rf_length(counts["states"]), order_of(counts), false);
+}
+
+// Without `whole`, the time does not grow with the number of sequences.
+void check_sequences(SEXP x, bool whole) {
+  const Fields parts(x);
+  check_states(parts);
+  require_intact(is_type(parts["codes"], INTSXP) && is_type(parts["ends"], REALSXP));
+  const Index total = XLENGTH(parts["codes"]);
+  const Index count = XLENGTH(parts["ends"]);
+  const Span<double> breaks = doubles(parts["breaks"]);
+  require_intact(has_length(parts["time"], total) && has_length(parts["id"], count) &&
+                 has_length(parts["session"], count));
+  require_intact(breaks.empty() || (Rf_xlength(parts["time"]) > 0 && breaks[0] >= 1 &&
+                                    breaks[breaks.size() - 1] < static_cast<double>(total)));
+  if (whole) as_sequences(x);
 }
 
 // The places of `labels` among `states`, from 0 and ascending.
@@ -115,42 +138,51 @@ void check_collection(SEXP x) {
 }
 
 // Collections nest two deep: seasons within groups.
-void list_members(SEXP x, const char* type, int depth, std::vector<SEXP>& members) {
-  if (Rf_inherits(x, type) != 0) return members.push_back(x);
+template <class Visit>
+void for_each_member(SEXP x, const char* type, const Visit& visit, int depth = 0) {
+  if (Rf_inherits(x, type) != 0) return visit(x);
   require_intact(depth < 2);
   check_collection(x);
-  for (R_xlen_t i = 0; i < Rf_xlength(x); ++i)
-    list_members(VECTOR_ELT(x, i), type, depth + 1, members);
+  for (R_xlen_t i = 0, n = Rf_xlength(x); i < n; ++i)
+    for_each_member(VECTOR_ELT(x, i), type, visit, depth + 1);
 }
 
-bool same_states(SEXP a, SEXP b) {
-  return R_compute_identical(field(a, "states"), field(b, "states"), 16) != 0;
+void require_same(const Fields& a, const Fields& b, std::initializer_list<const char*> names) {
+  for (const char* name : names) require_intact(same(a[name], b[name]));
+}
+
+Fit as_fit(SEXP x, Runtime& runtime) {
+  const Model model = check_chain(x, &runtime);
+  const Fields fit(x);
+  const Fields counts(fit["counts"]);
+  const ContextRows cells = check_moves(counts);
+  require_same(fit, counts, {"states", "order"});
+  const std::vector<int> opening = places_of(counts["opening"], fit["states"]);
+  Fit result{model,
+             order_of(fit),
+             cells,
+             doubles(fit["sizes"]),
+             doubles(fit["errors"]),
+             is_type(fit["prior"], VECSXP) || scalar(fit["prior"], REALSXP) != 0,
+             places_of(counts["absorbing"], fit["states"]),
+             opening.empty() ? -1 : opening[0]};
+  require_intact(result.sizes.size() == (result.order == 0 ? 1 : model.nodes()) &&
+                 has_length(fit["errors"], model.rows.entries()) &&
+                 std::all_of(result.sizes.begin(), result.sizes.end(),
+                             [](double size) { return size >= 0 && size < INFINITY; }));
+  return result;
 }
 
 }  // namespace
 
-Fit glue::as_fit(SEXP fit, Runtime& runtime) {
-  check_chain(fit);
-  SEXP counts = field(fit, "counts");
-  SEXP states = field(fit, "states");
-  SEXP prior = field(fit, "prior");
-  const ContextRows cells = check_counts(counts);
-  const std::vector<int> opening = places_of(field(counts, "opening"), states);
-  Fit result{as_model(fit, &runtime),
-             order_of(fit),
-             cells,
-             doubles(field(fit, "sizes")),
-             doubles(field(fit, "errors")),
-             is_type(prior, VECSXP) || (is_one(prior, REALSXP) && Rf_asReal(prior) != 0),
-             places_of(field(counts, "absorbing"), states),
-             opening.empty() ? -1 : opening[0]};
-  require_intact(order_of(counts) == result.order && same_states(fit, counts) &&
-                 (is_type(prior, VECSXP) || is_one(prior, REALSXP)) &&
-                 result.sizes.size() == (result.order == 0 ? 1 : result.model.nodes()) &&
-                 has_length(field(fit, "errors"), result.model.rows.entries()) &&
-                 std::all_of(result.sizes.begin(), result.sizes.end(),
-                             [](double size) { return size >= 0 && size < INFINITY; }));
-  return result;
+void glue::for_each_fit(SEXP x, Runtime& runtime, const std::function<void(Fit)>& visit) {
+  std::optional<Fields> first;
+  for_each_member(x, "markov_chain", [&](SEXP member) {
+    if (!first) first.emplace(member);
+    require_same(Fields(member), *first, {"states"});
+    visit(as_fit(member, runtime));
+    runtime.checkpoint();
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -166,16 +198,24 @@ void cpp_check_chain(SEXP x) { check_chain(x); }
 void cpp_check_counts(SEXP x) { check_counts(x); }
 
 // [[Rcpp::export(rng = false)]]
-void cpp_check_sequences(SEXP x) { check_sequences(x); }
+void cpp_check_sequences(SEXP x, bool whole) { check_sequences(x, whole); }
 
 // The chains or counts in `x`, which is one or a collection, as a flat list. Each is checked.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_members(SEXP x, bool chains) {
   std::vector<SEXP> members;
-  list_members(x, chains ? "markov_chain" : "transition_counts", 0, members);
-  for (SEXP member : members) {
-    chains ? check_chain(member) : void(check_counts(member));
-    require_intact(same_states(member, members[0]));
-  }
+  std::optional<Fields> first;
+  for_each_member(x, chains ? "markov_chain" : "transition_counts", [&](SEXP member) {
+    if (!first) first.emplace(member);
+    if (chains) {
+      check_chain(member);
+      require_same(Fields(member), *first, {"states"});
+    } else {
+      check_counts(member);
+      require_same(Fields(member), *first,
+                   {"states", "order", "lag", "absorbing", "opening", "closing"});
+    }
+    members.push_back(member);
+  });
   return {members.begin(), members.end()};
 }

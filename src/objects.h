@@ -5,7 +5,7 @@
 
 namespace glue {
 
-// A stored fit, with every part checked.
-fastmarkov::Fit as_fit(SEXP fit, Runtime& runtime);
+// Checks and visits the fit `x`, or each fit of a set or a schedule.
+void for_each_fit(SEXP x, Runtime& runtime, const std::function<void(fastmarkov::Fit)>& visit);
 
 }  // namespace glue

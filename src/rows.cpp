@@ -128,3 +128,14 @@ Rcpp::IntegerVector cpp_row_degrees(SEXP x) {
                  std::minus<>());
   return degrees;
 }
+
+// From 1.
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_empty_rows(SEXP x) {
+  const Rows rows = as_unchecked_rows(x);
+  std::vector<int> empty;
+  for (int i = 0; i < rows.count; ++i) {
+    if (rows.degree(i) == 0) empty.push_back(i);
+  }
+  return to_integers(empty, 1);
+}

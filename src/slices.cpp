@@ -79,26 +79,25 @@ Rcpp::RObject cpp_keep_entries(SEXP x, SEXP keep) {
   });
 }
 
-// Cells sorted by their `group` attribute, as a list of the cells of each of `count` groups.
+// Rows cut into consecutive parts of `sizes` rows, with their contexts if they have them.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_split_cells(SEXP cells, int count) {
+Rcpp::RObject cpp_split_rows(SEXP x, SEXP sizes) {
   return run([&](Runtime& runtime) {
-    const Rows rows = as_unchecked_rows(cells);
-    const Span<int> groups = integers(Rf_getAttrib(cells, Rf_install("group")));
-    const Span<double> contexts = doubles(field(cells, "context"));
-    require_intact(groups.size() == rows.count && contexts.size() == rows.count);
-    Rcpp::List parts(count);
-    for (int group = 0, first = 0, last = 0; group < count; ++group, first = last) {
-      while (last < rows.count && groups[last] == group + 1) ++last;
+    const bool keyed = field(x, "context") != R_NilValue;
+    const auto [rows, contexts] = keyed ? as_cells(x) : ContextRows{as_unchecked_rows(x), {}};
+    const Span<int> counts = integers(sizes);
+    Rcpp::List parts(counts.size());
+    for (int p = 0, first = 0; p < counts.size(); first += counts[p++]) {
+      require_intact(counts[p] >= 0 && counts[p] <= rows.count - first);
       const int offset = rows.start[first];
-      const int entries = rows.start[last] - offset;
-      const NewRows part(last - first, entries, true);
-      for (int i = first; i <= last; ++i) part.start[i - first] = rows.start[i] - offset;
+      const int entries = rows.start[first + counts[p]] - offset;
+      const NewRows part(counts[p], entries, keyed);
+      for (int i = 0; i <= counts[p]; ++i) part.start[i] = rows.start[first + i] - offset;
       std::copy_n(rows.to + offset, entries, part.to);
       std::copy_n(rows.value + offset, entries, part.value);
-      std::copy_n(contexts.data + first, last - first, part.context);
-      SET_VECTOR_ELT(parts, group, part.list);
-      if (group % 1024 == 0) runtime.checkpoint();
+      if (keyed) std::copy_n(contexts.data + first, counts[p], part.context);
+      SET_VECTOR_ELT(parts, p, part.list);
+      if (p % 1024 == 0) runtime.checkpoint();
     }
     return parts;
   });

@@ -89,3 +89,23 @@ Rcpp::NumericVector cpp_limits(SEXP x) {
       Rcpp::Named("high") = *std::max_element(high.begin(), high.end()),
       Rcpp::Named("missing") = static_cast<double>(missing));
 }
+
+// `n` copies of `lists`, with the fields named in `values` taken from those lists. All are
+// recycled.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_with_fields(const Rcpp::List& lists, const Rcpp::List& values, int n) {
+  Rcpp::List copies(n);
+  const Rcpp::CharacterVector names = values.names();
+  for (int i = 0; i < n; ++i) {
+    SEXP copy =
+        SET_VECTOR_ELT(copies, i, Rf_shallow_duplicate(VECTOR_ELT(lists, i % lists.size())));
+    const Fields fields(copy);
+    for (R_xlen_t f = 0; f < names.size(); ++f) {
+      const Index place = fields.place(STRING_ELT(names, f));
+      SEXP column = VECTOR_ELT(values, f);
+      require_intact(place >= 0);
+      SET_VECTOR_ELT(copy, place, VECTOR_ELT(column, i % XLENGTH(column)));
+    }
+  }
+  return copies;
+}

@@ -32,16 +32,35 @@ struct Fit {
     return std::pow(model.states - length(absorbing), order) * (model.states - 1);
   }
 
-  // Calls visit(node, next state, count) for each cell but those out of absorbing states.
-  template <class Visit>
-  void for_each_informative(const Visit& visit) const {
-    for (int i = 0; i < counts.rows.count; ++i) {
-      const int node = node_of(counts.contexts[i]);
-      if (std::binary_search(absorbing.begin(), absorbing.end(), model.state_of(node))) continue;
-      for (int e = counts.rows.start[i]; e < counts.rows.start[i + 1]; ++e) {
-        visit(node, counts.rows.to[e], counts.rows.value[e]);
-      }
-    }
+  // Moves out of absorbing states say nothing of the fit.
+  bool is_informative(int row) const {
+    return absorbing.empty() || !std::binary_search(absorbing.begin(), absorbing.end(),
+                                                    model.state_of(node_of(counts.contexts[row])));
+  }
+
+  double observations() const {
+    long double total = 0;
+    for (int i = 0; i < counts.rows.count; ++i)
+      total += is_informative(i) ? row_sum(counts.rows, i) : 0;
+    return static_cast<double>(total);
+  }
+
+  double log_likelihood(Runtime& runtime) const {
+    const Rows& seen = counts.rows;
+    std::vector<double> terms(seen.count, 0.0);
+    for_each_row(
+        seen, runtime,
+        [&](int i) {
+          if (!is_informative(i)) return;
+          const int node = node_of(counts.contexts[i]);
+          double total = 0;
+          for (int e = seen.start[i]; e < seen.start[i + 1]; ++e) {
+            total += seen.value[e] * std::log(model.probability(node, seen.to[e]));
+          }
+          terms[i] = total;
+        },
+        2 * kFineGrain);
+    return static_cast<double>(std::accumulate(terms.begin(), terms.end(), 0.0L));
   }
 
   double count(double context, int state) const {

@@ -4,6 +4,13 @@
 
 namespace fastmarkov {
 
+inline bool have_same_cells(const ContextRows& a, const ContextRows& b) {
+  return a.rows.count == b.rows.count && a.rows.entries() > 0 &&
+         std::equal(a.rows.start, a.rows.start + a.rows.count + 1, b.rows.start) &&
+         std::equal(a.rows.to, a.rows.to + a.rows.entries(), b.rows.to) &&
+         std::equal(a.contexts.begin(), a.contexts.end(), b.contexts.begin());
+}
+
 // The sum of `a` and `b`, in one pass. Its contexts go to `contexts`.
 inline OwnedRows merge_rows(const ContextRows& a, const ContextRows& b,
                             std::vector<double>& contexts) {

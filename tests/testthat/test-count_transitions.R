@@ -146,3 +146,13 @@ test_that("hopeless sizes are refused", {
   expect_refusal(count_transitions(1:1000, order = 12), "highest order")
   expect_refusal(as.matrix(count_transitions(1:50000)), "20 GB")
 })
+
+test_that("groups with seasons add, even if there is one season", {
+  x <- list(c("a", "b"), c("b", "b"), c("b", "c"))
+  count <- function(kept, copies = 1) {
+    weights <- rep_len(copies, length(kept))
+    count_transitions(x[kept], by = c("g", "h", "i")[kept], season = "step", weights = weights)
+  }
+  expect_equal(count(1:3) + count(1:3), count(1:3, 2))
+  expect_equal(count(1:2) + count(2:3), count(1:3, c(1, 2, 1)))
+})

@@ -195,3 +195,23 @@ test_that("the tables of a set of schedules are those of its fits", {
     expect_equal(summary(set)$table$logLik, colSums(matrix(vapply(fits, logLik, 0), 2)))
   }
 })
+
+test_that("groups fitted together are as if fitted one by one", {
+  withr::local_seed(1)
+  states <- c("a", "b", "c", "d")
+  x <- replicate(12, sample(states, sample(2:5, 1), TRUE), simplify = FALSE)
+  group <- rep(c("u", "v", "w"), 4)
+  for (options in list(
+    list(unseen = "absorb"),
+    list(unseen = "restart", absorbing = "d", end = NA),
+    list(order = 0, prior = 2),
+    list(prior = matrix(0:15 %% 3, 4)),
+    list(start = "in", end = "out", absorbing = "d", prior = 0.5)
+  )) {
+    fit <- function(...) quietly(do.call(fit_chain, c(list(..., states = states), options)))
+    set <- fit(x, by = group)
+    for (name in names(set)) {
+      expect_equal(set[[name]], fit(x[group == name]))
+    }
+  }
+})
