@@ -101,9 +101,10 @@ station_records <- function(data) {
     )
   }
   rows <- one_row_a_day(list(station = station, day = local_days(date), mm = as.double(data$mm)))
-  stations <- unique(rows$station)
-  owner <- new_factor(match(rows$station, stations), stations)
-  lapply(split(seq_len(nrow(rows)), owner), function(own) {
+  stations <- in_order_met(rows$station)
+  ends <- cumsum(tabulate(stations$codes))
+  lapply(named(seq_along(ends), stations$values), function(i) {
+    own <- (c(0L, ends)[i] + 1L):ends[i]
     day <- .subset(rows$date, own)
     check_memory(60 * (day[length(day)] - day[1L]), "A record this long")
     days <- day[1L] + 0:(day[length(day)] - day[1L])
@@ -126,7 +127,9 @@ fit_station <- function(record, settings) {
     occurrence = fit_occurrence(wet, record$date, settings)
   )
   candidates <- lapply(fit_amounts(record, settings), function(amounts) c(shared, amounts))
-  totals <- annual_totals(record$mm * (record$mm > settings$threshold), record$month)
+  totals <- if (settings$variation || length(candidates) > 1L) {
+    annual_totals(record$mm * (record$mm > settings$threshold), record$month)
+  }
   station <- choose_family(candidates, totals, settings$threshold)
   c(station, fit_variation(station, if (settings$variation) totals, settings$threshold))
 }

@@ -145,6 +145,13 @@ index_values <- function(x) {
   list(codes = found$codes, values = values)
 }
 
+# Codes for text, numbered as it is first met. unique() would make a table as long as the text.
+in_order_met <- function(text) {
+  found <- index_values(text)
+  met <- order(match(seq_along(found$values), found$codes))
+  list(codes = order(met)[found$codes], values = found$values[met])
+}
+
 value_labels <- function(values) {
   if (is.object(values)) as.character(values) else as_labels(values, "id")
 }

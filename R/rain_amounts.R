@@ -8,11 +8,13 @@ fit_amounts <- function(record, settings) {
   season <- season_of[record$month[wet] %% 12L + 1L]
   seasons <- max(season_of)
   sizes <- tabulate(season, seasons)
+  by_season <- split(excess, new_factor(season, as.character(seq_len(seasons))))
   samples <- lapply(seq_len(seasons), function(own) {
     apart <- pmin((seq_len(seasons) - own) %% seasons, (own - seq_len(seasons)) %% seasons)
     within <- cumsum(sum_by(sizes, apart + 1L, seasons))
     nearest <- function(enough) {
-      excess[(apart < which(within >= min(enough, length(excess)))[1L])[season]]
+      near <- apart < which(within >= min(enough, length(excess)))[1L]
+      unlist(by_season[near], use.names = FALSE)
     }
     found <- index_values(nearest(30L))
     list(
@@ -50,15 +52,16 @@ fit_season <- function(sample, fitter) {
   law <- fitter(sample$values, sample$counts)
   density <- function(scale) stats::dgamma(sample$values, law[1L], scale = scale)
   likelihood <- log(law[2L] * density(law[3L]) + (1 - law[2L]) * density(law[4L]) + 1e-300)
-  average <- function(x) stats::weighted.mean(x, sample$counts)
+  average <- function(x) sum(x * sample$counts) / sum(sample$counts)
   c(law[1:2], law[3:4] * sample$mean / average(sample$values), sample$n * average(likelihood))
 }
 
 # Newton's method on log(shape) - digamma(shape) = log(mean) - mean(log). Equal amounts would send
 # the shape to infinity, so it stops at about 50.
 fit_gamma <- function(values, counts) {
-  mean <- stats::weighted.mean(values, counts)
-  gap <- max(log(mean) - stats::weighted.mean(log(values), counts), 0.01)
+  shares <- counts / sum(counts)
+  mean <- sum(shares * values)
+  gap <- max(log(mean) - sum(shares * log(values)), 0.01)
   shape <- (3 - gap + sqrt((gap - 3)^2 + 24 * gap)) / (12 * gap)
   for (round in 1:6) {
     shape <- shape - (log(shape) - digamma(shape) - gap) / (1 / shape - trigamma(shape))

@@ -76,6 +76,17 @@ names_dates <- function(lines, asked) {
     (in_parts | has(grepl(column_patterns[["date"]], names, perl = TRUE) | names %in% asked))
 }
 
+# Files that were joined repeat their header, perhaps in another case.
+without_copies <- function(lines, header) {
+  alike <- which(nchar(lines, "bytes") == nchar(header, "bytes"))
+  # Lower case is slow to make, and a row has digits that the header has not.
+  if (!grepl("[0-9]{4}", header, perl = TRUE)) {
+    alike <- alike[!grepl("[0-9]{4}", lines[alike], perl = TRUE)]
+  }
+  copies <- alike[tolower(lines[alike]) == tolower(header)]
+  if (length(copies) > 0L) lines[-copies] else lines
+}
+
 # The table below any title or legend, with a header if it has one.
 find_table <- function(lines, wanted) {
   top <- sub("^ *#", "", utils::head(lines, 500L), perl = TRUE)
@@ -112,17 +123,15 @@ find_table <- function(lines, wanted) {
   }
   # A row of units may follow the header, and a footer the last date. Any other odd row is reported.
   first <- above + 1L + (has_header && !grepl("[0-9]", lines[above + 1L]))
-  rows <- seq_along(lines) >= first & seq_along(lines) <= max(which(is_row)) & !is_comment
-  again <- which(nchar(lines, "bytes") == nchar(lines[max(1L, above)], "bytes") & has_header)
-  rows[again] <- rows[again] & tolower(lines[again]) != tolower(lines[above])
-  text <- if (has_header) {
-    c(top[above], lines[rows])
-  } else {
-    lines[rows]
+  last <- max(which(is_row))
+  rows <- seq_len(max(0L, last - first + 1L)) + (first - 1L)
+  text <- lines[rows[!is_comment[rows]]]
+  if (has_header) {
+    text <- c(top[above], without_copies(text, lines[above]))
   }
   # Where fields end in semicolons, a comma is a decimal mark.
-  read_table_text(
-    text = paste(c(text, ""), collapse = "\n"),
+  read_table_lines(
+    text,
     header = has_header,
     sep = if (grepl(";", text[1L], fixed = TRUE) && all(grepl(";", text, fixed = TRUE))) {
       ";"

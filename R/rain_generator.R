@@ -16,9 +16,9 @@ check_generator <- function(generator, arg = "generator") {
     check_intact(
       is.list(station),
       is.data.frame(station$amounts),
-      all(lengths(station$amounts) == 12L),
-      is_within(unlist(station$amounts[-1L]), 0, Inf),
-      identical(state_labels(station$occurrence), c("dry", "wet")),
+      all(lengths(unclass(station$amounts)) == 12L),
+      is_within(unlist(.subset(station$amounts, -1L), use.names = FALSE), 0, Inf),
+      identical(first_chain(station$occurrence)$states, c("dry", "wet")),
       all(vapply(station[c("start", "end", "spread", "persistence")], is_one, NA, "double")),
       is_string(station$family)
     )

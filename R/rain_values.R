@@ -69,6 +69,10 @@ date_readings <- function(text, in_parts) {
   if (iso$day && !iso$clock && !anyNA(iso$seconds)) {
     return(list(iso$seconds / 86400))
   }
+  compact <- if (all(nchar(text, "bytes") == 8L)) strtoi(text, 10L) else NA
+  if (isTRUE(all(compact >= 1e7))) {
+    return(list(cpp_days_from_civil(compact %/% 10000L, compact %/% 100L %% 100L, compact %% 100L)))
+  }
   replace_all <- function(pattern, replacement) {
     gsub(pattern, replacement, text, perl = TRUE, ignore.case = TRUE)
   }

@@ -103,12 +103,17 @@ check_units <- function(units) {
   check_choice(units, "units", names(millimetres))
 }
 
-read_table_text <- function(...) {
+read_table_lines <- function(lines, ...) {
+  # fread() takes a file far faster than the same lines as text.
+  file <- tempfile()
+  on.exit(unlink(file))
+  data.table::fwrite(list(lines), file, quote = FALSE, col.names = FALSE, showProgress = FALSE)
   refuse <- function(e) abort("It cannot be read as a table. ", conditionMessage(e))
   trouble <- NULL
   table <- withCallingHandlers(
     tryCatch(
       data.table::fread(
+        file = file,
         ...,
         colClasses = "character",
         na.strings = NULL,
@@ -195,7 +200,7 @@ pooled_days <- function(record) {
 }
 
 one_row_a_day <- function(rows) {
-  key <- match(rows$station, unique(rows$station)) * 1e11 + rows$day
+  key <- in_order_met(rows$station)$codes * 1e11 + rows$day
   if (is.unsorted(key, strictly = TRUE)) {
     ascending <- order(key, rows$mm)
     rows <- merge_days(lapply(rows, `[`, ascending), which(diff(key[ascending]) == 0) + 1L)

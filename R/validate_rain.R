@@ -52,22 +52,19 @@ validate_rain <- function(generator, data, nsim = 200, level = 0.95, seed = NULL
               start = record$date[1L],
               end = record$date[length(record$mm)]
             )$mm
-            apply(matrix(mm, ncol = size), 2L, measure)
+            do.call(cbind, lapply(cpp_columns(mm, size, FALSE, NULL), measure))
           })
         )
         observed <- measure(record$mm)
         range <- apply(draws, 1L, stats::quantile, c(tail, 1 - tail), na.rm = TRUE, names = FALSE)
-        new_data_frame(lapply(
-          list(
-            statistic = names(observed),
-            month = c(month.abb, month.abb, rep(NA, length(observed) - 24L)),
-            observed = observed,
-            simulated = rowMeans(draws, na.rm = TRUE),
-            low = range[1L, ],
-            high = range[2L, ],
-            inside = observed >= range[1L, ] & observed <= range[2L, ]
-          ),
-          unname
+        new_data_frame(list(
+          statistic = rain_statistics,
+          month = c(month.abb, month.abb, rep(NA, length(observed) - 24L)),
+          observed = observed,
+          simulated = rowMeans(draws, na.rm = TRUE),
+          low = range[1L, ],
+          high = range[2L, ],
+          inside = observed >= range[1L, ] & observed <= range[2L, ]
         ))
       },
       records,
@@ -79,17 +76,28 @@ validate_rain <- function(generator, data, nsim = 200, level = 0.95, seed = NULL
   table
 }
 
-# A function from daily amounts on the record's dates to its statistics.
+rain_statistics <- c(
+  rep(c("wet days", "total (mm)"), each = 12L),
+  paste0(rep(c("dry", "wet"), each = 3L), " spell, ", c("mean", "99th percentile", "longest")),
+  "daily mean (mm)",
+  "annual total, mean (mm)",
+  "annual total, SD (mm)",
+  "annual maximum, mean (mm)",
+  "largest day (mm)"
+)
+
+# A function from daily amounts on the record's dates to its `rain_statistics`.
 rain_measurer <- function(record, threshold) {
   unknown <- which(is.na(record$mm))
   years <- usable_years(!is.na(record$mm), record$month)
-  month_ends <- cumsum(tabulate(record$month - record$month[1L] + 1L))
-  months <- record$month[month_ends] %% 12L + 1L
-  by_month <- function(x) sum_by(increments(cumsum(x)[month_ends]), months, 12L)
+  months <- record$month %% 12L + 1L
+  by_month <- function(x) sum_by(x, months, 12L)
   scale <- replace(leap_months, 2L, 28.25) / by_month(!is.na(record$mm))
   year_days <- split(seq_along(years$year), years$year)[years$usable]
   function(mm) {
-    mm[unknown] <- 0
+    if (length(unknown) > 0L) {
+      mm[unknown] <- 0
+    }
     wet <- mm > threshold
     spells <- cpp_spells(list(
       codes = replace(wet + 1L, unknown, NA),
@@ -102,31 +110,16 @@ rain_measurer <- function(record, threshold) {
     }
     totals <- annual_totals(mm, record$month, years)[years$usable]
     maxima <- vapply(year_days, function(days) max(mm[days]), 0)
-    named(
-      c(
-        scale * by_month(wet),
-        scale * by_month(mm),
-        tails(1L),
-        tails(2L),
-        sum(mm) / (length(mm) - length(unknown)),
-        mean(totals),
-        stats::sd(totals),
-        mean(maxima),
-        max(mm)
-      ),
-      c(
-        rep(c("wet days", "total (mm)"), each = 12L),
-        paste0(
-          rep(c("dry", "wet"), each = 3L),
-          " spell, ",
-          c("mean", "99th percentile", "longest")
-        ),
-        "daily mean (mm)",
-        "annual total, mean (mm)",
-        "annual total, SD (mm)",
-        "annual maximum, mean (mm)",
-        "largest day (mm)"
-      )
+    c(
+      scale * by_month(wet),
+      scale * by_month(mm),
+      tails(1L),
+      tails(2L),
+      sum(mm) / (length(mm) - length(unknown)),
+      mean(totals),
+      stats::sd(totals),
+      mean(maxima),
+      max(mm)
     )
   }
 }
