@@ -29,6 +29,10 @@ cpp_walk_rows <- function(x, hub, restart, lazy, dead_ends_restart) {
     .Call(`_fastmarkov_cpp_walk_rows`, x, hub, restart, lazy, dead_ends_restart)
 }
 
+cpp_line_rows <- function(up, down, states) {
+    .Call(`_fastmarkov_cpp_line_rows`, up, down, states)
+}
+
 cpp_tally <- function(x, depth, lag, weights, groups, group_count, label) {
     .Call(`_fastmarkov_cpp_tally`, x, depth, lag, weights, groups, group_count, label)
 }
@@ -51,6 +55,10 @@ cpp_fit_totals <- function(x, with_likelihood) {
 
 cpp_estimates <- function(x, contexts, states) {
     .Call(`_fastmarkov_cpp_estimates`, x, contexts, states)
+}
+
+cpp_intervals <- function(cells, tail) {
+    .Call(`_fastmarkov_cpp_intervals`, cells, tail)
 }
 
 cpp_draw_tables <- function(x, sizes, draws, dirichlet) {
@@ -291,6 +299,10 @@ cpp_split_text <- function(x, separator, drop_empty, label) {
 
 cpp_rank_text <- function(x) {
     .Call(`_fastmarkov_cpp_rank_text`, x)
+}
+
+cpp_labels_at <- function(labels, codes, first) {
+    .Call(`_fastmarkov_cpp_labels_at`, labels, codes, first)
 }
 
 cpp_join_labels <- function(labels, codes) {

@@ -63,18 +63,11 @@ chain_on_line <- function(states, up, down) {
   if (!all(c(length(up), length(down)) %in% c(1L, k))) {
     abort("`up` and `down` need one value, or one for each state.")
   }
-  up <- c(rep_len(check_weights(up, "up"), k - 1L), 0)
-  down <- c(0, rep_len(check_weights(down, "down"), k)[-1L])
-  stay <- 1 - up - down
-  if (min(stay) < -1e-14) {
-    abort("`up` and `down` sum to more than one at ", quoted(states[which.min(stay)]), ".")
+  rows <- cpp_line_rows(check_weights(up, "up"), check_weights(down, "down"), k)
+  if (!is.list(rows)) {
+    abort("`up` and `down` sum to more than one at ", quoted(states[rows]), ".")
   }
-  rows <- list(
-    start = 3L * 0:k,
-    to = rep.int(seq_len(k), rep.int(3L, k)) - 2:0,
-    value = as.vector(rbind(down, stay * (stay > 1e-15), up))
-  )
-  new_chain(states, drop_zeros(rows), sparse = k > 1000L)
+  new_chain(states, rows, sparse = k > 1000L)
 }
 
 #' @rdname random_chain

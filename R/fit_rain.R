@@ -89,7 +89,7 @@ station_records <- function(data) {
   } else {
     value_labels(data$station)
   }
-  check_complete(station, "station")
+  check_complete(index_values(station)$codes, "station")
   huge <- which(check_amounts(data$mm, "mm") > most_daily_rain)[1L]
   if (!is.na(huge)) {
     abort(

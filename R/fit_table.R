@@ -9,7 +9,7 @@ fit_estimates <- function(x, parm = NULL) {
   sizes <- cells$cells
   order <- cells$order
   cells[c("cells", "order")] <- NULL
-  cells$member <- rep.int(seq_along(sizes), sizes)
+  cells$member <- if (!is_member(x)) rep.int(seq_along(sizes), sizes)
   if (!is.null(parm) && !is.character(parm)) {
     parm <- check_whole(parm, "parm", 1, min(sizes), several = TRUE)
     cells <- lapply(cells, `[`, rep(cumsum(sizes) - sizes, each = length(parm)) + parm)
@@ -60,27 +60,7 @@ transition_names <- function(cells) {
   )
 }
 
-# The kinds of `Estimate::Interval` in src/core/fit.h.
-interval_kinds <- c(wilson = 0L, beta = 1L, logit = 2L, point = 3L)
-
-# The `low` and `high` end of each cell's interval.
+# A matrix of the low and high end of each cell's interval.
 cell_intervals <- function(cells, level) {
-  tail <- (1 - check_level(level)) / 2
-  z <- stats::qnorm(1 - tail)
-  of_kind <- function(kind) which(cells$interval == interval_kinds[[kind]])
-  beta <- of_kind("beta")
-  logit <- of_kind("logit")
-  point <- of_kind("point")
-  p <- cells$estimate
-  n <- cells$size
-  half <- z * sqrt(n * p * (1 - p) + z^2 / 4)
-  lapply(c(low = 0, high = 1), function(limit) {
-    side <- 2 * limit - 1
-    end <- (n * p + z^2 / 2 + side * half) / (n + z^2)
-    end[beta] <- stats::qbeta(abs(limit - tail), n[beta] * p[beta], n[beta] * (1 - p[beta]))
-    spread <- z * cells$std.error[logit] / pmax(p[logit] * (1 - p[logit]), 1e-300)
-    end[logit] <- stats::plogis(stats::qlogis(p[logit]) + side * spread)
-    end[point] <- p[point]
-    replace(end, is.na(p) | p == limit, limit)
-  })
+  cpp_intervals(cells, (1 - check_level(level)) / 2)
 }

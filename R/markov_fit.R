@@ -98,13 +98,10 @@ coef.markov_fit <- function(object, ...) {
 confint.markov_fit <- function(object, parm = NULL, level = 0.95, ...) {
   check_no_dots(...)
   cells <- fit_estimates(object, parm)
-  bounds <- unlist(cell_intervals(cells, level), use.names = FALSE)
+  bounds <- cell_intervals(cells, level)
   percent <- paste(format(50 * (1 + c(-level, level)), trim = TRUE, digits = 3L), "%")
-  structure(
-    bounds,
-    dim = c(length(cells$to), 2L),
-    dimnames = list(transition_names(cells), percent)
-  )
+  dimnames(bounds) <- list(transition_names(cells), percent)
+  bounds
 }
 
 #' @rdname logLik.markov_fit
@@ -114,9 +111,12 @@ tidy.markov_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
   bounds <- if (check_flag(conf.int, "conf.int")) cell_intervals(cells, conf.level)
   new_data_frame(c(
     lapply(cells$keys, `[`, cells$member),
-    list(from = cells$labels[cells$from], to = cells$states[cells$to]),
+    list(
+      from = cpp_labels_at(cells$labels, cells$from, 1L),
+      to = cpp_labels_at(cells$states, cells$to, 1L)
+    ),
     cells[c("n", "estimate", "std.error")],
-    list(conf.low = bounds$low, conf.high = bounds$high)
+    list(conf.low = bounds[, 1L], conf.high = bounds[, 2L])
   ))
 }
 
@@ -125,10 +125,9 @@ tidy.markov_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
 tidy.markov_chain <- function(x, ...) {
   nodes <- listed_nodes(check_chain(x, "x"))
   rows <- explicit_rows(x, if (x$order > 1L) nodes)
-  check_intact(is_within(rows$to, 0, length(x$states) - 1))
   new_data_frame(list(
     from = rep.int(if (x$order > 1L) node_labels(x, nodes) else x$states, row_degrees(rows)),
-    to = x$states[rows$to + 1L],
+    to = cpp_labels_at(x$states, rows$to, 0L),
     probability = rows$value
   ))
 }

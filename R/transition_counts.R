@@ -125,7 +125,7 @@ as.data.frame.transition_counts <- function(x, ...) {
 cell_frame <- function(cells, counts) {
   list(
     from = rep.int(context_labels(cells$context, counts$states, counts$order), row_degrees(cells)),
-    to = counts$states[cells$to + 1L],
+    to = cpp_labels_at(counts$states, cells$to, 0L),
     n = cells$value
   )
 }

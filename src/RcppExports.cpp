@@ -94,6 +94,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_line_rows
+Rcpp::RObject cpp_line_rows(SEXP up, SEXP down, int states);
+RcppExport SEXP _fastmarkov_cpp_line_rows(SEXP upSEXP, SEXP downSEXP, SEXP statesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type up(upSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type down(downSEXP);
+    Rcpp::traits::input_parameter< int >::type states(statesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_line_rows(up, down, states));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_tally
 Rcpp::RObject cpp_tally(SEXP x, int depth, double lag, SEXP weights, SEXP groups, int group_count, const Rcpp::Function& label);
 RcppExport SEXP _fastmarkov_cpp_tally(SEXP xSEXP, SEXP depthSEXP, SEXP lagSEXP, SEXP weightsSEXP, SEXP groupsSEXP, SEXP group_countSEXP, SEXP labelSEXP) {
@@ -170,6 +182,17 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type contexts(contextsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type states(statesSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_estimates(x, contexts, states));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_intervals
+Rcpp::RObject cpp_intervals(SEXP cells, double tail);
+RcppExport SEXP _fastmarkov_cpp_intervals(SEXP cellsSEXP, SEXP tailSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< double >::type tail(tailSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_intervals(cells, tail));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -870,6 +893,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_labels_at
+Rcpp::RObject cpp_labels_at(SEXP labels, SEXP codes, int first);
+RcppExport SEXP _fastmarkov_cpp_labels_at(SEXP labelsSEXP, SEXP codesSEXP, SEXP firstSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< int >::type first(firstSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_labels_at(labels, codes, first));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_join_labels
 Rcpp::RObject cpp_join_labels(SEXP labels, SEXP codes);
 RcppExport SEXP _fastmarkov_cpp_join_labels(SEXP labelsSEXP, SEXP codesSEXP) {
@@ -1041,12 +1076,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_tilted_values", (DL_FUNC) &_fastmarkov_cpp_tilted_values, 3},
     {"_fastmarkov_cpp_probabilities", (DL_FUNC) &_fastmarkov_cpp_probabilities, 3},
     {"_fastmarkov_cpp_walk_rows", (DL_FUNC) &_fastmarkov_cpp_walk_rows, 5},
+    {"_fastmarkov_cpp_line_rows", (DL_FUNC) &_fastmarkov_cpp_line_rows, 3},
     {"_fastmarkov_cpp_tally", (DL_FUNC) &_fastmarkov_cpp_tally, 7},
     {"_fastmarkov_cpp_collect", (DL_FUNC) &_fastmarkov_cpp_collect, 7},
     {"_fastmarkov_cpp_shuffle_tables", (DL_FUNC) &_fastmarkov_cpp_shuffle_tables, 4},
     {"_fastmarkov_cpp_merge_cells", (DL_FUNC) &_fastmarkov_cpp_merge_cells, 2},
     {"_fastmarkov_cpp_fit_totals", (DL_FUNC) &_fastmarkov_cpp_fit_totals, 2},
     {"_fastmarkov_cpp_estimates", (DL_FUNC) &_fastmarkov_cpp_estimates, 3},
+    {"_fastmarkov_cpp_intervals", (DL_FUNC) &_fastmarkov_cpp_intervals, 2},
     {"_fastmarkov_cpp_draw_tables", (DL_FUNC) &_fastmarkov_cpp_draw_tables, 4},
     {"_fastmarkov_cpp_number_observations", (DL_FUNC) &_fastmarkov_cpp_number_observations, 2},
     {"_fastmarkov_cpp_locate_sequences", (DL_FUNC) &_fastmarkov_cpp_locate_sequences, 3},
@@ -1107,6 +1144,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_is_ascii", (DL_FUNC) &_fastmarkov_cpp_is_ascii, 1},
     {"_fastmarkov_cpp_split_text", (DL_FUNC) &_fastmarkov_cpp_split_text, 4},
     {"_fastmarkov_cpp_rank_text", (DL_FUNC) &_fastmarkov_cpp_rank_text, 1},
+    {"_fastmarkov_cpp_labels_at", (DL_FUNC) &_fastmarkov_cpp_labels_at, 3},
     {"_fastmarkov_cpp_join_labels", (DL_FUNC) &_fastmarkov_cpp_join_labels, 2},
     {"_fastmarkov_cpp_smallest_spacing", (DL_FUNC) &_fastmarkov_cpp_smallest_spacing, 2},
     {"_fastmarkov_cpp_classify_spacing", (DL_FUNC) &_fastmarkov_cpp_classify_spacing, 3},

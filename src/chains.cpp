@@ -143,3 +143,24 @@ Rcpp::RObject cpp_walk_rows(SEXP x, SEXP hub, double restart, double lazy, bool 
     return rows.list;
   });
 }
+
+// The rows of a walk on a line, with `up` and `down` recycled; or the first state (from 1) at which
+// they sum to more than one.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_line_rows(SEXP up, SEXP down, int states) {
+  return run([&](Runtime&) -> Rcpp::RObject {
+    const LineWalk walk{doubles(up), doubles(down), states};
+    Index entries = 0;
+    for (int i = 0; i < states; ++i) {
+      if (!walk.for_each_move(i, [&](int, double) { ++entries; })) return Rf_ScalarInteger(i + 1);
+    }
+    const NewRows rows(states, entries);
+    for (int i = 0, place = 0; i < states; rows.start[++i] = place) {
+      walk.for_each_move(i, [&](int column, double p) {
+        rows.to[place] = column;
+        rows.value[place++] = p;
+      });
+    }
+    return rows.list;
+  });
+}

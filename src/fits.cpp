@@ -74,6 +74,33 @@ Rcpp::RObject cpp_estimates(SEXP x, SEXP contexts, SEXP states) {
   });
 }
 
+// A matrix of the two ends of each interval, for estimates as above. `tail` is left on each side.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_intervals(SEXP cells, double tail) {
+  return run([&](Runtime& runtime) {
+    const Span<double> estimates = doubles(field(cells, "estimate"));
+    const Span<double> errors = doubles(field(cells, "std.error"));
+    const Span<double> sizes = doubles(field(cells, "size"));
+    const Span<int> kinds = integers(field(cells, "interval"));
+    const Index n = estimates.size();
+    const double z = R::qnorm(1 - tail, 0, 1, 1, 0);
+    const auto beta_quantile = [&](double a, double b, bool upper) {
+      runtime.checkpoint();
+      return R::qbeta(upper ? 1 - tail : tail, a, b, 1, 0);
+    };
+    Rcpp::NumericVector ends = new_doubles(2 * n);
+    double* out = ends.begin();
+    for (Index i = 0; i < n; ++i) {
+      const Estimate estimate{estimates[i], errors[i], sizes[i],
+                              static_cast<Estimate::Interval>(kinds[i])};
+      out[i] = estimate.end(false, z, beta_quantile);
+      out[n + i] = estimate.end(true, z, beta_quantile);
+    }
+    ends.attr("dim") = Rcpp::IntegerVector::create(static_cast<int>(n), 2);
+    return ends;
+  });
+}
+
 // Random tables around the probabilities `x`, as a matrix with a row for each of its entries.
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_draw_tables(SEXP x, SEXP sizes, int draws, bool dirichlet) {

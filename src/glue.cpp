@@ -37,8 +37,7 @@ SEXP kept_names(std::initializer_list<const char*> words) {
 }
 
 void check_rows(const Rows& rows, int columns, Runtime& runtime) {
-  for_each_row(
-      rows, runtime, [&](int i) { rows.check_row(i, columns); }, 4 * kGrain);
+  for_each_row(rows, runtime, [&](int i) { rows.check_row(i, columns); });
 }
 
 // R's copy of a string literal. Asking R costs more than using the field that it names.

@@ -48,7 +48,7 @@ Rcpp::RObject cpp_rows_to_dense(SEXP x, int columns) {
               out[i + Index{rows.to[e]} * rows.count] = rows.value[e];
           }
         },
-        rows.entries() > 4 * kGrain);
+        rows.entries() > kThreadedPass);
     dense.attr("dim") = Rcpp::IntegerVector::create(rows.count, columns);
     return dense;
   });

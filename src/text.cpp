@@ -87,6 +87,23 @@ Rcpp::RObject cpp_rank_text(SEXP x) {
   });
 }
 
+// labels[codes - first + 1] in one pass.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_labels_at(SEXP labels, SEXP codes, int first) {
+  return run([&](Runtime&) {
+    require_intact(TYPEOF(labels) == STRSXP);
+    const Span<SEXP> strings(STRING_PTR_RO(labels), Rf_xlength(labels));
+    Rcpp::RObject result(allocate(STRSXP, Rf_xlength(codes)));
+    const Span<int> values = integers(codes);
+    SEXP out = result;
+    for (Index i = 0; i < values.size(); ++i) {
+      require_intact(values[i] >= first && values[i] < strings.size() + first);
+      SET_STRING_ELT(out, i, strings[values[i] - first]);
+    }
+    return result;
+  });
+}
+
 // paste0(labels[[1]][codes[[1]]], labels[[2]][codes[[2]]], ...), without those vectors.
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_join_labels(SEXP labels, SEXP codes) {

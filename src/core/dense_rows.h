@@ -48,7 +48,7 @@ class DenseRows {
   void for_each_band(const Work& work) {
     runtime_.parallel_ranges(
         rows_, kTile, [&](Index first, Index last, int) { work(first, last); },
-        rows_ * columns_ > kGrain);
+        rows_ * columns_ > kThreadedPass);
   }
 
   const double* dense_;

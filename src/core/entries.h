@@ -57,8 +57,9 @@ class EntryRows {
 
   template <class Work>
   void for_each_range(const Work& work) {
-    runtime_.parallel_ranges(length(ends_), grain_for(length(ends_), length(cells_)),
-                             [&](Index first, Index last, int) { work(first, last); });
+    runtime_.parallel_ranges(
+        length(ends_), grain_for(length(ends_), length(cells_)),
+        [&](Index first, Index last, int) { work(first, last); }, length(cells_) > 2 * kGrain);
   }
 
   static int merge_repeats(Cell* row, const Cell* end) {

@@ -30,21 +30,24 @@ inline void next_state_entropies(const Model& model, double* out, Runtime& runti
   const Rows& rows = model.rows;
   const int hub = model.nodes();
   const double hub_entropy = model.has_hub() ? row_entropy(rows, hub) : 0;
-  for_each_row(rows, runtime, [&](int node) {
-    if (node == hub) return;
-    const double jump = rows.at(node, model.states);
-    if (jump == 0) {
-      out[node] = row_entropy(rows, node);
-      return;
-    }
-    // A jump's entropy is the hub's, corrected where a direct move adds to it.
-    double total = surprise(jump) + jump * hub_entropy;
-    for (int e = rows.start[node]; e + 1 < rows.start[node + 1]; ++e) {
-      const double through_hub = jump * rows.at(hub, rows.to[e]);
-      total += surprise(rows.value[e] + through_hub) - surprise(through_hub);
-    }
-    out[node] = total;
-  });
+  for_each_row(
+      rows, runtime,
+      [&](int node) {
+        if (node == hub) return;
+        const double jump = rows.at(node, model.states);
+        if (jump == 0) {
+          out[node] = row_entropy(rows, node);
+          return;
+        }
+        // A jump's entropy is the hub's, corrected where a direct move adds to it.
+        double total = surprise(jump) + jump * hub_entropy;
+        for (int e = rows.start[node]; e + 1 < rows.start[node + 1]; ++e) {
+          const double through_hub = jump * rows.at(hub, rows.to[e]);
+          total += surprise(rows.value[e] + through_hub) - surprise(through_hub);
+        }
+        out[node] = total;
+      },
+      kGrain);
 }
 
 }  // namespace fastmarkov

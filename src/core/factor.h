@@ -126,7 +126,8 @@ class Factor {
     const int n = system.size();
     const Block<T> matrix = upper(plan_.fronts[0]);
     engine_.runtime.parallel_ranges(
-        n, grain_for(n, Index{n} * n), [&](Index first, Index last, int) {
+        n, grain_for(n, Index{n} * n),
+        [&](Index first, Index last, int) {
           for (Index i = first; i < last; ++i) {
             T* row = matrix[i];
             if (!system.is_full(static_cast<int>(i))) std::fill_n(row, n, T(0));
@@ -134,7 +135,8 @@ class Factor {
             row[n] =
                 system.for_each_move(static_cast<int>(i), [row](int j, double p) { row[j] = p; });
           }
-        });
+        },
+        Index{n} * n > kThreadedPass);
     Eliminator<T>(matrix, n + 1, engine_).eliminate(n);
   }
 

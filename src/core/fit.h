@@ -11,6 +11,28 @@ struct Estimate {
   double error;
   double size;
   Interval interval;
+
+  // One end of the interval, whose level is given by the normal quantile `z` and by
+  // beta_quantile(a, b, upper).
+  template <class BetaQuantile>
+  double end(bool upper, double z, const BetaQuantile& beta_quantile) const {
+    const double p = probability;
+    const double limit = upper ? 1 : 0;
+    if (std::isnan(p) || p == limit) return limit;
+    const double reach = upper ? z : -z;
+    switch (interval) {
+      case kWilson:
+        return (size * p + z * z / 2 + reach * std::sqrt(size * p * (1 - p) + z * z / 4)) /
+               (size + z * z);
+      case kBeta:
+        return beta_quantile(size * p, size * (1 - p), upper);
+      case kLogit:
+        return 1 / (1 + std::exp(std::log((1 - p) / p) -
+                                 reach * error / std::max(p * (1 - p), 1e-300)));
+      default:
+        return p;
+    }
+  }
 };
 
 // A chain with the counts that it was estimated from.

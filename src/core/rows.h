@@ -89,7 +89,7 @@ struct OwnedRows {
 // Calls visit(row) for each row, on threads if there are many entries.
 template <class Visit>
 void for_each_row(const Rows& rows, Runtime& runtime, const Visit& visit,
-                  Index threaded_from = kGrain) {
+                  Index threaded_from = kThreadedPass) {
   runtime.parallel_ranges(
       rows.count, rows.grain(kFineGrain),
       [&](Index first, Index last, int) {
@@ -125,22 +125,25 @@ inline void transpose(const Rows& rows, int columns, int* start, int* to, double
   for (int j = 0; j < columns; ++j) start[j + 1] += start[j];
   Buffer<int> next(start, start + columns);
   // Each band of columns is written while its part of the result stays in cache.
-  const int band = rows.entries() / 64 > rows.count ? 256 : std::max(1, (columns + 1) / 2);
+  const bool threaded = rows.entries() > kThreadedPass;
+  const int band =
+      rows.entries() / 64 > rows.count ? 256 : std::max(1, threaded ? (columns + 1) / 2 : columns);
   runtime.parallel_ranges(
       columns, band,
-      [&](Index low, Index high, int) {
+      [&, places = next.data()](Index low, Index high, int) {
         for (int i = 0; i < rows.count; ++i) {
           const int* end = rows.to + rows.start[i + 1];
-          const int* column = std::lower_bound(rows.to + rows.start[i], end, low);
+          const int* column = rows.to + rows.start[i];
+          if (low > 0) column = std::lower_bound(column, end, low);
           for (; column != end && *column < high; ++column) {
-            const int place = next[*column]++;
+            const int place = places[*column]++;
             to[place] = i;
             value[place] = rows.value[column - rows.to];
           }
           if (i % kGrain == 0) runtime.checkpoint();
         }
       },
-      rows.entries() > kGrain);
+      threaded);
 }
 
 inline OwnedRows transposed(const Rows& rows, int columns, Runtime& runtime) {

@@ -145,6 +145,9 @@ class Runtime {
 // Items per task that make a thread's start worth its cost, for work of a few cycles an item.
 constexpr Index kGrain = 1 << 16;
 
+// A single pass over fewer items than this ends about as soon as a new thread would start.
+constexpr Index kThreadedPass = 4 * kGrain;
+
 // How many of `groups` groups hold about `size` of their `items` items.
 inline Index grain_for(Index groups, Index items, Index size = kGrain) {
   return std::max<Index>(1, size * groups / std::max<Index>(1, items + groups));

@@ -34,4 +34,23 @@ void for_each_walk_move(const Rows& weights, int node, const WalkOptions& option
   offer(weights.count, jump);
 }
 
+// A walk on a line of states. `up` and `down` have one chance for all, or one for each.
+struct LineWalk {
+  Span<double> up;
+  Span<double> down;
+  int states;
+
+  // Calls visit(column, probability) in order. False if the chances sum to more than one.
+  template <class Visit>
+  bool for_each_move(int i, const Visit& visit) const {
+    const double rise = i + 1 == states ? 0 : up[up.size() > 1 ? i : 0];
+    const double fall = i == 0 ? 0 : down[down.size() > 1 ? i : 0];
+    const double stay = 1 - rise - fall;
+    if (fall > 0) visit(i - 1, fall);
+    if (stay > 1e-15) visit(i, stay);
+    if (rise > 0) visit(i + 1, rise);
+    return stay >= -1e-14;
+  }
+};
+
 }  // namespace fastmarkov
