@@ -173,8 +173,8 @@ cpp_rows_from_entries <- function(ends, value, rows, columns) {
     .Call(`_fastmarkov_cpp_rows_from_entries`, ends, value, rows, columns)
 }
 
-cpp_sparse_product <- function(a, b, columns) {
-    .Call(`_fastmarkov_cpp_sparse_product`, a, b, columns)
+cpp_sparse_product <- function(a, b, columns, stochastic = FALSE) {
+    .Call(`_fastmarkov_cpp_sparse_product`, a, b, columns, stochastic)
 }
 
 cpp_row_degrees <- function(x) {

@@ -22,7 +22,7 @@ lump_states <- function(chain, groups, tolerance = 1e-10) {
   )
   average <- function(weight) {
     weighted <- replace(members, "value", list(c(weight, 1)[members$to + 1L]))
-    row_shares(cpp_sparse_product(drop_zeros(weighted), into, m + 1L))
+    cpp_sparse_product(drop_zeros(weighted), into, m + 1L, stochastic = TRUE)
   }
   rows <- average(rep(1, length(group)))
   departure <- largest_departure(into, rows, column, has_hub(chain))

@@ -276,14 +276,12 @@ label_places <- function(curves, states, radius, char) {
     options <- curves[[i]][pmax(1L, round(share * length(curves[[i]])))]
     room <- function(others, enough) {
       gaps <- outer(options, c(others, 99), "-")
-      pmin(
-        apply(matrix(pmax(abs(Re(gaps)) / 2, abs(Im(gaps))), length(options)), 1L, min) / char,
-        enough
-      )
+      gaps <- matrix(pmax.int(abs(Re(gaps)) / 2, abs(Im(gaps))), length(options))
+      pmin(gaps[cbind(seq_along(options), max.col(-gaps, "first"))] / char, enough)
     }
     score <- 4 *
       room(placed, 2.4) +
-      room(unlist(curves[-i]), 1.2) +
+      room(unlist(curves[-i], use.names = FALSE), 1.2) +
       4 * room(states, radius / char + 1) -
       abs(share - 0.5) / 2
     placed[i] <- options[which.max(score)]

@@ -114,7 +114,7 @@ sparse_power <- function(rows, steps) {
     if (min(length(a$to), length(b$to)) > n^2 / 8) {
       rows_from_dense(stochastic_product(cpp_rows_to_dense(a, n), cpp_rows_to_dense(b, n)))
     } else {
-      row_shares(cpp_sparse_product(a, b, n))
+      cpp_sparse_product(a, b, n, stochastic = TRUE)
     }
   }
   # A row of the power has at most the nodes within reach, which a few rows estimate.

@@ -524,14 +524,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_sparse_product
-Rcpp::RObject cpp_sparse_product(SEXP a, SEXP b, int columns);
-RcppExport SEXP _fastmarkov_cpp_sparse_product(SEXP aSEXP, SEXP bSEXP, SEXP columnsSEXP) {
+Rcpp::RObject cpp_sparse_product(SEXP a, SEXP b, int columns, bool stochastic);
+RcppExport SEXP _fastmarkov_cpp_sparse_product(SEXP aSEXP, SEXP bSEXP, SEXP columnsSEXP, SEXP stochasticSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type a(aSEXP);
     Rcpp::traits::input_parameter< SEXP >::type b(bSEXP);
     Rcpp::traits::input_parameter< int >::type columns(columnsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_sparse_product(a, b, columns));
+    Rcpp::traits::input_parameter< bool >::type stochastic(stochasticSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_product(a, b, columns, stochastic));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1112,7 +1113,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_row_sums", (DL_FUNC) &_fastmarkov_cpp_row_sums, 1},
     {"_fastmarkov_cpp_row_shares", (DL_FUNC) &_fastmarkov_cpp_row_shares, 1},
     {"_fastmarkov_cpp_rows_from_entries", (DL_FUNC) &_fastmarkov_cpp_rows_from_entries, 4},
-    {"_fastmarkov_cpp_sparse_product", (DL_FUNC) &_fastmarkov_cpp_sparse_product, 3},
+    {"_fastmarkov_cpp_sparse_product", (DL_FUNC) &_fastmarkov_cpp_sparse_product, 4},
     {"_fastmarkov_cpp_row_degrees", (DL_FUNC) &_fastmarkov_cpp_row_degrees, 1},
     {"_fastmarkov_cpp_empty_rows", (DL_FUNC) &_fastmarkov_cpp_empty_rows, 1},
     {"_fastmarkov_cpp_encode", (DL_FUNC) &_fastmarkov_cpp_encode, 6},

@@ -80,12 +80,8 @@ Rcpp::RObject cpp_row_shares(SEXP x) {
   return run([&](Runtime& runtime) {
     const Rows rows = as_unchecked_rows(x);
     Rcpp::NumericVector shares = new_doubles(rows.entries());
-    for_each_row(rows, runtime, [&rows, out = shares.begin()](int i) {
-      const double total = row_sum(rows, i);
-      for (int e = rows.start[i]; e < rows.start[i + 1]; ++e) {
-        out[e] = std::max(rows.value[e] / total, std::numeric_limits<double>::denorm_min());
-      }
-    });
+    for_each_row(rows, runtime,
+                 [&rows, out = shares.begin()](int i) { write_shares(rows, i, out); });
     return shares;
   });
 }
@@ -113,10 +109,11 @@ Rcpp::RObject cpp_rows_from_entries(SEXP ends, SEXP value, int rows, int columns
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_sparse_product(SEXP a, SEXP b, int columns) {
+Rcpp::RObject cpp_sparse_product(SEXP a, SEXP b, int columns, bool stochastic = false) {
   return run([&](Runtime& runtime) {
     const Rows right = as_rows(b, columns, &runtime);
-    return pack_built(SparseProduct(as_rows(a, right.count, &runtime), right, columns, runtime));
+    return pack_built(
+        SparseProduct(as_rows(a, right.count, &runtime), right, columns, stochastic, runtime));
   });
 }
 

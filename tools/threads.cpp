@@ -82,7 +82,7 @@ void analyse(int n, int degree, int reach, Engine& engine) {
   std::vector<double> values(rows.view().entries());
   next_state_entropies(schedule.models[0], values.data(), runtime);
   draw_tables(rows.view(), std::vector<double>(n, 50), 1, false, stream, values.data(), runtime);
-  write_out(SparseProduct(rows.view(), rows.view(), n, runtime));
+  write_out(SparseProduct(rows.view(), rows.view(), n, true, runtime));
   const std::vector<int> first{1};
   std::vector<int> codes(600000);
   PathSimulator(schedule, first, 1, stream, runtime).fixed_length(599999, codes.data());

@@ -3,6 +3,7 @@
 #include <climits>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <numeric>
 
 #include "runtime.h"
@@ -109,6 +110,14 @@ inline double row_sum(const Rows& rows, int row) {
     odd += value[1];
   }
   return static_cast<double>(even + odd + (value < end ? *value : 0));
+}
+
+// Writes the row's values over their sum to their places in `out`. None becomes zero.
+inline void write_shares(const Rows& rows, int row, double* out) {
+  const double total = row_sum(rows, row);
+  for (int e = rows.start[row]; e < rows.start[row + 1]; ++e) {
+    out[e] = std::max(rows.value[e] / total, std::numeric_limits<double>::denorm_min());
+  }
 }
 
 inline void require_few_entries(double entries) {

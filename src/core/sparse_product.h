@@ -7,10 +7,10 @@
 namespace fastmarkov {
 
 // The product of two matrices by rows (Gustavson 1978), in bands that are joined on writing.
-// Entries that underflow are dropped.
+// Entries that underflow are dropped. With `stochastic`, each row is rescaled to sum to one.
 class SparseProduct {
  public:
-  SparseProduct(const Rows& a, const Rows& b, int columns, Runtime& runtime)
+  SparseProduct(const Rows& a, const Rows& b, int columns, bool stochastic, Runtime& runtime)
       : runtime_(runtime), grain_(a.grain(kFineGrain)), bands_((a.count + grain_ - 1) / grain_) {
     std::vector<Buffer<double>> sums(runtime.threads());
     std::atomic<Index> entries{0};
@@ -21,6 +21,7 @@ class SparseProduct {
       Buffer<int> touched;
       for (Index i = first; i < last; ++i) {
         add_row(a, static_cast<int>(i), b, sums[worker], touched, band);
+        if (stochastic) write_shares(band.view(), static_cast<int>(i - first), band.value.data());
         if (length(touched) > 256) runtime.checkpoint();
       }
       entries += length(band.to);
@@ -49,7 +50,13 @@ class SparseProduct {
   static void add_row(const Rows& a, int i, const Rows& b, Buffer<double>& sums,
                       Buffer<int>& touched, OwnedRows& band) {
     Index terms = 0;
-    for (int e = a.start[i]; e < a.start[i + 1]; ++e) terms += b.degree(a.to[e]);
+    for (int e = a.start[i]; e < a.start[i + 1]; ++e) {
+      terms += b.degree(a.to[e]);
+      if (e + 8 >= a.entries()) continue;
+      const int ahead = b.start[a.to[e + 8]];
+      __builtin_prefetch(b.to + ahead);
+      __builtin_prefetch(b.value + ahead);
+    }
     // With many terms it is quicker to look at every column than to list and sort those touched.
     const bool scan = terms >= length(sums) / 8;
     touched.resize(scan ? length(sums) : terms + 1);
