@@ -70,23 +70,25 @@ merge_fields <- function(parts) {
   )
 }
 
-#' @export
-`+.transition_counts` <- function(e1, e2) {
-  if (missing(e2) || !inherits(e1, "transition_counts") || !inherits(e2, "transition_counts")) {
-    abort("Counts can only be added to counts. See `as_transition_counts()`.")
+sum_counts <- function(e1, e2) {
+  if (inherits(e1, "transition_counts") && inherits(e2, "transition_counts")) {
+    return(add_counts(list(check_counts(e1), check_counts(e2))))
   }
-  add_counts(list(check_counts(e1), check_counts(e2)))
-}
-
-#' @export
-`+.grouped_counts` <- function(e1, e2) {
-  matched <- !missing(e2) &&
-    inherits(e1, "grouped_counts") &&
-    inherits(e2, "grouped_counts") &&
-    identical(attr(e1, "rule")$season, attr(e2, "rule")$season)
-  if (!matched) {
+  kinds <- c("transition_counts", "grouped_counts")
+  if (!inherits(e1, kinds) || !inherits(e2, kinds)) {
+    abort(
+      "Counts can only be added to counts, and chains not at all. See `as_transition_counts()`."
+    )
+  }
+  if (
+    is_member(e1) || is_member(e2) || !identical(attr(e1, "rule")$season, attr(e2, "rule")$season)
+  ) {
     abort("Grouped counts can only be added to counts grouped in the same way.")
   }
+  add_groups(e1, e2)
+}
+
+add_groups <- function(e1, e2) {
   a <- count_parts(e1)
   b <- count_parts(e2)
   alike <- !is_nested(e1) &&

@@ -12,7 +12,7 @@ stack_cells <- function(parts, field = "cells") {
 
 # The cells of each of `count` parts.
 split_cells <- function(cells, count) {
-  split_rows(cells, tabulate(as.integer(attr(cells, "part")), count))
+  split_rows(cells, if (count == 1L) row_count(cells) else tabulate(attr(cells, "part"), count))
 }
 
 # The cells in the rows `at`.

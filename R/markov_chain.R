@@ -179,14 +179,3 @@ as_markovchain <- function(x) {
   check_intact(all(abs(cpp_row_sums(x$rows) - 1) < 1e-9))
   new_s4("markovchain", "markovchain", list(states = x$states, transitionMatrix = as.matrix(x)))
 }
-
-# People who come from markovchain try these two. An `Ops` method would clash with counts' `+`.
-#' @export
-`^.markov_chain` <- function(e1, e2) {
-  abort("A chain has no `^`. For a power, use `transition_matrix(chain, steps)`.")
-}
-
-#' @export
-`*.markov_chain` <- function(e1, e2) {
-  abort("A chain has no `*`. For a forecast, use `state_probabilities()`.")
-}

@@ -39,7 +39,7 @@ reached <- function(call, data) {
   verb <- all.names(call[[1L]])
   verb <- verb[length(verb)]
   classes <- if (length(call) > 1L) class(eval(call[[2L]], data))
-  c(verb, outer(c(verb, if (verb == "plot") "autoplot"), classes, paste, sep = "."))
+  c(verb, outer(c(verb, switch(verb, plot = "autoplot", "+" = "Ops")), classes, paste, sep = "."))
 }
 covered <- character()
 
@@ -101,7 +101,10 @@ for (file in list.files("bench/cases", full.names = TRUE)) {
 
 methods <- getNamespaceInfo("fastmarkov", "S3methods")
 exported <- c(getNamespaceExports("fastmarkov"), paste0(methods[, 1L], ".", methods[, 2L]))
-refusals <- c("predict.markov_set", "simulate.markov_set", "^.markov_chain", "*.markov_chain")
+refusals <- c(
+  paste0(c("predict", "simulate"), ".markov_set"),
+  paste0("Ops.markov_", c("chain", "set", "schedule"))
+)
 untimed <- setdiff(exported, c(covered, refusals))
 if (pattern == "" && length(untimed) > 0L) {
   stop("Not timed: ", toString(untimed))

@@ -97,16 +97,32 @@ void analyse(int n, int degree, int reach, Engine& engine) {
   runtime.parallel_for(length(ends), [&](Index s, int) { scorer.score(s, [](Index, double) {}); });
 }
 
+// Cycles of eight states, each weakly joined to others at random.
+void solve_weak_blocks(int n, Engine& engine) {
+  std::vector<int> from(Index{2} * n);
+  std::vector<int> to = random_codes(length(from), n);
+  std::vector<double> value(from.size(), 1e-9);
+  for (int i = 0; i < n; ++i) {
+    from[i] = from[n + i] = i + 1;
+    to[i] = i / 8 * 8 + (i + 1) % 8 + 1;
+    value[i] = 1 - 1e-9;
+  }
+  const OwnedRows rows = EntryRows(from, to, value, n, engine.runtime).owned();
+  const Model graph{rows.view(), n, KeyLayout(n, 1), {}};
+  stationary_laws(graph, Classes(rows.view(), engine.runtime), true, engine);
+}
+
 }  // namespace
 
 int main() {
   Runtime runtime(4, 8e9, [](double) {});
   Engine engine(runtime, []() -> ProductKernel { return nullptr; });
   for (const int k : {2, 500, 50000}) count(k, runtime);
-  analyse(400, 200, 0, engine);
+  analyse(700, 700, 0, engine);
   analyse(40000, 8, 0, engine);
   analyse(20000, 2, 140, engine);
-  write_out(DenseRows(std::vector<double>(250000, 1).data(), 500, 500, runtime));
+  solve_weak_blocks(40000, engine);
+  write_out(DenseRows(std::vector<double>(360000, 1).data(), 600, 600, runtime));
   const std::vector<std::string_view> texts(200000, "the same text");
   rank_texts(texts, std::vector<int>(texts.size()).data(), runtime);
   const RainOptions rain{std::vector<AmountLaw>(12, AmountLaw{0.7, 1, {5, 5}}), 0, 0.2, 0.8};

@@ -23,7 +23,7 @@ class Encoder {
       reader_[begin / kGrain] = worker;
       Index piece = std::upper_bound(ends.begin(), ends.end(), begin) - ends.begin();
       for (; begin < end; ++piece) {
-        if (piece + 8 < length(pieces)) __builtin_prefetch(pieces[piece + 8]);
+        if (piece + 16 < length(pieces)) prefetch_start(pieces[piece + 16]);
         const Index offset = piece == 0 ? 0 : static_cast<Index>(ends[piece - 1]);
         const Index stop = std::min(end, static_cast<Index>(ends[piece]));
         dictionaries_[worker].encode(pieces[piece], begin - offset, stop - offset, symbols + begin);
@@ -43,6 +43,15 @@ class Encoder {
   }
 
  private:
+  // Even a short piece seldom lies within one cache line.
+  static void prefetch_start(const void* data) {
+    const auto address = reinterpret_cast<std::uintptr_t>(data);
+    for (const std::uintptr_t ahead : {0, 64}) {
+      __builtin_prefetch(
+          reinterpret_cast<const void*>(address + ahead));  // NOLINT(*-no-int-to-ptr)
+    }
+  }
+
   Index total_;
   int* codes_;
   Runtime& runtime_;

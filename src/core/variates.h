@@ -34,7 +34,7 @@ class GammaLaw {
       const double u = stream.uniform();
       if (p <= 1) {
         const double x = std::exp(std::log(p) / shape_);
-        if (u <= 1 - x || u <= std::exp(-x)) return x;
+        if (u * (2 + x) <= 2 - x || u <= std::exp(-x)) return x;
       } else {
         const double x = -std::log((cut_ - p) / shape_);
         if (u * (shape_ + x - shape_ * x) <= 1 || u <= std::pow(x, shape_ - 1)) return x;

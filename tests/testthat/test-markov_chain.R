@@ -78,4 +78,7 @@ test_that("operators point to the functions that do their work", {
   counts <- count_transitions(c("a", "b", "a"))
   expect_refusal(counts + fit_chain(counts), "only be added to counts")
   expect_refusal(fit_chain(counts) + counts, "only be added to counts")
+  expect_refusal(chain + chain, "chains not at all")
+  expect_refusal(counts + count_transitions(list(1:2), by = "g"), "same way")
+  expect_refusal(-counts, "as.matrix")
 })

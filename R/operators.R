@@ -1,0 +1,33 @@
+# Counts add, and nothing else has an operator. Every class has this one method, since R calls none
+# if the methods of the two sides differ.
+operate <- function(e1, e2) {
+  operator <- .Generic
+  if (operator == "+" && !missing(e2)) {
+    return(sum_counts(e1, e2))
+  }
+  is_chain <- inherits(e1, "markov_chain") || (!missing(e2) && inherits(e2, "markov_chain"))
+  hint <- switch(
+    if (is_chain) operator else "",
+    "^" = "For a power, use `transition_matrix(chain, steps)`.",
+    "*" = "For a forecast, use `state_probabilities()`.",
+    "For the numbers, use `as.matrix()` or `tidy()`."
+  )
+  abort("Chains and counts have no `", operator, "`. ", hint)
+}
+
+utils::globalVariables(".Generic")
+
+#' @export
+Ops.transition_counts <- operate
+
+#' @export
+Ops.grouped_counts <- operate
+
+#' @export
+Ops.markov_chain <- operate
+
+#' @export
+Ops.markov_set <- operate
+
+#' @export
+Ops.markov_schedule <- operate
