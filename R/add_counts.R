@@ -1,59 +1,82 @@
 # Sums of counts, matched by label.
 
-# Labels that were sorted in every part, as numbers or as text, stay sorted in their sum.
-in_shared_order <- function(states, each) {
-  if (identical(states, each[[1L]])) {
-    return(states)
+add_counts <- function(e1, e2) {
+  kinds <- c("transition_counts", "grouped_counts")
+  if (!inherits(e1, kinds) || !inherits(e2, kinds)) {
+    abort(
+      "Counts can only be added to counts, and chains not at all. See `as_transition_counts()`."
+    )
   }
-  numbers <- function(labels) suppressWarnings(as.double(labels))
-  for (key in list(numbers, identity)) {
-    rank <- function(labels) order(key(labels), method = "radix", na.last = NA)
-    if (all(vapply(each, function(labels) identical(rank(labels), seq_along(labels)), NA))) {
-      return(states[rank(states)])
-    }
+  both <- align_counts(list(e1, e2))
+  add_aligned(both[[1L]], both[[2L]])
+}
+
+add_aligned <- function(a, b) {
+  if (is_member(a) && is_member(b)) {
+    return(add_pairs(list(a), list(b))[[1L]])
   }
-  states
+  if (
+    is_member(a) ||
+      is_member(b) ||
+      is_nested(a) != is_nested(b) ||
+      !identical(seasons_of(a), seasons_of(b))
+  ) {
+    abort("Grouped counts can only be added to counts grouped in the same way.")
+  }
+  at <- match(names(a), names(b))
+  both <- which(!is.na(at))
+  sums <- c(unclass(a), .subset(b, !names(b) %in% names(a)))
+  if (length(both) > 0L) {
+    add <- if (is_nested(a)) function(...) Map(add_aligned, ...) else add_pairs
+    sums[both] <- add(sums[both], .subset(b, at[both]))
+  }
+  new_grouped_counts(sums, names(sums), attr(a, "rule"))
+}
+
+add_pairs <- function(a, b) {
+  merged <- function(field) cpp_merge_cells(lapply(a, .subset2, field), lapply(b, .subset2, field))
+  with_fields(a, cells = merged("cells"), margins = merged("margins"))
+}
+
+# A list of counts, grouped or not, each with the states and settings of their sum.
+align_counts <- function(each) {
+  parts <- lapply(each, count_parts)
+  firsts <- lapply(parts, .subset2, 1L)
+  if (are_alike(firsts, c(addable_fields, merged_fields))) {
+    return(each)
+  }
+  fields <- lapply(named(merge_fields(firsts), merged_fields), list)
+  Map(
+    function(counts, parts) {
+      parts <- on_states(parts, fields$states[[1L]])
+      with_parts(counts, do.call(with_fields, c(list(parts), fields)))
+    },
+    each,
+    parts
+  )
+}
+
+on_states <- function(parts, states) {
+  old <- parts[[1L]]
+  if (identical(old$states, states)) {
+    return(parts)
+  }
+  moved <- function(field) {
+    entries <- relabel_entries(stack_cells(parts, field), old$states, states, old$order)
+    collect_parts(entries, states, old$order, length(parts))
+  }
+  with_fields(parts, cells = moved("cells"), margins = moved("margins"))
 }
 
 # Counts can be added only if they agree in these fields, named by their arguments.
 addable_fields <- c(order = "order", lag = "lag", start = "opening", end = "closing")
 
 are_alike <- function(parts, fields) {
-  length(unique(lapply(parts, .subset, fields))) == 1L
+  all(vapply(lapply(parts, .subset, fields), identical, NA, .subset(parts[[1L]], fields)))
 }
 
 # The fields in which a sum may differ from its parts, besides the counts themselves.
 merged_fields <- c("states", "step", "absorbing", "censored", "typed")
-
-add_counts <- function(parts) {
-  total <- parts[[1L]]
-  if (!are_alike(parts, c(addable_fields, merged_fields))) {
-    total[merged_fields] <- merge_fields(parts)
-    if (!are_alike(parts, "states")) {
-      parts <- lapply(parts, function(part) {
-        lapply(part[c("cells", "margins")], relabel_cells, part$states, total$states, part$order)
-      })
-    }
-  } else if (length(parts) == 2L) {
-    return(add_pairs(parts[1L], parts[2L])[[1L]])
-  }
-  with_sum_of(total, parts)
-}
-
-# `total` with the sum of `parts`, which are on its states.
-with_sum_of <- function(total, parts) {
-  for (field in c("cells", "margins")) {
-    entries <- cell_entries(stack_cells(parts, field))
-    total[[field]] <- collect_entries(entries, total$states, total$order)
-  }
-  total
-}
-
-# The sums of two lists of counts that are all alike.
-add_pairs <- function(a, b) {
-  merged <- function(field) cpp_merge_cells(lapply(a, .subset2, field), lapply(b, .subset2, field))
-  with_fields(a, cells = merged("cells"), margins = merged("margins"))
-}
 
 merge_fields <- function(parts) {
   differs <- !vapply(addable_fields, are_alike, NA, parts = parts)
@@ -70,48 +93,17 @@ merge_fields <- function(parts) {
   )
 }
 
-sum_counts <- function(e1, e2) {
-  if (inherits(e1, "transition_counts") && inherits(e2, "transition_counts")) {
-    return(add_counts(list(check_counts(e1), check_counts(e2))))
+# Labels that were sorted in every part, as numbers or as text, stay sorted in their sum.
+in_shared_order <- function(states, each) {
+  if (identical(states, each[[1L]])) {
+    return(states)
   }
-  kinds <- c("transition_counts", "grouped_counts")
-  if (!inherits(e1, kinds) || !inherits(e2, kinds)) {
-    abort(
-      "Counts can only be added to counts, and chains not at all. See `as_transition_counts()`."
-    )
-  }
-  if (
-    is_member(e1) || is_member(e2) || !identical(attr(e1, "rule")$season, attr(e2, "rule")$season)
-  ) {
-    abort("Grouped counts can only be added to counts grouped in the same way.")
-  }
-  add_groups(e1, e2)
-}
-
-add_groups <- function(e1, e2) {
-  a <- count_parts(e1)
-  b <- count_parts(e2)
-  alike <- !is_nested(e1) &&
-    !is_nested(e2) &&
-    are_alike(list(a[[1L]], b[[1L]]), c(addable_fields, merged_fields))
-  at <- match(names(e1), names(e2))
-  both <- which(!is.na(at))
-  added <- which(!names(e2) %in% names(e1))
-  parts <- c(unclass(e1), .subset(e2, added))
-  if (length(both) > 0L) {
-    parts[both] <- if (alike) {
-      add_pairs(a[both], b[at[both]])
-    } else {
-      Map(`+`, parts[both], .subset(e2, at[both]))
+  numbers <- function(labels) suppressWarnings(as.double(labels))
+  for (key in list(numbers, identity)) {
+    rank <- function(labels) order(key(labels), method = "radix", na.last = NA)
+    if (all(vapply(each, function(labels) identical(rank(labels), seq_along(labels)), NA))) {
+      return(states[rank(states)])
     }
   }
-  (if (alike) new_grouped_counts else align_counts)(parts, names(parts), attr(e1, "rule"))
-}
-
-# Adding no counts on all the states gives every group the same ones.
-align_counts <- function(parts, labels = as.character(seq_along(parts)), rule = NULL) {
-  members <- unlist(lapply(parts, count_parts), recursive = FALSE)
-  nothing <- list(context = numeric(), to = integer(), value = numeric())
-  none <- with_entries(list(add_counts(members)), nothing)[[1L]]
-  with_members(new_grouped_counts(parts, labels, rule), lapply(members, function(part) none + part))
+  states
 }

@@ -46,7 +46,7 @@ on_shared_nodes <- function(parts, shared, pool) {
   rows <- if (counts$order <= 1L) {
     cells <- stack_cells(parts)
     node <- if (counts$order == 0L) 1 else cells$context - 1
-    spread_rows(cells, (attr(cells, "part") - 1) * n + node, n * length(parts))
+    spread_rows(cells, (row_parts(cells) - 1) * n + node, n * length(parts))
   } else {
     bind_rows(lapply_with_progress(parts, function(part) {
       own <- node_counts(part)

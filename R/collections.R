@@ -24,7 +24,7 @@ is_nested <- function(x) {
 
 # A collection of the shape of `x` from a flat list of `members`. `make` takes the members of a
 # level, their labels and its rule.
-with_members <- function(x, members, make = new_grouped_counts) {
+with_members <- function(x, members, make) {
   if (is_nested(x)) {
     groups <- unclass(x)
     owner <- rep.int(seq_along(groups), lengths(groups))

@@ -1,13 +1,20 @@
 # Cells are rows with a `context` each. Entries are the same as a list of `context`, `to` (from 1; 0
 # ends a sequence) and `value`, in any order. Many counts are worked on at once: their cells are
-# stacked, with an attribute `part` for each row, and their entries have a `part` each.
+# stacked, with an attribute `part` for each row, and their entries have a `part` each. One has none.
 
 stack_cells <- function(parts, field = "cells") {
+  if (length(parts) == 1L) {
+    return(parts[[1L]][[field]])
+  }
   each <- lapply(parts, .subset2, field)
   contexts <- lapply(each, .subset2, "context")
   cells <- c(bind_rows(each), list(context = unlist(contexts, use.names = FALSE)))
   attr(cells, "part") <- rep.int(seq_along(parts), lengths(contexts))
   cells
+}
+
+row_parts <- function(cells) {
+  attr(cells, "part") %||% rep.int(1L, row_count(cells))
 }
 
 # The cells of each of `count` parts.
@@ -44,6 +51,11 @@ collect_entries <- function(entries, states, order, count = 1L) {
     length(states),
     key_depth(order)
   )
+}
+
+# The same as a list of the cells of each part.
+collect_parts <- function(entries, states, order, count) {
+  split_cells(collect_entries(entries, states, order, count), count)
 }
 
 bind_entries <- function(lists) {

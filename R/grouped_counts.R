@@ -3,10 +3,14 @@ new_grouped_counts <- function(parts, labels, rule = NULL) {
   new_collection(parts, labels, "grouped_counts", rule)
 }
 
-# The counts with their flat list of parts replaced by what `f` makes of it.
+# The counts with a new flat list of `parts`.
+with_parts <- function(counts, parts) {
+  if (is_member(counts)) parts[[1L]] else with_members(counts, parts, new_grouped_counts)
+}
+
+# The same with what `f` makes of their own.
 change_parts <- function(counts, f, ...) {
-  parts <- f(count_parts(counts), ...)
-  if (inherits(counts, "grouped_counts")) with_members(counts, parts) else parts[[1L]]
+  with_parts(counts, f(count_parts(counts), ...))
 }
 
 # The counts of every group and season, as one flat list.
@@ -19,14 +23,19 @@ pool_counts <- function(counts) {
 }
 
 pool_parts <- function(parts) {
-  if (length(parts) == 1L) parts[[1L]] else with_sum_of(parts[[1L]], parts)
+  total <- parts[[1L]]
+  for (field in if (length(parts) > 1L) c("cells", "margins")) {
+    entries <- cell_entries(stack_cells(parts, field))
+    total[[field]] <- collect_entries(entries, total$states, total$order)
+  }
+  total
 }
 
 #' @export
 as.data.frame.grouped_counts <- function(x, ...) {
   parts <- count_parts(x)
   cells <- stack_cells(parts)
-  sizes <- sum_by(row_degrees(cells), attr(cells, "part"), length(parts))
+  sizes <- sum_by(row_degrees(cells), row_parts(cells), length(parts))
   new_data_frame(c(lapply(member_keys(x), rep.int, sizes), cell_frame(cells, parts[[1L]])))
 }
 
@@ -42,7 +51,7 @@ as.matrix.grouped_counts <- function(x, ...) {
 
 part_totals <- function(parts) {
   cells <- stack_cells(parts)
-  sum_by(cpp_row_sums(cells), attr(cells, "part"), length(parts))
+  sum_by(cpp_row_sums(cells), row_parts(cells), length(parts))
 }
 
 #' @export

@@ -3,7 +3,7 @@
 operate <- function(e1, e2) {
   operator <- .Generic
   if (operator == "+" && !missing(e2)) {
-    return(sum_counts(e1, e2))
+    return(add_counts(e1, e2))
   }
   is_chain <- inherits(e1, "markov_chain") || (!missing(e2) && inherits(e2, "markov_chain"))
   hint <- switch(

@@ -13,7 +13,7 @@ test_homogeneity <- function(
     count_by_period(x, check_whole(periods, "periods", min = 2, max = 1e5), ...)
   } else if (is_list_of_counts(x)) {
     check_no_dots(...)
-    align_counts(lapply(x, as_transition_counts))
+    new_grouped_counts(align_counts(lapply(x, as_transition_counts)), as.character(seq_along(x)))
   } else {
     count_transitions(
       if (inherits(x, c("markov_set", "markov_schedule"))) as_transition_counts(x) else x,

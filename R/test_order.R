@@ -35,7 +35,10 @@ test_order <- function(x, ..., order = 1, statistic = "G", simulate = NULL, draw
   order <- as.integer(check_whole(order, "order", max = 52))
   parts <- testable_parts(count_transitions(x, ..., order = order + 1L))
   cells <- cell_entries(informative_cells(parts))
-  stratum <- pair_codes(cells$part, context_suffix(cells$context, parts[[1L]]$states, order))
+  stratum <- pair_codes(
+    cells$part %||% 1L,
+    context_suffix(cells$context, parts[[1L]]$states, order)
+  )
   result <- test_independence(
     stratum,
     cells$context,

@@ -32,9 +32,8 @@ with_entries <- function(parts, entries, states = parts[[1L]]$states, order = pa
     } else {
       entries$context >= 2 * symbol_base(states)^(order - 1L)
     }
-  count <- length(parts)
   collect <- function(keep) {
-    split_cells(collect_entries(subset_entries(entries, keep), states, order, count), count)
+    collect_parts(subset_entries(entries, keep), states, order, length(parts))
   }
   with_fields(
     parts,
@@ -77,7 +76,7 @@ counts_after <- function(parts, field, context) {
   cells <- stack_cells(parts, field)
   entries <- cell_entries(take_cells(cells, which(cells$context == context)))
   k <- as.double(length(parts[[1L]]$states))
-  sum_by(entries$value, (entries$part - 1L) * k + entries$to, k * length(parts))
+  sum_by(entries$value, ((entries$part %||% 1L) - 1L) * k + entries$to, k * length(parts))
 }
 
 first_counts <- function(parts) {

@@ -155,4 +155,5 @@ test_that("groups with seasons add, even if there is one season", {
   }
   expect_equal(count(1:3) + count(1:3), count(1:3, 2))
   expect_equal(count(1:2) + count(2:3), count(1:3, c(1, 2, 1)))
+  expect_refusal(count(1) + count_transitions(x[2], by = "h"), "same way")
 })
