@@ -148,7 +148,9 @@ weights_of_table <- function(table, weights, directed) {
   }
   view <- view_of_list(unname(as.list(table[ends])), NULL)
   codes <- matrix(view$codes, ncol = 2L)
-  check_complete(codes[, 1L] + codes[, 2L], "graph")
+  if (anyNA(codes)) {
+    check_complete(codes[, 1L] + codes[, 2L], "graph")
+  }
   weights_of_edges(codes, weights, view$states, directed)
 }
 

@@ -6,11 +6,18 @@ source("bench/harness.R")
 data.table::setDTthreads(2)
 pattern <- c(commandArgs(TRUE), "")[1L]
 
-# An alternative is R code, or Python code in a string or in `.()`. It is named by its tool.
-case <- function(ours, ...) {
+# An alternative is R code, or Python code in a string or in `.()`. It is named by its tool. `floor`
+# is work that the call cannot do without, on the libraries that the package stands on.
+case <- function(ours, ..., floor = NULL) {
   others <- do.call(bquote, list(substitute(list(...)), parent.frame()))
-  list(ours = substitute(ours), others = as.list(others)[-1L])
+  list(ours = substitute(ours), others = as.list(others)[-1L], floor = substitute(floor))
 }
+
+# The least that any method costs.
+dispatch <- function(x) UseMethod("dispatch")
+dispatch.default <- function(x) x
+
+bare_graph <- function(k, pairs) igraph::add_edges(igraph::make_empty_graph(k), pairs)
 
 as_job <- function(call, data) {
   force(call)
@@ -42,6 +49,7 @@ reached <- function(call, data) {
   c(verb, outer(c(verb, switch(verb, plot = "autoplot", "+" = "Ops")), classes, paste, sep = "."))
 }
 covered <- character()
+results <- NULL
 
 # Times `cases` on `input(size)` for a tiny, a usual and a ten times larger size.
 time_cases <- function(label, sizes, input, cases) {
@@ -53,7 +61,7 @@ time_cases <- function(label, sizes, input, cases) {
     set.seed(size)
     data <- input(sizes[[size]])
     sink(nullfile())
-    results <- lapply(seq_along(cases), function(i) {
+    texts <- lapply(seq_along(cases), function(i) {
       ours <- seconds(as_job(cases[[i]]$ours, data), 5L, budget = 0.8)
       if (size == 1L) {
         covered <<- c(covered, reached(cases[[i]]$ours, data))
@@ -64,16 +72,30 @@ time_cases <- function(label, sizes, input, cases) {
       cases[[i]]$others <<- cases[[i]]$others[which(others <= 3 * min(others, Inf, na.rm = TRUE))]
       best <- which.min(others)[1L]
       ratio <- others[best] / ours
-      mark <- if (isTRUE(ratio < 2)) "**" else ""
-      c(milliseconds(ours), paste0(mark, signif(ratio, 2L), mark, " ", names(others)[best]))
+      floor <- if (isTRUE(ratio < 2)) cases[[i]]$floor
+      limit <- if (is.null(floor)) NA else others[best] / seconds(as_job(floor, data), 3L, 0.6)
+      results <<- rbind(results, data.frame(size, ours, ratio, limit))
+      c(milliseconds(ours), ratio_text(ratio, names(others)[best], limit))
     })
     sink()
-    cells <- cbind(cells, do.call(rbind, results))
+    cells <- cbind(cells, do.call(rbind, texts))
   }
   shown <- paste0("`", calls[wanted], "`", recycle0 = TRUE)
   for (i in seq_along(cases)) {
     cat("|", paste(c(label, shown[i], cells[i, ]), collapse = " | "), "|\n")
   }
+}
+
+ratio_text <- function(ratio, tool, limit) {
+  mark <- if (isTRUE(ratio < 2)) "**" else ""
+  paste0(
+    mark,
+    signif(ratio, 2L),
+    mark,
+    " ",
+    tool,
+    if (!is.na(limit)) paste0(" (", signif(limit, 2L), ")")
+  )
 }
 
 milliseconds <- function(time) format(signif(1000 * time, 2L), scientific = FALSE)
@@ -98,6 +120,21 @@ grDevices::png(tempfile())
 for (file in list.files("bench/cases", full.names = TRUE)) {
   suppressMessages(source(file, local = new.env()))
 }
+
+missed <- results$ratio < 2
+unreachable <- missed & (results$limit < 2) %in% TRUE
+near <- missed & !unreachable & (results$ratio > results$limit / 2) %in% TRUE
+rest <- missed & !unreachable & !near
+kinds <- cbind(
+  "Ratio of 2 or more" = !missed,
+  "Missed: the ceiling is under 2" = unreachable,
+  "Missed: over half of the time is the floor" = near,
+  "Missed otherwise, in under 1 ms" = rest & results$ours < 0.001,
+  "Missed otherwise, in longer" = rest & results$ours >= 0.001
+)
+totals <- rowsum(kinds + 0, results$size, na.rm = TRUE)
+cat("\n| Calls | Usual | Ten times |\n| --- | --- | --- |\n")
+cat(paste("|", colnames(totals), "|", totals[1L, ], "|", totals[2L, ], "|\n"), sep = "")
 
 methods <- getNamespaceInfo("fastmarkov", "S3methods")
 exported <- c(getNamespaceExports("fastmarkov"), paste0(methods[, 1L], ".", methods[, 2L]))

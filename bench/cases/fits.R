@@ -10,6 +10,13 @@ fit_input <- function(k) {
     t = seq_len(k^2),
     .name = basename(tempfile())
   )
+  bare_query <- function() {
+    dbplyr::sql_render(dplyr::count(
+      dplyr::mutate(dbplyr::window_order(log, t), from = lag(s)),
+      from,
+      s
+    ))
+  }
   likelihood <- function(n) sum(n * log(n / rowSums(n)), na.rm = TRUE)
   estimates <- function(n) {
     p <- n / rowSums(n)
@@ -29,10 +36,10 @@ time_cases(
   c(3, 100, 316),
   fit_input,
   list(
-    case(as_transition_counts(n), R = as.table(n + 0)),
+    case(as_transition_counts(n), R = as.table(n + 0), floor = n + 0),
     case(as_transition_counts(cells), R = stats::xtabs(n ~ from + to, cells)),
-    case(counts + counts, R = n + n[rownames(n), colnames(n)]),
-    case(as.matrix(counts), R = n + 0),
+    case(counts + counts, R = n + n[rownames(n), colnames(n)], floor = n + n),
+    case(as.matrix(counts), R = n + 0, floor = n + 0),
     case(as.data.frame(counts), R = as.data.frame.table(n, stringsAsFactors = FALSE)),
     case(tidy(counts), R = as.data.frame.table(n, stringsAsFactors = FALSE)),
     case(print(counts), R = print(utils::head(n, c(12, 10)))),
@@ -40,7 +47,7 @@ time_cases(
     case(print(summary(counts)), R = print(utils::head(data.frame(rowSums(n), colSums(n)), 12))),
     case(fit_chain(counts), R = n / rowSums(n)),
     case(logLik(fit), R = likelihood(n)),
-    case(nobs(fit), R = sum(n)),
+    case(nobs(fit), R = sum(n), floor = sum(n)),
     case(glance(fit), R = data.frame(nobs = sum(n), logLik = likelihood(n))),
     case(coef(fit), R = stats::setNames(c(n / rowSums(n)), names_of(n))),
     case(confint(fit), R = wilson(n)),
@@ -53,14 +60,7 @@ time_cases(
       apply(laws, 1, stats::quantile, c(0.025, 0.975))
     }),
     case(spell_distribution(fit, "s1"), R = stats::dgeom(0:29, 1 - n[1, 1] / sum(n[1, ]))),
-    case(
-      count_query(log, state = s, time = t),
-      dbplyr = dbplyr::sql_render(dplyr::count(
-        dplyr::mutate(dbplyr::window_order(log, t), from = lag(s)),
-        from,
-        s
-      ))
-    )
+    case(count_query(log, state = s, time = t), dbplyr = bare_query(), floor = bare_query())
   )
 )
 
@@ -103,7 +103,7 @@ time_cases(
           proportions(matrix(tabulate(5L * x[-1] + x[-500] - 5L, 25), 5), 1)
         })
       ),
-      case(counts + counts, R = Map(`+`, n, n[names(n)])),
+      case(counts + counts, R = Map(`+`, n, n[names(n)]), floor = lapply(n, `+`, 0)),
       case(as.matrix(counts), R = Reduce(`+`, n)),
       case(as.data.frame(counts), R = stacked(as.data.frame.table)),
       case(tidy(counts), R = stacked(as.data.frame.table)),
@@ -130,8 +130,8 @@ time_cases(
       })
     ),
     for_both(
-      case(object[[2]], R = n[[2]]),
-      case(as.list(object), R = as.list(n)),
+      case(object[[2]], R = n[[2]], floor = dispatch(object)),
+      case(as.list(object), R = as.list(n), floor = dispatch(object)),
       case(print(object), R = cat(length(n), utils::head(names(n), 12))),
       case(summary(object), R = data.frame(vapply(n, sum, 0), vapply(n, likelihood, 0))),
       case(logLik(object), R = sum(vapply(n, likelihood, 0))),

@@ -93,12 +93,16 @@ time_cases(
         state = coded
       )
     ),
-    case(as.matrix(sequences), R = matrix(labels[numbers], ncol = 5L, byrow = TRUE)),
+    case(
+      as.matrix(sequences),
+      R = matrix(labels[numbers], ncol = 5L, byrow = TRUE),
+      floor = labels[numbers]
+    ),
     case(as.list(sequences), R = split(coded, id)),
-    case(sequences[2:5], R = short[2:5]),
-    case(sequences[[2]], R = short[[2]]),
-    case(length(sequences), R = length(short)),
-    case(names(sequences), R = names(short)),
+    case(sequences[2:5], R = short[2:5], floor = dispatch(sequences)),
+    case(sequences[[2]], R = short[[2]], floor = dispatch(sequences)),
+    case(length(sequences), R = length(short), floor = dispatch(sequences)),
+    case(names(sequences), R = names(short), floor = dispatch(sequences)),
     case(lengths(sequences), R = lengths(short)),
     case(print(sequences), R = print(utils::head(short))),
     case(summary(sequences), R = list(range(lengths(short)), summary(coded))),

@@ -9,6 +9,7 @@ sparse_input <- function(from, to, k, ends) {
   labels <- paste(1:k)
   edges <- data.frame(from, to)
   graph <- igraph::make_graph(rbind(from, to))
+  pairs <- c(t(igraph::as_edgelist(igraph::graph_from_adjacency_matrix(p, weighted = TRUE))))
   python <- list(p = p, inside = seq_len(k)[-ends] - 1L)
   environment()
 }
@@ -43,7 +44,7 @@ time_cases(
   c(4, 1e4, 1e5),
   web_input,
   list(
-    case(markov_chain(p), QuantEcon = "quantecon.MarkovChain(p)"),
+    case(markov_chain(p), QuantEcon = "quantecon.MarkovChain(p)", floor = Matrix::t(p)),
     case(random_walk_chain(edges), R = {
       w <- Matrix::sparseMatrix(from, to, x = 1)
       w / Matrix::rowSums(w)
@@ -53,12 +54,13 @@ time_cases(
       w / Matrix::rowSums(w)
     }),
     case(random_chain(k, 3), R = random_sparse(k, 3)),
-    case(transition_matrix(chain), R = Matrix::t(p)),
+    case(transition_matrix(chain), R = Matrix::t(p), floor = Matrix::t(p)),
     case(transition_matrix(chain, 2), R = p %*% p, SciPy = "(p @ p).sort_indices()"),
     case(tidy(chain), R = data.frame(from = labels[p@i + 1], to = rep(labels, diff(p@p)), p@x)),
     case(
       igraph::as.igraph(chain),
-      igraph = igraph::graph_from_adjacency_matrix(p, weighted = TRUE)
+      igraph = igraph::graph_from_adjacency_matrix(p, weighted = TRUE),
+      floor = bare_graph(k, pairs)
     ),
     case(print(chain), R = print(utils::head(p, c(12, 10)))),
     case(
