@@ -54,9 +54,9 @@ schedule_cycle <- function(schedule) {
   if (rule$season %in% c("step", "column")) {
     return(list(phase = seq_along(schedule), labels = names(schedule)))
   }
-  origin <- as.Date("2001-01-01")
+  origin <- common_year
   if (inherits(rule$origin, "POSIXct") && is.numeric(rule$step)) {
-    origin <- as.POSIXct("2001-01-01", "UTC")
+    origin <- as.POSIXct(format(common_year), "UTC")
   }
   steps <- if (is.numeric(rule$step)) {
     ceiling(365 * (if (inherits(origin, "Date")) 1 else 86400) / rule$step)

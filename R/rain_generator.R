@@ -64,12 +64,12 @@ print.rain_generator <- function(x, ...) {
 summary.rain_generator <- function(object, ...) {
   years <- lapply(check_generator(object, "object")$stations, function(station) {
     moments <- annual_moments(station, object$threshold)
-    data.frame(
+    new_data_frame(list(
       wet_days = moments$wet_days,
       annual_mm = moments$mean,
       sd_daily_model = sqrt(moments$variance),
       sd = sqrt(moments$variance + slow_covariance(moments, station$spread, station$persistence))
-    )
+    ))
   })
   new_summary(
     "The generator's year, and the SD of its total without and with the slow factor.",

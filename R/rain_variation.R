@@ -68,39 +68,29 @@ annual_totals <- function(mm, month, years = usable_years(!is.na(mm), month)) {
   ifelse(years$usable, totals * years$days / (years$days - years$absent), NA)
 }
 
-# The mean and variance of a year's total without the slow factor, by carrying the first two moments
-# of the total so far along with the chain. Also the mean and mean square of each month's excess.
+# The mean and variance of a year's total without the slow factor, its mean number of wet days, and
+# the mean excess over the threshold in each month.
 annual_moments <- function(station, threshold) {
   chains <- model_chains(station$occurrence)
-  matrices <- lapply(chains, function(chain) {
-    cpp_rows_to_dense(explicit_graph(chain)$rows, node_count(chain))
-  })
-  date <- civil_dates(as.Date("2001-01-01") + -62:364)
-  phase <- rain_phases(station$occurrence, date) %||% rep(1L, length(date$day))
-  month <- date$month %% 12L + 1L
+  # The chain runs for a while first, to forget how it began.
+  lead <- 62L
+  date <- civil_dates(common_year + -lead:364)
+  month <- date$month[-seq_len(lead)] %% 12L + 1L
   excess <- excess_moments(station$amounts)
-  wet <- node_states(chains[[1L]]) == 2L
-  # Rows: the chance of each node; then, jointly with it, the total and its square.
-  state <- rbind(start_distribution(chains[[1L]], "dry"), 0, 0)
-  chance <- numeric(length(month))
-  for (day in seq_along(month)) {
-    state <- state %*% matrices[[phase[day]]]
-    if (day <= 62L) {
-      next
-    }
-    gain <- wet * (threshold + excess$mean[month[day]])
-    square <- wet *
-      (threshold^2 + 2 * threshold * excess$mean[month[day]] + excess$square[month[day]])
-    state[3L, ] <- state[3L, ] + 2 * gain * state[2L, ] + square * state[1L, ]
-    state[2L, ] <- state[2L, ] + gain * state[1L, ]
-    chance[day] <- sum(state[1L, wet])
-  }
-  wet_days <- sum_by(chance, month, 12L)
+  total <- cpp_total_moments(
+    chain_graphs(chains),
+    rain_phases(station$occurrence, date),
+    start_distribution(chains[[1L]], "dry"),
+    which(node_states(chains[[1L]]) == 2L),
+    lead,
+    (threshold + excess$mean)[month],
+    (threshold^2 + 2 * threshold * excess$mean + excess$square)[month]
+  )
   list(
-    mean = sum(state[2L, ]),
-    variance = sum(state[3L, ]) - sum(state[2L, ])^2,
-    wet_days = sum(chance),
-    monthly = wet_days * excess$mean
+    mean = total$mean,
+    variance = total$variance,
+    wet_days = sum(total$chances),
+    monthly = sum_by(total$chances, month, 12L) * excess$mean
   )
 }
 

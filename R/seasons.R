@@ -2,6 +2,9 @@
 
 leap_months <- c(31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 
+# The first day of a year of 365.
+common_year <- as.Date("2001-01-01")
+
 calendar_seasons <- list(
   month = month.abb,
   quarter = paste0("Q", 1:4),

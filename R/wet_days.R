@@ -10,7 +10,8 @@
 #' @export
 wet_days <- function(mm, threshold = 0) {
   check_given(missing(mm), "mm")
-  new_factor((check_amounts(mm, "mm") > check_number(threshold, "threshold")) + 1L, c("dry", "wet"))
+  codes <- cpp_wet_codes(check_amounts(mm, "mm"), check_number(threshold, "threshold"))
+  new_factor(codes, c("dry", "wet"))
 }
 
 check_amounts <- function(mm, arg) {

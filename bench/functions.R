@@ -19,6 +19,8 @@ dispatch.default <- function(x) x
 
 bare_graph <- function(k, pairs) igraph::add_edges(igraph::make_empty_graph(k), pairs)
 
+two_labels <- function(cells) list(rep_len(letters, length(cells)), rep_len(letters, length(cells)))
+
 as_job <- function(call, data) {
   force(call)
   function() eval(call, data)

@@ -418,6 +418,33 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_total_moments
+Rcpp::RObject cpp_total_moments(SEXP graphs, SEXP phase, SEXP start, SEXP paying, int lead, SEXP means, SEXP squares);
+RcppExport SEXP _fastmarkov_cpp_total_moments(SEXP graphsSEXP, SEXP phaseSEXP, SEXP startSEXP, SEXP payingSEXP, SEXP leadSEXP, SEXP meansSEXP, SEXP squaresSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type graphs(graphsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type phase(phaseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type paying(payingSEXP);
+    Rcpp::traits::input_parameter< int >::type lead(leadSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type means(meansSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type squares(squaresSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_total_moments(graphs, phase, start, paying, lead, means, squares));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_wet_codes
+Rcpp::IntegerVector cpp_wet_codes(SEXP mm, double threshold);
+RcppExport SEXP _fastmarkov_cpp_wet_codes(SEXP mmSEXP, SEXP thresholdSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type mm(mmSEXP);
+    Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_wet_codes(mm, threshold));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_draw_rain
 Rcpp::RObject cpp_draw_rain(SEXP stations, const Rcpp::Function& occurrences, double threshold, int paths, int lead, double first_day, SEXP months);
 RcppExport SEXP _fastmarkov_cpp_draw_rain(SEXP stationsSEXP, SEXP occurrencesSEXP, SEXP thresholdSEXP, SEXP pathsSEXP, SEXP leadSEXP, SEXP first_daySEXP, SEXP monthsSEXP) {
@@ -1104,6 +1131,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_fill_gaps", (DL_FUNC) &_fastmarkov_cpp_fill_gaps, 5},
     {"_fastmarkov_cpp_lattice_coordinate", (DL_FUNC) &_fastmarkov_cpp_lattice_coordinate, 3},
     {"_fastmarkov_cpp_fit_mixed_exponential", (DL_FUNC) &_fastmarkov_cpp_fit_mixed_exponential, 2},
+    {"_fastmarkov_cpp_total_moments", (DL_FUNC) &_fastmarkov_cpp_total_moments, 7},
+    {"_fastmarkov_cpp_wet_codes", (DL_FUNC) &_fastmarkov_cpp_wet_codes, 2},
     {"_fastmarkov_cpp_draw_rain", (DL_FUNC) &_fastmarkov_cpp_draw_rain, 7},
     {"_fastmarkov_cpp_spells", (DL_FUNC) &_fastmarkov_cpp_spells, 1},
     {"_fastmarkov_cpp_repeat_labels", (DL_FUNC) &_fastmarkov_cpp_repeat_labels, 3},

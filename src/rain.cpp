@@ -1,5 +1,6 @@
 #include "core/amounts.h"
 #include "core/spells.h"
+#include "core/total_moments.h"
 #include "glue.h"
 
 using namespace fastmarkov;
@@ -34,6 +35,33 @@ Rcpp::RObject cpp_fit_mixed_exponential(SEXP values, SEXP counts) {
     const AmountLaw law = fit_mixed_exponential(doubles(values), doubles(counts), runtime);
     return Rcpp::NumericVector::create(law.weight, law.scales[0], law.scales[1]);
   });
+}
+
+// See total_moments(). The `paying` nodes are from 1.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_total_moments(SEXP graphs, SEXP phase, SEXP start, SEXP paying, int lead,
+                                SEXP means, SEXP squares) {
+  return run([&](Runtime& runtime) {
+    const Schedule schedule = as_schedule(graphs, phase, lead + Rf_xlength(means), &runtime);
+    const int nodes = schedule.models[0].nodes();
+    require_intact(Rf_xlength(start) == nodes && Rf_xlength(squares) == Rf_xlength(means));
+    const TotalMoments moments = total_moments(schedule, doubles(start), from_zero(paying, nodes),
+                                               lead, doubles(means), doubles(squares), runtime);
+    return Rcpp::List::create(Rcpp::Named("mean") = moments.mean,
+                              Rcpp::Named("variance") = moments.variance,
+                              Rcpp::Named("chances") = to_doubles(moments.chances));
+  });
+}
+
+// 1 for a dry day and 2 for a wet one.
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_wet_codes(SEXP mm, double threshold) {
+  const Span<double> amounts = doubles(mm);
+  Rcpp::IntegerVector codes = new_integers(amounts.size());
+  std::transform(amounts.begin(), amounts.end(), codes.begin(), [threshold](double amount) {
+    return std::isnan(amount) ? kMissingInt : 1 + static_cast<int>(amount > threshold);
+  });
+  return codes;
 }
 
 // The columns `sim`, `date` and `mm`, by realisation, then station, then day. `occurrences` is an

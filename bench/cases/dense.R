@@ -40,8 +40,12 @@ time_cases(
       floor = identity(chain)
     ),
     case(as.matrix(chain), R = p + 0, floor = p + 0),
-    case(tidy(chain), R = as.data.frame.table(p, stringsAsFactors = FALSE)),
-    case(as.data.frame(chain), R = as.data.frame.table(p, stringsAsFactors = FALSE)),
+    case(tidy(chain), R = as.data.frame.table(p, stringsAsFactors = FALSE), floor = two_labels(p)),
+    case(
+      as.data.frame(chain),
+      R = as.data.frame.table(p, stringsAsFactors = FALSE),
+      floor = two_labels(p)
+    ),
     case(igraph::as.igraph(chain), igraph = graph(), floor = bare_graph(k, pairs)),
     case(print(chain), R = print(round(utils::head(p, c(12, 10)), 4))),
     case(summary(chain), markovchain = markovchain::summary(theirs)),

@@ -51,7 +51,7 @@ time_cases(
     case(glance(fit), R = data.frame(nobs = sum(n), logLik = likelihood(n))),
     case(coef(fit), R = stats::setNames(c(n / rowSums(n)), names_of(n))),
     case(confint(fit), R = wilson(n)),
-    case(tidy(fit), R = estimates(n)),
+    case(tidy(fit), R = estimates(n), floor = two_labels(n)),
     case(uncertainty(fit, stationary_distribution, 20), R = {
       laws <- replicate(20, {
         draw <- apply(n, 1, function(row) stats::rmultinom(1, sum(row), row) / sum(row))

@@ -56,7 +56,11 @@ time_cases(
     case(random_chain(k, 3), R = random_sparse(k, 3)),
     case(transition_matrix(chain), R = Matrix::t(p), floor = Matrix::t(p)),
     case(transition_matrix(chain, 2), R = p %*% p, SciPy = "(p @ p).sort_indices()"),
-    case(tidy(chain), R = data.frame(from = labels[p@i + 1], to = rep(labels, diff(p@p)), p@x)),
+    case(
+      tidy(chain),
+      R = data.frame(from = labels[p@i + 1], to = rep(labels, diff(p@p)), p@x),
+      floor = two_labels(p@x)
+    ),
     case(
       igraph::as.igraph(chain),
       igraph = igraph::graph_from_adjacency_matrix(p, weighted = TRUE),
