@@ -38,8 +38,8 @@ longest_suffix <- function(keys, contexts, states, order) {
   cpp_longest_suffix(keys, contexts, length(states), order)
 }
 
-# The counts of each of `parts` in turn, on the nodes of all. With `pool`, empty rows take the shared
-# ones.
+# The counts of each of `parts` in turn, on the nodes of all. With `pool`, empty rows take the
+# shared ones.
 on_shared_nodes <- function(parts, shared, pool) {
   counts <- parts[[1L]]
   n <- row_count(shared$rows)

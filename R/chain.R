@@ -41,12 +41,13 @@ node_labels <- function(chain, nodes) {
   }
 }
 
-# The nodes that a table of the chain lists: its states, or its contexts of full length.
+# The nodes that a table of the chain lists: its contexts of full length or, if it has none, all.
 listed_nodes <- function(chain) {
   if (chain$order <= 1L) {
     return(seq_along(chain$states))
   }
-  which(chain$contexts >= symbol_base(chain$states)^(chain$order - 1L))
+  full <- which(chain$contexts >= symbol_base(chain$states)^(chain$order - 1L))
+  if (length(full) > 0L) full else seq_along(chain$contexts)
 }
 
 # Next-state probabilities with no hub, for all nodes or some.

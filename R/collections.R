@@ -59,6 +59,10 @@ seasons_of <- function(x) {
   c(attr(x, "rule")$season, attr(.subset2(x, 1L), "rule")$season)
 }
 
+is_smooth <- function(x) {
+  identical(attr(x, "rule")$season, "smooth")
+}
+
 member_chains <- function(x) {
   cpp_members(x, TRUE)
 }

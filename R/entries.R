@@ -1,6 +1,7 @@
 # Cells are rows with a `context` each. Entries are the same as a list of `context`, `to` (from 1; 0
 # ends a sequence) and `value`, in any order. Many counts are worked on at once: their cells are
-# stacked, with an attribute `part` for each row, and their entries have a `part` each. One has none.
+# stacked, with an attribute `part` for each row, and their entries have a `part` each. The cells
+# and entries of a single part have none.
 
 stack_cells <- function(parts, field = "cells") {
   if (length(parts) == 1L) {

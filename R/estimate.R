@@ -5,11 +5,11 @@ estimate <- function(counts, settings, pooled = pool_counts(counts)) {
     parts <- list(counts)
     return(estimate_chains(parts, node_counts(counts), estimate_initials(parts), settings)[[1L]])
   }
-  if (identical(attr(counts, "rule")$season, "smooth")) {
+  if (is_smooth(counts)) {
     return(estimate_smooth(counts, settings))
   }
-  if ("smooth" %in% seasons_of(counts)) {
-    members <- lapply_with_progress(counts, function(group) estimate_smooth(group, settings))
+  if (is_nested(counts) && any(vapply(counts, is_smooth, NA))) {
+    members <- lapply_with_progress(counts, function(group) estimate(group, settings))
     return(new_markov_set(members, names(counts)))
   }
   parts <- count_parts(counts)

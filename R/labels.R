@@ -148,8 +148,8 @@ index_values <- function(x) {
 # Codes for text, numbered as it is first met. unique() would make a table as long as the text.
 in_order_met <- function(text) {
   found <- index_values(text)
-  met <- order(match(seq_along(found$values), found$codes))
-  list(codes = order(met)[found$codes], values = found$values[met])
+  first <- match(seq_along(found$values), found$codes)
+  list(codes = order(order(first))[found$codes], values = text[sort(first)])
 }
 
 value_labels <- function(values) {

@@ -99,7 +99,7 @@ print.markov_set <- function(x, ...) {
     writeLines(strwrap(quoted(names(x), 12L)))
     return(invisible(x))
   }
-  smooth <- identical(attr(x, "rule")$season, "smooth")
+  smooth <- is_smooth(x)
   shown <- if (smooth) day_of_year(1:12, 15L) else seq_len(min(length(x), corner_size[1L]))
   values <- do.call(rbind, lapply(shown, function(i) as.vector(t(as.matrix(x[[i]])))))
   from <- rep(node_labels(first, listed_nodes(first)), each = length(first$states))

@@ -12,7 +12,7 @@ operate <- function(e1, e2) {
     "*" = "For a forecast, use `state_probabilities()`.",
     "For the numbers, use `as.matrix()` or `tidy()`."
   )
-  abort("Chains and counts have no `", operator, "`. ", hint)
+  abort("Chains and counts have no ", if (missing(e2)) "unary ", "`", operator, "`. ", hint)
 }
 
 utils::globalVariables(".Generic")

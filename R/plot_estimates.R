@@ -109,6 +109,9 @@ heat_tiles <- function(x) {
 
 # The `most` transitions of a tidy table that have the largest total `weight`.
 main_transitions <- function(cells, weight, most) {
+  if (nrow(cells) == 0L) {
+    abort("There is no estimated transition to show.")
+  }
   code <- pair_codes(match(cells$from, unique(cells$from)), match(cells$to, unique(cells$to)))
   kept <- utils::head(order(-sum_by(replace(weight, is.na(weight), 0), code, max(code))), most)
   cells <- cells[code %in% kept, ]

@@ -105,9 +105,12 @@ check_units <- function(units) {
 
 read_table_lines <- function(lines, ...) {
   # fread() takes a file far faster than the same lines as text.
-  file <- tempfile()
+  file <- tempfile(tmpdir = tempdir(check = TRUE))
   on.exit(unlink(file))
-  data.table::fwrite(list(lines), file, quote = FALSE, col.names = FALSE, showProgress = FALSE)
+  tryCatch(
+    data.table::fwrite(list(lines), file, quote = FALSE, col.names = FALSE, showProgress = FALSE),
+    error = function(e) abort("A temporary copy cannot be written. ", conditionMessage(e))
+  )
   refuse <- function(e) abort("It cannot be read as a table. ", conditionMessage(e))
   trouble <- NULL
   table <- withCallingHandlers(

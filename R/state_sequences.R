@@ -103,7 +103,7 @@ sequence_index <- function(x, i) {
 #' @export
 `[[.state_sequences` <- function(x, i) {
   x <- unclass(x)
-  at <- sequence_index(x, i)
+  at <- if (!missing(i)) sequence_index(x, i)
   if (length(at) != 1L) {
     abort("`[[` takes one sequence. For several, use `[`.")
   }

@@ -29,7 +29,7 @@ test_homogeneity <- function(
   cells <- cell_entries(informative_cells(testable_parts(counts)))
   if (is_nested(counts)) {
     # Groups are compared within each season.
-    season <- index_values(member_keys(counts)$season)$codes
+    season <- in_order_met(member_keys(counts)$season)$codes
     cells$context <- pair_codes(season[cells$part], cells$context)
   }
   result <- test_independence(

@@ -40,7 +40,7 @@ uncertainty <- function(
 ) {
   check_given(missing(fit), "fit")
   first <- first_fit(fit, "fit")
-  nobs(fit) # Checks every part, since the draws do not.
+  nobs(fit) # Checks what the draws read, since they do not.
   if (missing(statistic) || !is.function(statistic)) {
     abort("`statistic` must be a function of a chain.")
   }

@@ -6,7 +6,7 @@
 #include "core/random.h"
 #include "core/sequences.h"
 
-// Moving data between R and the core. Every part of a stored object is checked as it is unpacked.
+// Moving data between R and the core. Each part of a stored object is checked as it is unpacked.
 namespace glue {
 
 using fastmarkov::Index;

@@ -151,6 +151,19 @@ void require_same(const Fields& a, const Fields& b, std::initializer_list<const 
   for (const char* name : names) require_intact(same(a[name], b[name]));
 }
 
+// The groups of counts are worked on together, with the settings of the first.
+void require_counted_alike(const Fields& a, const Fields& b) {
+  for (const auto& [name, argument] : {std::pair{"order", "order"},
+                                       {"lag", "lag"},
+                                       {"absorbing", "absorbing"},
+                                       {"opening", "start"},
+                                       {"closing", "end"}}) {
+    if (same(a[name], b[name])) continue;
+    throw fastmarkov_error(std::string("The groups differ in `") + argument +
+                           "`. Count them all with the same, or take one with `[[`.");
+  }
+}
+
 Fit as_fit(SEXP x, Runtime& runtime) {
   const Model model = check_chain(x, &runtime);
   const Fields fit(x);
@@ -207,14 +220,9 @@ Rcpp::List cpp_members(SEXP x, bool chains) {
   std::optional<Fields> first;
   for_each_member(x, chains ? "markov_chain" : "transition_counts", [&](SEXP member) {
     if (!first) first.emplace(member);
-    if (chains) {
-      check_chain(member);
-      require_same(Fields(member), *first, {"states"});
-    } else {
-      check_counts(member);
-      require_same(Fields(member), *first,
-                   {"states", "order", "lag", "absorbing", "opening", "closing"});
-    }
+    chains ? void(check_chain(member)) : check_counts(member);
+    require_same(Fields(member), *first, {"states"});
+    if (!chains) require_counted_alike(Fields(member), *first);
     members.push_back(member);
   });
   return {members.begin(), members.end()};

@@ -147,6 +147,12 @@ test_that("hopeless sizes are refused", {
   expect_refusal(as.matrix(count_transitions(1:50000)), "20 GB")
 })
 
+test_that("groups that were counted differently are refused by name", {
+  counts <- count_transitions(list(1:3, 3:1), by = c("u", "v"))
+  counts$v <- count_transitions(counts$v, absorbing = 1)
+  expect_refusal(fit_chain(counts), "differ in `absorbing`")
+})
+
 test_that("groups with seasons add, even if there is one season", {
   x <- list(c("a", "b"), c("b", "b"), c("b", "c"))
   count <- function(kept, copies = 1) {

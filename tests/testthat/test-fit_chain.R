@@ -215,3 +215,10 @@ test_that("groups fitted together are as if fitted one by one", {
     }
   }
 })
+
+test_that("a fit with no context of full length shows its shorter ones", {
+  fit <- fit_chain(c("a", "b"), order = 2, prior = 1)
+  expect_equal(as.matrix(fit), rbind(a = c(a = 1, b = 2) / 3, b = 0.5))
+  expect_match(summary(fit)$text, "irreducible", all = FALSE)
+  expect_output(print(fit_chain(list(1:2, 2:1), by = 1:2, order = 2, prior = 1)), "2 chains")
+})

@@ -89,6 +89,15 @@ test_that("a plain table reads the same however it was saved", {
   }
 })
 
+test_that("stations keep the order in which they are met, and their names", {
+  rain <- read_lines(c(
+    "station,date,mm",
+    paste0(c("b", "c", "a", "c"), ",2024-01-0", 4:1, ",", 1:4)
+  ))
+  expect_equal(rain$station, c("b", "c", "c", "a"))
+  expect_equal(rain$mm, c(1, 4, 2, 3))
+})
+
 test_that("an ambiguous file is refused with its cause", {
   expect_refusal(read_lines(c("date,rain", "2024-01-01,1")), "units =")
   expect_refusal(read_lines(c("date,mm", "01/02/2024,1", "02/02/2024,0")), "swapped")
