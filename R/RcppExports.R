@@ -17,8 +17,12 @@ cpp_entropies <- function(chain) {
     .Call(`_fastmarkov_cpp_entropies`, chain)
 }
 
-cpp_tilted_values <- function(p, x, exponent) {
-    .Call(`_fastmarkov_cpp_tilted_values`, p, x, exponent)
+cpp_tilted_values <- function(p, x) {
+    .Call(`_fastmarkov_cpp_tilted_values`, p, x)
+}
+
+cpp_reversed_rows <- function(p, law) {
+    .Call(`_fastmarkov_cpp_reversed_rows`, p, law)
 }
 
 cpp_probabilities <- function(chain, nodes, states) {

@@ -26,6 +26,6 @@ reverse_chain <- function(chain) {
   check_irreducible(chain, "reverse_chain")
   graph <- chain_graph(chain)
   law <- class_laws(chain, graph, wide = TRUE)$mass
-  rows <- row_shares(tilt_rows(cpp_transpose(graph$rows, length(law)), law))
+  rows <- cpp_reversed_rows(graph$rows, law)
   new_chain(chain$states, rows, from_wide(law)[seq_len(graph$nodes)], sparse = chain$sparse)
 }

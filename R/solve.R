@@ -56,7 +56,7 @@ wide_ratio <- function(x, i, j) {
 
 # The entries p[i, j] x[j] / x[i] for a wide vector.
 tilt_rows <- function(rows, x) {
-  rows$value <- cpp_tilted_values(rows, x, attr(x, "exponent"))
+  rows$value <- cpp_tilted_values(rows, x)
   drop_zeros(rows)
 }
 

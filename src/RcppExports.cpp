@@ -57,14 +57,24 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_tilted_values
-Rcpp::RObject cpp_tilted_values(SEXP p, SEXP x, SEXP exponent);
-RcppExport SEXP _fastmarkov_cpp_tilted_values(SEXP pSEXP, SEXP xSEXP, SEXP exponentSEXP) {
+Rcpp::RObject cpp_tilted_values(SEXP p, SEXP x);
+RcppExport SEXP _fastmarkov_cpp_tilted_values(SEXP pSEXP, SEXP xSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type p(pSEXP);
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type exponent(exponentSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_tilted_values(p, x, exponent));
+    rcpp_result_gen = Rcpp::wrap(cpp_tilted_values(p, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_reversed_rows
+Rcpp::RObject cpp_reversed_rows(SEXP p, SEXP law);
+RcppExport SEXP _fastmarkov_cpp_reversed_rows(SEXP pSEXP, SEXP lawSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type p(pSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type law(lawSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_reversed_rows(p, law));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1101,7 +1111,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_last_known", (DL_FUNC) &_fastmarkov_cpp_last_known, 2},
     {"_fastmarkov_cpp_longest_suffix", (DL_FUNC) &_fastmarkov_cpp_longest_suffix, 4},
     {"_fastmarkov_cpp_entropies", (DL_FUNC) &_fastmarkov_cpp_entropies, 1},
-    {"_fastmarkov_cpp_tilted_values", (DL_FUNC) &_fastmarkov_cpp_tilted_values, 3},
+    {"_fastmarkov_cpp_tilted_values", (DL_FUNC) &_fastmarkov_cpp_tilted_values, 2},
+    {"_fastmarkov_cpp_reversed_rows", (DL_FUNC) &_fastmarkov_cpp_reversed_rows, 2},
     {"_fastmarkov_cpp_probabilities", (DL_FUNC) &_fastmarkov_cpp_probabilities, 3},
     {"_fastmarkov_cpp_walk_rows", (DL_FUNC) &_fastmarkov_cpp_walk_rows, 5},
     {"_fastmarkov_cpp_line_rows", (DL_FUNC) &_fastmarkov_cpp_line_rows, 3},

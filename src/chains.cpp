@@ -6,6 +6,34 @@
 using namespace fastmarkov;
 using namespace glue;
 
+namespace {
+
+// Mantissas with an `exponent` attribute.
+Buffer<Wide> as_wide(SEXP x) {
+  const Span<double> mantissas = doubles(x);
+  const Span<double> exponents = doubles(Rf_getAttrib(x, Rf_install("exponent")));
+  require_intact(exponents.size() == mantissas.size());
+  Buffer<Wide> values(mantissas.size());
+  for (Index i = 0; i < length(values); ++i)
+    values[i] = Wide(mantissas[i], static_cast<Index>(exponents[i]));
+  return values;
+}
+
+Rows as_square(SEXP x, Index size, Runtime& runtime) {
+  const Rows rows = as_rows(x, static_cast<int>(size), &runtime);
+  require_intact(rows.count == size);
+  return rows;
+}
+
+void write_tilted(const Rows& rows, int row, const Buffer<Wide>& weights, double* out) {
+  const Wide scale = weights[row].is_zero() ? Wide() : Wide(1) / weights[row];
+  for (int e = rows.start[row]; e < rows.start[row + 1]; ++e) {
+    out[e] = rows.value[e] * static_cast<double>(weights[rows.to[e]] * scale);
+  }
+}
+
+}  // namespace
+
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_explicit_rows(SEXP chain, bool by_node) {
   return run([&](Runtime& runtime) {
@@ -77,23 +105,31 @@ Rcpp::RObject cpp_entropies(SEXP chain) {
 
 // The values p[i, j] x[j] / x[i] for a wide vector x; 0 where x[i] is.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_tilted_values(SEXP p, SEXP x, SEXP exponent) {
+Rcpp::RObject cpp_tilted_values(SEXP p, SEXP x) {
   return run([&](Runtime& runtime) {
-    const Span<double> mantissas = doubles(x);
-    const Span<double> exponents = doubles(exponent);
-    const Rows rows = as_rows(p, static_cast<int>(mantissas.size()), &runtime);
-    require_intact(rows.count == mantissas.size() && rows.count == exponents.size());
-    Buffer<Wide> weights(rows.count);
-    for (int i = 0; i < rows.count; ++i)
-      weights[i] = Wide(mantissas[i], static_cast<Index>(exponents[i]));
+    const Buffer<Wide> weights = as_wide(x);
+    const Rows rows = as_square(p, length(weights), runtime);
     Rcpp::NumericVector result = new_doubles(rows.entries());
-    for_each_row(rows, runtime, [&, out = result.begin()](int i) {
-      const Wide scale = weights[i].is_zero() ? Wide() : Wide(1) / weights[i];
-      for (int e = rows.start[i]; e < rows.start[i + 1]; ++e) {
-        out[e] = rows.value[e] * static_cast<double>(weights[rows.to[e]] * scale);
-      }
-    });
+    for_each_row(rows, runtime,
+                 [&, out = result.begin()](int i) { write_tilted(rows, i, weights, out); });
     return result;
+  });
+}
+
+// The rows of the chain run backwards, given its stationary `law`, which is wide.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_reversed_rows(SEXP p, SEXP law) {
+  return run([&](Runtime& runtime) {
+    const Buffer<Wide> weights = as_wide(law);
+    const Rows rows = as_square(p, length(weights), runtime);
+    const NewRows result(rows.count, rows.entries());
+    transpose(rows, rows.count, result.start, result.to, result.value, runtime);
+    const Rows reversed{rows.count, result.start, result.to, result.value};
+    for_each_row(reversed, runtime, [&](int i) {
+      write_tilted(reversed, i, weights, result.value);
+      write_shares(reversed, i, result.value);
+    });
+    return result.list;
   });
 }
 
