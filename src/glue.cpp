@@ -8,6 +8,13 @@ using namespace fastmarkov;
 
 namespace {
 
+SEXP string_at(std::uint64_t value) {
+  SEXP text = nullptr;
+  const auto address = static_cast<std::uintptr_t>(value);
+  std::memcpy(static_cast<void*>(&text), &address, sizeof address);
+  return text;
+}
+
 SEXP values_as_vector(const std::vector<std::uint64_t>& values, Storage::Kind kind) {
   const Index n = length(values);
   SEXP result = allocate(kind == Storage::kAddresses ? STRSXP
@@ -16,10 +23,8 @@ SEXP values_as_vector(const std::vector<std::uint64_t>& values, Storage::Kind ki
                          n);
   for (Index i = 0; i < n; ++i) {
     if (kind == Storage::kAddresses) {
-      SEXP text = nullptr;
-      const auto address = static_cast<std::uintptr_t>(values[i]);
-      std::memcpy(static_cast<void*>(&text), &address, sizeof address);
-      SET_STRING_ELT(result, i, text);
+      if (i + 16 < n) __builtin_prefetch(string_at(values[i + 16]));
+      SET_STRING_ELT(result, i, string_at(values[i]));
     } else if (kind == Storage::kDoubles) {
       std::memcpy(REAL(result) + i, &values[i], sizeof(double));
     } else {
@@ -256,20 +261,27 @@ Labelling label_values(const std::vector<Dictionary>& dictionaries, const Storag
                        const Rcpp::Function& label) {
   std::vector<std::uint64_t> values(storage.kind == Storage::kCodes ? storage.levels : 0);
   std::iota(values.begin(), values.end(), 1);
+  // Each thread may have met all of a million ids, and labelling them is the slow part.
+  std::vector<Buffer<int>> entries;
   for (const Dictionary& dictionary : dictionaries) {
-    values.insert(values.end(), dictionary.values().begin(), dictionary.values().end());
+    Buffer<int>& own = entries.emplace_back(dictionary.size());
+    if (storage.kind == Storage::kCodes) std::iota(own.begin(), own.end(), 0);
+    for (Index i = 0; i < length(dictionary.values()); ++i) {
+      const std::uint64_t value = dictionary.values()[i];
+      const Index known = entries.size() > 1 ? dictionaries[0].place_of(value) : -1;
+      own[i] = static_cast<int>(known >= 0 ? known : length(values));
+      if (known < 0) values.push_back(value);
+    }
   }
   const Rcpp::RObject found(values_as_vector(values, storage.kind));
   const Rcpp::List answer = label(found);
   Labelling labelling{field(answer, "states"), {}};
   const Span<int> places = integers(field(answer, "place"));
   require_intact(places.size() == length(values));
-  const int* place = places.data;
-  for (const Dictionary& dictionary : dictionaries) {
+  for (const Buffer<int>& own : entries) {
     SymbolMap& map = labelling.maps.emplace_back(SymbolMap{kNone, kBoundary});
-    if (storage.kind == Storage::kCodes) place = places.data;
-    for (Index i = 0; i < dictionary.size(); ++i, ++place) {
-      map.push_back(*place == NA_INTEGER ? kNone : *place - 1 + kFirstState);
+    for (const int entry : own) {
+      map.push_back(places[entry] == NA_INTEGER ? kNone : places[entry] - 1 + kFirstState);
     }
   }
   return labelling;

@@ -35,6 +35,12 @@ class Dictionary {
     return storage_.kind == Storage::kCodes ? storage_.levels : length(values_);
   }
 
+  // The place of `value` among those met, or -1.
+  Index place_of(std::uint64_t value) const {
+    const Symbol symbol = slots_[probe(value)].symbol;
+    return symbol == kVacant || symbol == kNone ? -1 : Index{symbol} - kFirstState;
+  }
+
   void encode(const void* data, Index begin, Index end, Symbol* out) {
     switch (storage_.kind) {
       case Storage::kCodes:
@@ -52,6 +58,7 @@ class Dictionary {
 
  private:
   static constexpr Symbol kVacant = UINT32_MAX;
+  static constexpr Index kCachedSlots = 1 << 16;
   struct Slot {
     std::uint64_t value;
     Symbol symbol;
@@ -73,15 +80,21 @@ class Dictionary {
     require_intact(faults == 0);
   }
 
-  template <class Bits>
+  template <class Bits, bool kPrefetch = false>
   void look_up(const void* data, Index begin, Index end, Symbol* out) {
-    const char* bytes = static_cast<const char*>(data);
+    if (!kPrefetch && length(slots_) > kCachedSlots)
+      return look_up<Bits, true>(data, begin, end, out);
+    const auto value_at = [data](Index i) {
+      Bits value = 0;
+      std::memcpy(&value, static_cast<const char*>(data) + i * sizeof value, sizeof value);
+      return value;
+    };
     const Slot* slots = slots_.data();
     int shift = shift_;
 #pragma GCC unroll 4
     for (Index i = begin; i < end; ++i) {
-      Bits value = 0;
-      std::memcpy(&value, bytes + i * sizeof value, sizeof value);
+      if (kPrefetch && i + 24 < end) __builtin_prefetch(&slots[hash(value_at(i + 24)) >> shift]);
+      const Bits value = value_at(i);
       const Slot& slot = slots[hash(value) >> shift];
       Symbol symbol = slot.symbol;
       if (__builtin_expect(slot.value != value, 0)) {
@@ -113,15 +126,16 @@ class Dictionary {
     }
   }
 
-  Slot& probe(std::uint64_t value) {
+  // The slot that holds `value`, or that would.
+  std::size_t probe(std::uint64_t value) const {
     std::size_t i = hash(value) >> shift_;
     while (slots_[i].symbol != kVacant && slots_[i].value != value)
       i = (i + 1) & (slots_.size() - 1);
-    return slots_[i];
+    return i;
   }
 
   __attribute__((noinline)) Symbol find_or_add(std::uint64_t value) {
-    Slot& slot = probe(value);
+    Slot& slot = slots_[probe(value)];
     if (slot.symbol != kVacant) return slot.symbol;
     Symbol symbol = kNone;
     if (!is_missing(value)) {
@@ -131,7 +145,7 @@ class Dictionary {
     }
     slot = {value, symbol};
     // A collision is a mispredicted branch, so a table that fits in cache is kept nearly empty.
-    const Index spare = length(slots_) < (1 << 16) ? 32 : 2;
+    const Index spare = length(slots_) < kCachedSlots ? 32 : 2;
     if (++used_ * spare > length(slots_)) rehash(65 - shift_);
     return symbol;
   }
@@ -161,7 +175,7 @@ class Dictionary {
     old.swap(slots_);
     shift_ = 64 - bits;
     for (const Slot& slot : old) {
-      if (slot.symbol != kVacant) probe(slot.value) = slot;
+      if (slot.symbol != kVacant) slots_[probe(slot.value)] = slot;
     }
   }
 

@@ -51,6 +51,14 @@ test_that("tables with many cells agree with tabulate(), in groups and with weig
   }
 })
 
+test_that("labels that threads meet apart, or both meet, are one state each", {
+  withr::local_seed(2)
+  x <- c(sample(paste0("w", 1:5e4), 3e5, TRUE), NA, "")
+  sequences <- as_state_sequences(x)
+  expect_equal(state_labels(sequences), sort(unique(x[1:3e5]), method = "radix"))
+  expect_equal(as.character(sequences[[1]]), x[1:3e5])
+})
+
 test_that("a missing value breaks a row of a matrix", {
   expect_cells(count_transitions(rbind(c("x", "y", NA, "y"), c("y", "y", "x", "x"))), 1, 1, 1, 1)
 })
