@@ -56,7 +56,7 @@ test_that("labels that threads meet apart, or both meet, are one state each", {
   x <- c(sample(paste0("w", 1:5e4), 3e5, TRUE), NA, "")
   sequences <- as_state_sequences(x)
   expect_equal(state_labels(sequences), sort(unique(x[1:3e5]), method = "radix"))
-  expect_equal(as.character(sequences[[1]]), x[1:3e5])
+  expect_equal(as.character(sequences[[1]]), c(x[1:3e5], NA, NA))
 })
 
 test_that("a missing value breaks a row of a matrix", {
