@@ -61,10 +61,7 @@ usable_years <- function(known, month) {
 
 # A total for each calendar year, NA if it is not usable. Missing days get the year's mean.
 annual_totals <- function(mm, month, years = usable_years(!is.na(mm), month)) {
-  if (anyNA(mm)) {
-    mm[is.na(mm)] <- 0
-  }
-  totals <- sum_by(mm, years$year, length(years$days))
+  totals <- sum_by(if (anyNA(mm)) replace(mm, is.na(mm), 0) else mm, years$year, length(years$days))
   ifelse(years$usable, totals * years$days / (years$days - years$absent), NA)
 }
 

@@ -102,6 +102,8 @@ Rcpp::RObject cpp_has_detailed_balance(SEXP x, double tolerance) {
 Rcpp::RObject cpp_step(SEXP x, SEXP values, bool forward = false, int steps = 1) {
   return run([&](Runtime& runtime) {
     const Model graph = as_model(x, nullptr);
+    // Each call is too short to reach a checkpoint, but an eigensolver makes thousands.
+    Rcpp::checkUserInterrupt();
     if (graph.rows.entries() * steps < kThreadedPass) runtime.stay_on_one_thread();
     Stepper stepper(graph.rows, graph.has_hub(), runtime);
     Buffer<double> now(doubles(values).begin(), doubles(values).end());

@@ -123,3 +123,11 @@ test_that("validation reports the record's own statistics", {
   withr::local_pdf(NULL)
   expect_silent(plot(checks))
 })
+
+test_that("a year with many missing days says nothing of the annual variance", {
+  rain <- fort_collins[fort_collins$date < "1930-01-01", ]
+  spread <- function(rain) glance(fit_rain(rain, order = 1, amounts = "gamma"))$spread
+  # Taken as dry, five lost years would raise the spread by far more.
+  lost <- rain$date >= "1910-01-01" & rain$date < "1915-01-01"
+  expect_relative(spread(rain[!lost, ]), spread(rain), 0.2)
+})
