@@ -13,7 +13,7 @@
 #' * A chain or a table of counts has at most 2^31 - 1 non-zero cells, and a long table at most
 #'   that many rows. A vector may be longer.
 #' * A context is packed into one number, which limits `order`: 26 for two states, 17 for DNA, 10
-#'   for 30 letters, 3 for up to 32,766 words.
+#'   for 30 letters, 3 for up to 32,766 words. Hundreds of groups or seasons can lower it.
 #' * [passage_times()], [kemeny_constant()], [rescale_chain()] and [mixing_time()] from every
 #'   start work on dense matrices, in cubic time.
 #' * Long work can be interrupted, and shows a progress bar after two seconds. Long calls into

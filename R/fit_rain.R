@@ -102,9 +102,7 @@ station_records <- function(data) {
   }
   rows <- one_row_a_day(list(station = station, day = local_days(date), mm = as.double(data$mm)))
   stations <- in_order_met(rows$station)
-  ends <- cumsum(tabulate(stations$codes))
-  lapply(named(seq_along(ends), stations$values), function(i) {
-    own <- (c(0L, ends)[i] + 1L):ends[i]
+  lapply(split(seq_len(nrow(rows)), new_factor(stations$codes, stations$values)), function(own) {
     day <- .subset(rows$date, own)
     check_memory(60 * (day[length(day)] - day[1L]), "A record this long")
     days <- day[1L] + 0:(day[length(day)] - day[1L])

@@ -4,18 +4,21 @@ corner_size <- c(12L, 10L)
 # `rows` holds the first rows of a matrix with `total` of them.
 print_corner <- function(rows, row_labels, states, total, unknown = integer()) {
   check_intact(is_within(rows$start, 0, length(rows$to)))
-  labels <- encodeString(shorten(states[seq_len(min(length(states), corner_size[2L]))], 14L))
+  labels <- encodeString(shorten(utils::head(states, corner_size[2L]), 14L))
   row_labels <- encodeString(shorten(row_labels, 24L))
   if (length(labels) == 0L || length(row_labels) == 0L) {
     return(invisible())
   }
   dense <- cpp_rows_to_dense(keep_entries(rows, rows$to < length(labels)), length(labels))
-  text <- sprintf(if (all(dense == round(dense))) "%.15g" else "%.4g", dense)
-  dim(text) <- dim(dense)
+  text <- formatC(
+    dense,
+    digits = if (all(dense == round(dense))) 15L else 4L,
+    format = "g",
+    width = 1L
+  )
   text[unknown, ] <- "NA"
   dimnames(text) <- list(row_labels, labels)
-  sizes <- unname(rbind(nchar(labels, "width"), nchar(text, "bytes")))
-  widths <- vapply(seq_along(labels), function(j) max(sizes[, j]), 0L) + 1L
+  widths <- pmax(nchar(labels, "width"), apply(nchar(text), 2L, max)) + 1L
   shown <- max(1L, sum(cumsum(widths) + max(nchar(row_labels, "width")) < getOption("width")))
   print(text[, seq_len(shown), drop = FALSE], quote = FALSE, right = TRUE)
   if (total > nrow(text) || length(states) > shown) {
@@ -42,7 +45,7 @@ new_summary <- function(text, table) {
 print.fastmarkov_summary <- function(x, ...) {
   writeLines(strwrap(x$text))
   if (NROW(x$table) > 0L) {
-    shown <- new_data_frame(lapply(x$table, `[`, seq_len(min(nrow(x$table), corner_size[1L]))))
+    shown <- utils::head(x$table, corner_size[1L])
     shown[[1L]] <- shorten(shown[[1L]], 30L)
     print(shown, digits = 4L, row.names = FALSE)
     if (nrow(x$table) > nrow(shown)) {

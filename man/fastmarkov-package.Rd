@@ -25,7 +25,7 @@ with its size.
 \item A chain or a table of counts has at most 2^31 - 1 non-zero cells, and a long table at most
 that many rows. A vector may be longer.
 \item A context is packed into one number, which limits \code{order}: 26 for two states, 17 for DNA, 10
-for 30 letters, 3 for up to 32,766 words.
+for 30 letters, 3 for up to 32,766 words. Hundreds of groups or seasons can lower it.
 \item \code{\link[=passage_times]{passage_times()}}, \code{\link[=kemeny_constant]{kemeny_constant()}}, \code{\link[=rescale_chain]{rescale_chain()}} and \code{\link[=mixing_time]{mixing_time()}} from every
 start work on dense matrices, in cubic time.
 \item Long work can be interrupted, and shows a progress bar after two seconds. Long calls into

@@ -19,7 +19,7 @@ Buffer<Wide> as_wide(SEXP x) {
   return values;
 }
 
-Rows as_square(SEXP x, Index size, Runtime& runtime) {
+Rows as_square_rows(SEXP x, Index size, Runtime& runtime) {
   const Rows rows = as_rows(x, static_cast<int>(size), &runtime);
   require_intact(rows.count == size);
   return rows;
@@ -108,7 +108,7 @@ Rcpp::RObject cpp_entropies(SEXP chain) {
 Rcpp::RObject cpp_tilted_values(SEXP p, SEXP x) {
   return run([&](Runtime& runtime) {
     const Buffer<Wide> weights = as_wide(x);
-    const Rows rows = as_square(p, length(weights), runtime);
+    const Rows rows = as_square_rows(p, length(weights), runtime);
     Rcpp::NumericVector result = new_doubles(rows.entries());
     for_each_row(rows, runtime,
                  [&, out = result.begin()](int i) { write_tilted(rows, i, weights, out); });
@@ -121,7 +121,7 @@ Rcpp::RObject cpp_tilted_values(SEXP p, SEXP x) {
 Rcpp::RObject cpp_reversed_rows(SEXP p, SEXP law) {
   return run([&](Runtime& runtime) {
     const Buffer<Wide> weights = as_wide(law);
-    const Rows rows = as_square(p, length(weights), runtime);
+    const Rows rows = as_square_rows(p, length(weights), runtime);
     const NewRows result(rows.count, rows.entries());
     transpose(rows, rows.count, result.start, result.to, result.value, runtime);
     const Rows reversed{rows.count, result.start, result.to, result.value};

@@ -131,3 +131,9 @@ test_that("a year with many missing days says nothing of the annual variance", {
   lost <- rain$date >= "1910-01-01" & rain$date < "1915-01-01"
   expect_relative(spread(rain[!lost, ]), spread(rain), 0.2)
 })
+
+test_that("a blank station is refused", {
+  rain <- fort_collins[1:800, ]
+  rain$station <- replace(rep("s", 800), 3, "")
+  expect_refusal(fit_rain(rain), "`station` is missing in row 3")
+})

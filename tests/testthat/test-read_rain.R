@@ -106,6 +106,7 @@ test_that("an ambiguous file is refused with its cause", {
     as.Date("2024-02-01")
   )
   expect_refusal(read_lines(c("date,mm", "2024-02-30,1")), "2024-02-30")
+  expect_refusal(read_lines(c("date,mm", "20240228,0", "20240230,1")), "20240230")
   expect_refusal(read_lines(c("#DIV/0!,1", "20240202,0"), units = "mm"), "DIV")
   expect_refusal(read_lines(c("date,mm", "2024-02-01,lots")), "lots")
   expect_refusal(

@@ -52,3 +52,15 @@ test_that("orders are scored on the same observations", {
     vapply(0:2, function(order) as.double(logLik(fit_chain(x[(3 - order):2000], order = order))), 0)
   )
 })
+
+test_that("groups are compared in seasons of the same name, wherever those stand", {
+  withr::local_seed(4)
+  x <- replicate(4, sample(c("a", "b"), 200, TRUE), simplify = FALSE)
+  count <- function(kept, group, seasons) {
+    count_transitions(x[kept], by = rep(group, 2), season = !!seasons)
+  }
+  both <- count(1:2, "g", c("u", "v")) + count(3:4, "h", c("v", "w"))
+  shared <- test_homogeneity(x[2:3], by = c("g", "h"), simulate = FALSE)
+  result <- test_homogeneity(both, simulate = FALSE)
+  expect_equal(result[c("statistic", "parameter")], shared[c("statistic", "parameter")])
+})
