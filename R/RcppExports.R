@@ -349,6 +349,10 @@ cpp_days_from_civil <- function(year, month, day) {
     .Call(`_fastmarkov_cpp_days_from_civil`, year, month, day)
 }
 
+cpp_days_from_number <- function(x) {
+    .Call(`_fastmarkov_cpp_days_from_number`, x)
+}
+
 cpp_read_iso <- function(text) {
     .Call(`_fastmarkov_cpp_read_iso`, text)
 }

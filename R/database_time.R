@@ -138,10 +138,7 @@ add_calendar <- function(table, limits, months = FALSE) {
 
 # Seconds east of UTC, as a CASE over the zone's changes between the limits.
 zone_offset_expr <- function(limits) {
-  offset <- function(seconds) {
-    local <- as.POSIXlt(.POSIXct(seconds, attr(limits, "tzone")))
-    86400 * as.double(as.Date(local)) + 3600 * local$hour + 60 * local$min + local$sec - seconds
-  }
+  offset <- function(seconds) zone_offsets(seconds, attr(limits, "tzone"))
   days <- seq(floor(as.double(limits[1L])), as.double(limits[2L]) + 86400, by = 86400)
   offsets <- offset(days)
   changes <- which(diff(offsets) != 0)

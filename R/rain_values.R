@@ -71,7 +71,7 @@ date_readings <- function(text, in_parts) {
   }
   compact <- if (all(nchar(text, "bytes") == 8L)) strtoi(text, 10L) else NA
   if (isTRUE(all(compact >= 1e7))) {
-    return(list(cpp_days_from_civil(compact %/% 10000L, compact %/% 100L %% 100L, compact %% 100L)))
+    return(list(cpp_days_from_number(compact)))
   }
   replace_all <- function(pattern, replacement) {
     gsub(pattern, replacement, text, perl = TRUE, ignore.case = TRUE)

@@ -43,12 +43,8 @@ read_spelled_dates <- function(time, limits) {
   if (limits[[1L]] < 16000101 || limits[[2L]] > 24001231) {
     return(NULL)
   }
-  days <- days_from_number(time)
+  days <- cpp_days_from_number(time)
   if (!anyNA(days)) .Date(days)
-}
-
-days_from_number <- function(yyyymmdd) {
-  cpp_days_from_civil(yyyymmdd %/% 10000, yyyymmdd %/% 100 %% 100, yyyymmdd %% 100)
 }
 
 parse_time <- function(time) {
@@ -83,10 +79,27 @@ local_days <- function(time) {
     return(floor(as.double(time)))
   }
   zone <- attr(time, "tzone")[1L] %||% ""
-  if (zone %in% c("UTC", "GMT")) {
-    return(floor(as.double(time) / 86400))
+  seconds <- as.double(time)
+  floor((if (zone %in% c("UTC", "GMT")) seconds else seconds + zone_offsets(seconds, zone)) / 86400)
+}
+
+# Seconds east of UTC at each time. R is slow to say, so it is asked once a day, and about each time
+# only on days when the clocks change.
+zone_offsets <- function(seconds, zone) {
+  ask <- function(seconds) {
+    local <- as.POSIXlt(.POSIXct(floor(seconds), zone))
+    clock <- 3600 * local$hour + 60 * local$min + local$sec
+    86400 * as.double(as.Date(local)) + clock - floor(seconds)
   }
-  as.double(as.Date(as.POSIXlt(time)))
+  days <- floor(cpp_limits(seconds)[1:2] / 86400)
+  if (!isTRUE(abs(days[[2L]] - days[[1L]]) < length(seconds) / 2)) {
+    return(ask(seconds))
+  }
+  daily <- ask(86400 * days[[1L]]:(days[[2L]] + 1))
+  daily[which(diff(daily) != 0)] <- NA
+  offsets <- daily[floor(seconds / 86400) - (days[[1L]] - 1)]
+  changing <- which(is.na(offsets))
+  replace(offsets, changing, ask(seconds[changing]))
 }
 
 # For C++, which reads dates as they are, with no copy.

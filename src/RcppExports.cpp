@@ -1030,6 +1030,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_days_from_number
+Rcpp::NumericVector cpp_days_from_number(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_days_from_number(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_days_from_number(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_read_iso
 Rcpp::RObject cpp_read_iso(SEXP text);
 RcppExport SEXP _fastmarkov_cpp_read_iso(SEXP textSEXP) {
@@ -1194,6 +1204,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_all_whole", (DL_FUNC) &_fastmarkov_cpp_all_whole, 1},
     {"_fastmarkov_cpp_first_of_month", (DL_FUNC) &_fastmarkov_cpp_first_of_month, 1},
     {"_fastmarkov_cpp_days_from_civil", (DL_FUNC) &_fastmarkov_cpp_days_from_civil, 3},
+    {"_fastmarkov_cpp_days_from_number", (DL_FUNC) &_fastmarkov_cpp_days_from_number, 1},
     {"_fastmarkov_cpp_read_iso", (DL_FUNC) &_fastmarkov_cpp_read_iso, 1},
     {"_fastmarkov_cpp_increments", (DL_FUNC) &_fastmarkov_cpp_increments, 1},
     {"_fastmarkov_cpp_row_by_row", (DL_FUNC) &_fastmarkov_cpp_row_by_row, 2},

@@ -117,6 +117,19 @@ Rcpp::NumericVector cpp_days_from_civil(const Rcpp::NumericVector& year,
                             });
 }
 
+// The same for numbers such as 20240131.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_days_from_number(SEXP x) {
+  return with_times(x, [n = Rf_xlength(x)](const auto* numbers) {
+    return numbers_or_missing(n, [numbers](Index i) {
+      const auto number = static_cast<double>(numbers[i]);
+      const int months = number >= 0 && number < 1e8 ? static_cast<int>(number) / 100 : 0;
+      const int year = months / 100;
+      return days_from_civil(year, months % 100, number - 100 * months);
+    });
+  });
+}
+
 // The `seconds` since 1970, NA where unreadable, and whether any text has a `day` or a `clock`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_read_iso(SEXP text) {

@@ -138,3 +138,14 @@ test_that("a date counts as its day, whether stored whole, as an integer or with
     }
   }
 })
+
+test_that("close times fall on the local days that R gives, across changes of clock", {
+  set.seed(34)
+  for (zone in c("Europe/Berlin", "America/Sao_Paulo", "Australia/Lord_Howe", "Pacific/Apia")) {
+    time <- .POSIXct(1.31e9 + 900.5 * 1:30000, zone)
+    x <- sample(2, 30000, TRUE)
+    found <- summary(count_transitions(x, time = time, step = "any", season = "smooth"))$table
+    days <- table(factor(format(time[-1], "%m-%d"), found$season))
+    expect_equal(found$n, as.vector(days))
+  }
+})
