@@ -89,6 +89,14 @@ cpp_columns <- function(x, width, by_row, rows) {
     .Call(`_fastmarkov_cpp_columns`, x, width, by_row, rows)
 }
 
+cpp_repeat_labels <- function(labels, run, size) {
+    .Call(`_fastmarkov_cpp_repeat_labels`, labels, run, size)
+}
+
+cpp_join_labels <- function(labels, codes, lazily = FALSE) {
+    .Call(`_fastmarkov_cpp_join_labels`, labels, codes, lazily)
+}
+
 cpp_check_format <- function(version) {
     invisible(.Call(`_fastmarkov_cpp_check_format`, version))
 }
@@ -155,10 +163,6 @@ cpp_draw_rain <- function(stations, occurrences, threshold, paths, lead, first_d
 
 cpp_spells <- function(x) {
     .Call(`_fastmarkov_cpp_spells`, x)
-}
-
-cpp_repeat_labels <- function(labels, run, size) {
-    .Call(`_fastmarkov_cpp_repeat_labels`, labels, run, size)
 }
 
 cpp_dense_to_rows <- function(dense, rows, columns) {
@@ -315,10 +319,6 @@ cpp_rank_text <- function(x) {
 
 cpp_labels_at <- function(labels, codes, first) {
     .Call(`_fastmarkov_cpp_labels_at`, labels, codes, first)
-}
-
-cpp_join_labels <- function(labels, codes) {
-    .Call(`_fastmarkov_cpp_join_labels`, labels, codes)
 }
 
 cpp_smallest_spacing <- function(time, ends) {

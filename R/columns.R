@@ -112,18 +112,17 @@ index_columns <- function(columns, arg) {
     check_complete(found$codes, arg)
     found
   })
-  Reduce(
-    function(outer, inner) {
-      size <- length(inner$values)
-      both <- index_values((outer$codes - 1) * size + (inner$codes - 1))
-      both$values <- make.unique(paste(
-        value_labels(outer$values)[both$values %/% size + 1],
-        value_labels(inner$values)[both$values %% size + 1],
-        sep = "/"
-      ))
-      both
-    },
-    indexed
+  if (length(indexed) == 1L) {
+    return(indexed[[1L]])
+  }
+  codes <- Reduce(pair_codes, lapply(indexed, .subset2, "codes"))
+  leaders <- replace(integer(max(0L, codes)), codes, seq_along(codes))
+  labels <- lapply(indexed, function(found) value_labels(found$values))
+  joined <- join_with_slashes(labels, lapply(indexed, function(found) found$codes[leaders]))
+  can_clash <- function(text) anyDuplicated(text) > 0L || any(grepl("/", text, fixed = TRUE))
+  list(
+    codes = codes,
+    values = if (any(vapply(labels, can_clash, NA))) make.unique(joined) else joined
   )
 }
 

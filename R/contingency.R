@@ -8,12 +8,6 @@ test_options <- function(statistic, simulate, draws) {
   )
 }
 
-# Codes from 1 for the distinct pairs.
-pair_codes <- function(codes, values) {
-  inner <- index_values(values)
-  index_values((codes - 1) * length(inner$values) + inner$codes)$codes
-}
-
 # Each cell's share of the statistic. Cells with no count add nothing in this form.
 cell_statistic <- function(observed, expected, pearson) {
   ratio <- observed / expected

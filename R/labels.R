@@ -145,6 +145,12 @@ index_values <- function(x) {
   list(codes = found$codes, values = values)
 }
 
+# Codes from 1 for the distinct pairs, in sorted order.
+pair_codes <- function(codes, values) {
+  inner <- index_values(values)
+  index_values((codes - 1) * length(inner$values) + inner$codes)$codes
+}
+
 # Codes for text, numbered as it is first met. unique() would make a table as long as the text.
 in_order_met <- function(text) {
   found <- index_values(text)
@@ -154,6 +160,12 @@ in_order_met <- function(text) {
 
 value_labels <- function(values) {
   if (is.object(values)) as.character(values) else as_labels(values, "id")
+}
+
+# paste(labels[[1]][codes[[1]]], labels[[2]][codes[[2]]], ..., sep = "/"), made when first read.
+join_with_slashes <- function(labels, codes) {
+  ends <- rep(c("/", ""), c(length(labels) - 1L, 1L))
+  cpp_join_labels(Map(function(text, end) paste0(enc2utf8(text), end), labels, ends), codes, TRUE)
 }
 
 # trimws() for long vectors that seldom need it.

@@ -60,35 +60,49 @@ view_of_vector <- function(x, states) {
 }
 
 view_of_list <- function(x, states) {
-  model_of <- function(pieces) {
-    for (piece in pieces) {
-      if (length(piece) > 0L) {
-        return(piece)
-      }
+  model <- character()
+  for (piece in x) {
+    if (length(piece) > 0L) {
+      model <- piece
+      break
     }
-    character()
   }
-  model <- model_of(x)
   view <- if (!inherits(model, "integer64")) {
     encode_pieces(x, as_state_vector(model), states, check = TRUE)
   }
-  if (is.null(view)) {
-    pieces <- unify_types(lapply(x, function(item) as_state_vector(item %||% logical())))
-    view <- encode_pieces(pieces, model_of(pieces), states)
-  }
-  c(view, list(id = names(x)))
+  c(view %||% view_of_unlike(x, states), list(id = names(x)))
 }
 
-unify_types <- function(pieces) {
-  informative <- Filter(function(piece) is.factor(piece) || !all(is.na(piece)), pieces)
-  if (length(informative) > 0L && all(vapply(informative, is.factor, NA))) {
-    levels <- unique(unlist(lapply(informative, levels), use.names = FALSE))
-    return(lapply(pieces, function(piece) new_factor(match(as.character(piece), levels), levels)))
+# Vectors that differ in type, or factors that differ in levels. One that is all missing has no say.
+view_of_unlike <- function(x, states) {
+  x <- unclass(x)
+  plain <- !vapply(x, inherits, NA, "factor") | lengths(lapply(x, attr, "dim")) > 1L
+  x[plain] <- lapply(x[plain], function(item) as_state_vector(item %||% logical()))
+  factors <- replace(!plain, plain, vapply(x[plain], is.factor, NA))
+  informative <- Filter(function(piece) !all(is.na(piece)), x[!factors])
+  if (any(factors) && length(informative) == 0L) {
+    x[!factors] <- lapply(x[!factors], as.integer)
+    view <- encode_view(view_of_vector(join_factors(x), states))
+    return(replace(view, "ends", list(cumsum(as.double(lengths(x))))))
   }
-  if (all(vapply(informative, is.numeric, NA))) {
-    return(lapply(pieces, as.double))
+  if (!any(factors) && all(vapply(informative, is.numeric, NA))) {
+    encode_pieces(lapply(x, as.double), double(), states)
+  } else {
+    encode_pieces(lapply(x, as_labels, "x"), character(), states)
   }
-  lapply(pieces, as_labels, "x")
+}
+
+# One factor, with the levels in the order met.
+join_factors <- function(pieces) {
+  each <- lapply(pieces, attr, "levels")
+  labels <- as.character(unlist(each, use.names = FALSE))
+  levels <- unique(labels)
+  # With a plain vector among them, unlist() takes the codes as they are.
+  codes <- unlist(c(list(integer()), pieces), use.names = FALSE)
+  sizes <- lengths(pieces)
+  check_intact(!any(codes < 1L | codes > rep.int(lengths(each), sizes), na.rm = TRUE))
+  first <- cumsum(lengths(each)) - lengths(each)
+  new_factor(match(labels, levels)[codes + rep.int(first, sizes)], levels)
 }
 
 view_of_matrix <- function(x, states) {

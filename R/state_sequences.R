@@ -26,7 +26,14 @@ state_factor <- function(x, positions = NULL) {
 
 # NULL if the sequences have neither ids nor sessions.
 sequence_ids <- function(x) {
-  if (is.null(x$session) || is.null(x$id)) x$id else paste(value_labels(x$id), x$session, sep = "/")
+  if (is.null(x$session) || is.null(x$id)) {
+    return(x$id)
+  }
+  parts <- lapply(list(x$id, x$session), index_values)
+  join_with_slashes(
+    lapply(parts, function(found) value_labels(found$values)),
+    lapply(parts, .subset2, "codes")
+  )
 }
 
 # The ids of the sequences `at`, or their numbers if they have none.
@@ -36,8 +43,11 @@ ids_at <- function(x, at) {
 }
 
 sequence_names <- function(x) {
-  ids <- sequence_ids(x)
-  if (!is.null(ids)) value_labels(ids)
+  if (!is.null(x$session)) {
+    sequence_ids(x)
+  } else if (!is.null(x$id)) {
+    value_labels(x$id)
+  }
 }
 
 # Each observation's place in its sequence.
@@ -91,7 +101,7 @@ sequence_index <- function(x, i) {
   new_state_sequences(list(
     codes = x$codes[positions],
     ends = taken$ends,
-    breaks = if (length(x$breaks) > 0L) which((positions - 1) %in% x$breaks) - 1,
+    breaks = if (length(x$breaks) > 0L) taken$breaks,
     states = x$states,
     id = x$id[at],
     session = x$session[at],

@@ -277,6 +277,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_repeat_labels
+SEXP cpp_repeat_labels(const Rcpp::CharacterVector& labels, double run, double size);
+RcppExport SEXP _fastmarkov_cpp_repeat_labels(SEXP labelsSEXP, SEXP runSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< double >::type run(runSEXP);
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_repeat_labels(labels, run, size));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_join_labels
+Rcpp::RObject cpp_join_labels(SEXP labels, SEXP codes, bool lazily);
+RcppExport SEXP _fastmarkov_cpp_join_labels(SEXP labelsSEXP, SEXP codesSEXP, SEXP lazilySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< bool >::type lazily(lazilySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_join_labels(labels, codes, lazily));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_check_format
 void cpp_check_format(SEXP version);
 RcppExport SEXP _fastmarkov_cpp_check_format(SEXP versionSEXP) {
@@ -478,18 +502,6 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_spells(x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_repeat_labels
-SEXP cpp_repeat_labels(const Rcpp::CharacterVector& labels, double run, double size);
-RcppExport SEXP _fastmarkov_cpp_repeat_labels(SEXP labelsSEXP, SEXP runSEXP, SEXP sizeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type labels(labelsSEXP);
-    Rcpp::traits::input_parameter< double >::type run(runSEXP);
-    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_repeat_labels(labels, run, size));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -943,17 +955,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_join_labels
-Rcpp::RObject cpp_join_labels(SEXP labels, SEXP codes);
-RcppExport SEXP _fastmarkov_cpp_join_labels(SEXP labelsSEXP, SEXP codesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type codes(codesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_join_labels(labels, codes));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_smallest_spacing
 double cpp_smallest_spacing(SEXP time, SEXP ends);
 RcppExport SEXP _fastmarkov_cpp_smallest_spacing(SEXP timeSEXP, SEXP endsSEXP) {
@@ -1139,6 +1140,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_split_sequences", (DL_FUNC) &_fastmarkov_cpp_split_sequences, 2},
     {"_fastmarkov_cpp_label_matrix", (DL_FUNC) &_fastmarkov_cpp_label_matrix, 2},
     {"_fastmarkov_cpp_columns", (DL_FUNC) &_fastmarkov_cpp_columns, 4},
+    {"_fastmarkov_cpp_repeat_labels", (DL_FUNC) &_fastmarkov_cpp_repeat_labels, 3},
+    {"_fastmarkov_cpp_join_labels", (DL_FUNC) &_fastmarkov_cpp_join_labels, 3},
     {"_fastmarkov_cpp_check_format", (DL_FUNC) &_fastmarkov_cpp_check_format, 1},
     {"_fastmarkov_cpp_check_collection", (DL_FUNC) &_fastmarkov_cpp_check_collection, 1},
     {"_fastmarkov_cpp_check_chain", (DL_FUNC) &_fastmarkov_cpp_check_chain, 1},
@@ -1156,7 +1159,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_wet_codes", (DL_FUNC) &_fastmarkov_cpp_wet_codes, 2},
     {"_fastmarkov_cpp_draw_rain", (DL_FUNC) &_fastmarkov_cpp_draw_rain, 7},
     {"_fastmarkov_cpp_spells", (DL_FUNC) &_fastmarkov_cpp_spells, 1},
-    {"_fastmarkov_cpp_repeat_labels", (DL_FUNC) &_fastmarkov_cpp_repeat_labels, 3},
     {"_fastmarkov_cpp_dense_to_rows", (DL_FUNC) &_fastmarkov_cpp_dense_to_rows, 3},
     {"_fastmarkov_cpp_rows_to_dense", (DL_FUNC) &_fastmarkov_cpp_rows_to_dense, 2},
     {"_fastmarkov_cpp_transpose", (DL_FUNC) &_fastmarkov_cpp_transpose, 2},
@@ -1196,7 +1198,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_split_text", (DL_FUNC) &_fastmarkov_cpp_split_text, 4},
     {"_fastmarkov_cpp_rank_text", (DL_FUNC) &_fastmarkov_cpp_rank_text, 1},
     {"_fastmarkov_cpp_labels_at", (DL_FUNC) &_fastmarkov_cpp_labels_at, 3},
-    {"_fastmarkov_cpp_join_labels", (DL_FUNC) &_fastmarkov_cpp_join_labels, 2},
     {"_fastmarkov_cpp_smallest_spacing", (DL_FUNC) &_fastmarkov_cpp_smallest_spacing, 2},
     {"_fastmarkov_cpp_classify_spacing", (DL_FUNC) &_fastmarkov_cpp_classify_spacing, 3},
     {"_fastmarkov_cpp_civil_dates", (DL_FUNC) &_fastmarkov_cpp_civil_dates, 1},
@@ -1215,9 +1216,9 @@ static const R_CallMethodDef CallEntries[] = {
     {NULL, NULL, 0}
 };
 
-void register_repeated_labels(DllInfo* dll);
+void register_lazy_labels(DllInfo* dll);
 RcppExport void R_init_fastmarkov(DllInfo *dll) {
     R_registerRoutines(dll, NULL, CallEntries, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
-    register_repeated_labels(dll);
+    register_lazy_labels(dll);
 }

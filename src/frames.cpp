@@ -36,7 +36,8 @@ Rcpp::RObject cpp_number_observations(SEXP ends, bool owners) {
 }
 
 // The `positions` (from 1) of the first `most` observations of each sequence `at`, and their
-// `ends`. Only what is taken is checked, so that a loop over the sequences takes linear time.
+// `ends` and `breaks`. Only what is taken is checked, so that a loop over the sequences takes
+// linear time.
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_locate_sequences(SEXP x, SEXP at, double most) {
   return run([&](Runtime& runtime) {
@@ -53,11 +54,19 @@ Rcpp::RObject cpp_locate_sequences(SEXP x, SEXP at, double most) {
     }
     runtime.require_memory(12 * taken, "These sequences");
     Rcpp::NumericVector positions = new_doubles(static_cast<Index>(taken));
+    const Span<double> all_breaks = doubles(field(x, "breaks"));
+    std::vector<double> breaks;
     for (Index s = 0, begin = 0; s < chosen.size(); begin = static_cast<Index>(ends[s++])) {
       std::iota(positions.begin() + begin, positions.begin() + static_cast<Index>(ends[s]),
                 first(s) + 1);
+      const double shift = static_cast<double>(begin) - first(s);
+      for (const double* next = std::upper_bound(all_breaks.begin(), all_breaks.end(), first(s));
+           next != all_breaks.end() && *next + shift < ends[s]; ++next) {
+        breaks.push_back(*next + shift);
+      }
     }
-    return Rcpp::List::create(Rcpp::Named("positions") = positions, Rcpp::Named("ends") = ends);
+    return Rcpp::List::create(Rcpp::Named("positions") = positions, Rcpp::Named("ends") = ends,
+                              Rcpp::Named("breaks") = to_doubles(breaks));
   });
 }
 

@@ -103,26 +103,3 @@ Rcpp::RObject cpp_labels_at(SEXP labels, SEXP codes, int first) {
     return result;
   });
 }
-
-// paste0(labels[[1]][codes[[1]]], labels[[2]][codes[[2]]], ...), without those vectors.
-// [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_join_labels(SEXP labels, SEXP codes) {
-  return run([&](Runtime& runtime) {
-    const Index n = Rf_xlength(VECTOR_ELT(codes, 0));
-    std::vector<std::pair<const SEXP*, Span<int>>> parts;
-    for (R_xlen_t p = 0; p < Rf_xlength(labels); ++p) {
-      SEXP part = VECTOR_ELT(labels, p);
-      parts.emplace_back(STRING_PTR_RO(part), indices(VECTOR_ELT(codes, p), Rf_xlength(part)));
-      require_intact(parts.back().second.size() == n);
-    }
-    Rcpp::RObject result(allocate(STRSXP, n));
-    std::string text;
-    for (Index i = 0; i < n; ++i) {
-      text.clear();
-      for (const auto& [strings, places] : parts) text += text_of(strings[places[i] - 1]);
-      SET_STRING_ELT(result, i, as_string(text));
-      if (i % kGrain == 0) runtime.checkpoint();
-    }
-    return result;
-  });
-}

@@ -101,3 +101,33 @@ test_that("tall and wide matrices of any type are read row by row", {
     }
   }
 })
+
+test_that("ids of several columns and sessions are named like plain text", {
+  events <- data.frame(
+    page = "a",
+    site = c("x", "x/y", "x", "\u00e9"),
+    user = c("y/z", "z", "y/z", "z"),
+    t = c(1, 2, 50, 3)
+  )
+  both <- as_state_sequences(events, state = page, id = c(site, user))
+  expect_identical(names(both), c("x/y/z", "x/y/z.1", "\u00e9/z"))
+  visits <- as_state_sequences(events, state = page, id = site, time = t, max_gap = 9)
+  expected <- c("x/1", "x/2", "x/y/1", "\u00e9/1")
+  expect_identical(unserialize(serialize(names(visits), NULL)), expected)
+  changed <- names(visits)
+  changed[2] <- "other"
+  expect_identical(changed, replace(expected, 2, "other"))
+  expect_identical(names(visits)[4:3], expected[4:3])
+})
+
+test_that("factors with their own levels keep their labels, and a subset keeps its gaps", {
+  set.seed(35)
+  text <- replicate(40, sample(c(letters[1:6], NA), sample(0:5, 1), TRUE), simplify = FALSE)
+  found <- as_state_sequences(c(lapply(text, factor), list(NA)))
+  expect_identical(lapply(as.list(found), as.character), c(text, NA_character_))
+
+  events <- data.frame(state = sample(3, 90, TRUE), id = rep(1:3, 30), t = rep(1:30, each = 3))
+  read <- function(rows) quietly(as_state_sequences(rows, state = state, id = id, time = t))
+  events <- events[-sample(90, 15), ]
+  expect_identical(read(events)[2:3], read(events[events$id > 1, ]))
+})
