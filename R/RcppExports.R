@@ -281,8 +281,8 @@ cpp_leading_to <- function(x, targets, stop) {
     .Call(`_fastmarkov_cpp_leading_to`, x, targets, stop)
 }
 
-cpp_propagate <- function(graphs, phase, start, times, column_of, columns, removed) {
-    .Call(`_fastmarkov_cpp_propagate`, graphs, phase, start, times, column_of, columns, removed)
+cpp_propagate <- function(graphs, phase, starts, times, column_of, columns, removed) {
+    .Call(`_fastmarkov_cpp_propagate`, graphs, phase, starts, times, column_of, columns, removed)
 }
 
 cpp_finite_reward <- function(x, reward, steps, discount) {

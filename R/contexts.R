@@ -31,8 +31,7 @@ context_keys <- function(symbols, states) {
 }
 
 context_suffix <- function(keys, states, length) {
-  size <- symbol_base(states)^length
-  keys - floor(keys / size) * size
+  modulo(keys, symbol_base(states)^length)
 }
 
 last_state <- function(keys, states) {

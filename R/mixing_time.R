@@ -47,7 +47,7 @@ mixing_time <- function(chain, epsilon = 0.25, from = NULL) {
     # Single steps, until dense powers would have been cheaper.
     limit <- min(1e12, if (graph$nodes <= 5000L) graph$nodes^3 + 1e5) %/%
       (length(graph$rows$to) + 20)
-    time <- cpp_steps_to_law(list(graph), start, law, epsilon, limit)
+    time <- cpp_steps_to_law(list(graph), vector_as_row(start), law, epsilon, limit)
     if (!is.na(time)) {
       return(time)
     }

@@ -8,14 +8,14 @@ passage_distribution <- function(chain, from = NULL, target, steps) {
     check_memory(80 * steps, "This distribution")
     steps <- as.double(seq_len(steps))
   }
-  mass <- start_distribution(chain, from)
+  mass <- vector_as_row(start_distribution(chain, from))
   # The first step is taken apart, because a start in the target has not yet arrived.
-  mass <- forecast(list(chain), list(graph), NULL, mass, 1, seq_along(mass), length(mass))[1L, ]
+  mass <- forecast(list(chain), list(graph), NULL, mass, 1, seq_along(target), length(target))
   arrivals <- forecast(
     list(chain),
     list(graph),
     NULL,
-    mass,
+    vector_as_row(mass),
     steps - 1,
     as.integer(target),
     1L,

@@ -190,7 +190,8 @@ node_traffic <- function(chain, graph) {
   mass <- start_distribution(chain, NULL)
   graph$rows <- replace_rows(graph$rows, chain$unknown, unit_rows(chain$unknown))
   nodes <- seq_len(graph$nodes)
-  colSums(forecast(list(chain), list(graph), NULL, mass, c(0, 1, 2, 5, 10, 19), nodes, graph$nodes))
+  steps <- c(0, 1, 2, 5, 10, 19)
+  colSums(forecast(list(chain), list(graph), NULL, vector_as_row(mass), steps, nodes, graph$nodes))
 }
 
 busiest_connected <- function(chain, graph, nodes, count) {

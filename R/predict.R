@@ -62,32 +62,36 @@ predict.markov_chain <- function(
     if (!is.null(detail)) alike <- pair_codes(alike, as.double(detail))
   }
   check_memory(24 * length(alike) * length(steps) * length(first$states), "These predictions")
-  one_step <- is.null(attr(object, "rule")) && identical(steps, 1) && all(cases$missing == 0)
   leaders <- replace(integer(max(alike)), alike, seq_along(alike))
-  forecasts <- if (one_step) {
-    next_state_matrix(first, cases$node[leaders])
+  cases <- lapply(cases, `[`, leaders)
+  forecasts <- if (kind == "none" && identical(steps, 1) && all(cases$missing == 0)) {
+    next_state_matrix(first, cases$node)
   } else {
-    graphs <- chain_graphs(chains)
-    do.call(
-      rbind,
-      lapply_with_progress(leaders, function(i) {
-        ahead <- steps + cases$missing[i]
-        phase <- future_phases(object, max(ahead), start %||% origin[i], season)$phase
-        forecast(
-          chains,
-          graphs,
-          phase,
-          replace(numeric(node_count(first)), cases$node[i], 1),
-          ahead
-        )
-      })
-    )
+    forecast_cases(chains, cases, steps, function(ahead, at) {
+      future_phases(object, ahead, start, season, if (is.null(start)) origin[leaders[at]])$phase
+    })
   }
   prediction_frame(ids_at(view, seq_along(alike)), steps, forecasts, first$states, alike)
 }
 
-#' @export
 predict.markov_schedule <- predict.markov_chain
+
+# For each step, a row for each case. `phases(steps, at)` gives the phases of the cases `at`.
+forecast_cases <- function(chains, cases, steps, phases) {
+  graphs <- chain_graphs(chains)
+  # Each case of a schedule has its own phases, so they go in batches.
+  batch <- seq_along(cases$node) %/% if (length(chains) > 1L) ceiling(1e6 / max(steps)) else Inf
+  groups <- split(seq_along(batch), pair_codes(batch + 1, cases$missing))
+  parts <- lapply_with_progress(groups, function(at) {
+    ahead <- steps + cases$missing[at[1L]]
+    forecast(chains, graphs, phases(max(ahead), at), unit_rows(cases$node[at]), ahead)
+  })
+  if (length(parts) == 1L) {
+    return(parts[[1L]])
+  }
+  places <- unlist(lapply(groups, outer, (seq_along(steps) - 1L) * length(cases$node), "+"))
+  do.call(rbind, parts)[order(places), , drop = FALSE]
+}
 
 next_state_matrix <- function(chain, nodes) {
   if (any(nodes %in% chain$unknown)) {
@@ -116,10 +120,10 @@ steps_into <- function(view, position) {
   step_codes(view)[position] * (sequence_positions(view)[position] > 1L)
 }
 
-# `forecasts` has a row for each step of each distinct forecast, and `alike` says which each id has.
+# For each step, `forecasts` has a row for each distinct case. `alike` says which each id is.
 prediction_frame <- function(id, steps, forecasts, states, alike = 1L) {
   each <- function(x) if (length(steps) == 1L) x else rep(x, each = length(steps))
-  rows <- each(alike - 1L) * length(steps) + seq_along(steps)
+  rows <- each(alike) + (seq_along(steps) - 1L) * max(alike)
   keys <- list(id = each(id), step = rep.int(steps, length(id)))
   keyed_frame(keys, cpp_columns(forecasts, length(states), FALSE, rows), states)
 }

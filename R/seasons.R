@@ -139,7 +139,8 @@ observed_phases <- function(model, view, x, season) {
 }
 
 # The `phase`, and any `time`, of positions 0 to `steps`. `start` is a date, or the steps so far.
-future_phases <- function(model, steps, start, season) {
+# `origins` are several such starts, already checked, whose positions come one after another.
+future_phases <- function(model, steps, start, season, origins = NULL) {
   rule <- attr(model, "rule")
   if (!identical(rule$season, "column") && !is.null(season)) {
     abort("`season` is only for a schedule whose seasons came from a column.")
@@ -153,10 +154,11 @@ future_phases <- function(model, steps, start, season) {
   if (!is.finite(steps)) {
     abort("A schedule needs `steps`.")
   }
-  check_memory(60 * steps, "A season for each step")
+  check_memory(60 * steps * max(1L, length(origins)), "A season for each step")
   if (rule$season == "step") {
-    done <- if (is.numeric(start)) check_whole(start, "start", max = 1e9) else 0
-    return(list(phase = c(1L, step_phases(model, as.integer(done) + seq_len(steps)))))
+    done <- origins %||% if (is.numeric(start)) check_whole(start, "start", max = 1e9) else 0
+    phase <- step_phases(model, rep(as.integer(done), each = steps) + seq_len(steps))
+    return(list(phase = c(rbind(1L, matrix(phase, steps, length(done))))))
   }
   if (rule$season == "column") {
     phase <- season_phases(model, season)
@@ -168,13 +170,16 @@ future_phases <- function(model, steps, start, season) {
   if (identical(rule$step, "any")) {
     abort("This schedule was fitted to events, so its steps have no dates.")
   }
-  origin <- read_date(start, "start")
+  origin <- origins %||% read_date(start, "start")
   if (is.numeric(rule$step) && !identical(class(origin), class(rule$origin))) {
     origin <- if (inherits(origin, "Date")) {
       as.POSIXct(format(origin), attr(rule$origin, "tzone")[1L] %||% "")
     } else {
       .Date(local_days(origin))
     }
+  }
+  if (length(origin) > 1L) {
+    origin <- rep(origin, each = steps + 1)
   }
   time <- advance_time(origin, 0:steps, rule$step)
   list(phase = calendar_codes(time, rule$season), time = time, step = rule$step)

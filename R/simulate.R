@@ -102,7 +102,7 @@ check_walkable <- function(chains, phase, sources, stop, steps) {
     stop <- flag_states(first, graph, first$states[stop], "until")
   }
   if (!is.null(phase)) {
-    mass <- replace(numeric(graph$nodes), sources, 1)
+    mass <- vector_as_row(replace(numeric(graph$nodes), sources, 1))
     return(forecast(
       chains,
       chain_graphs(chains),

@@ -17,32 +17,44 @@ spell_distribution <- function(model, state = NULL, max_length = 30) {
     abort("`state` is empty.")
   }
   lengths <- as.double(seq_len(check_whole(max_length, "max_length", min = 1, max = 1e7)))
-  whole <- if (inherits(model, "markov_schedule")) {
-    unroll_schedule(model)
-  } else {
+  chances <- if (inherits(model, "markov_schedule")) {
+    spell_chances(unroll_schedule(model), chain, states, lengths)
+  } else if (chain$order > 1L) {
     graph <- chain_graph(chain)
-    # With no memory, every spell of a state starts alike, so the long run is not needed.
-    list(graph = graph, mass = if (chain$order > 1L) unique_law(chain, graph)$mass)
+    spell_chances(list(graph = graph, mass = unique_law(chain, graph)$mass), chain, states, lengths)
+  } else {
+    geometric_chances(chain, states, lengths)
   }
+  new_data_frame(list(
+    state = rep(chain$states[states], each = length(lengths)),
+    length = rep(as.integer(lengths), length(states)),
+    probability = chances
+  ))
+}
+
+# The chance of leaving is summed, since one minus that of staying can lose all its digits.
+geometric_chances <- function(chain, states, lengths) {
+  rows <- explicit_rows(chain, states)
+  stays <- rows$to == rep.int(states - 1L, row_degrees(rows))
+  stay <- cpp_row_sums(keep_entries(rows, stays))
+  leave <- replace(cpp_row_sums(keep_entries(rows, !stays)), empty_rows(rows), NA)
+  rep(stay, each = length(lengths))^(lengths - 1) * rep(leave, each = length(lengths))
+}
+
+# Spells start as they do in the long run, which is the `mass` of `whole` on its `graph`.
+spell_chances <- function(whole, chain, states, lengths) {
   nodes <- seq_len(whole$graph$nodes)
   state_of <- rep_len(node_states(chain), length(nodes))
-  move <- function(mass, steps, ...) cpp_propagate(list(whole$graph), NULL, mass, steps, ...)$mass
-  chances <- lapply(states, function(own) {
+  move <- function(mass, steps, ...) {
+    cpp_propagate(list(whole$graph), NULL, vector_as_row(mass), steps, ...)$mass
+  }
+  unlist(lapply(states, function(own) {
     inside <- state_of == own
-    entering <- if (is.null(whole$mass)) {
-      inside & !own %in% chain$unknown
-    } else {
-      inside * move(whole$mass[nodes] * !inside, 1, nodes, length(nodes), NULL)[1L, ]
-    }
+    entering <- inside * move(whole$mass[nodes] * !inside, 1, nodes, length(nodes), NULL)[1L, ]
     if (sum(entering) == 0) {
       lengths * NA
     } else {
       move(entering / sum(entering), lengths, as.integer(!inside), 1L, which(!inside))
     }
-  })
-  new_data_frame(list(
-    state = rep(chain$states[states], each = length(lengths)),
-    length = rep(as.integer(lengths), length(states)),
-    probability = unlist(chances)
-  ))
+  }))
 }

@@ -145,7 +145,7 @@ infer_spacing <- function(view) {
   )
 }
 
-# The times `ahead` steps after `origin`, a vector of the same length or one time.
+# The times `ahead` steps after `origin`. Both are recycled.
 advance_time <- function(origin, ahead, step) {
   if (!is.character(step)) {
     return(origin + ahead * step)
@@ -156,7 +156,7 @@ advance_time <- function(origin, ahead, step) {
   } else if (step == "weekday") {
     number <- period_number(origin, step) + ahead
     if (anyNA(number)) {
-      abort_weekend(origin[1L])
+      abort_weekend(origin[is.na(number)][1L])
     }
     number + 2 * floor(number / 5) - 3
   } else {

@@ -54,6 +54,11 @@ new_factor <- function(codes, levels) {
   codes
 }
 
+# Exact if `size` is a power of two, and far quicker than `%%`.
+modulo <- function(x, size) {
+  x - floor(x / size) * size
+}
+
 # Differences from the previous element, with 0 before the first.
 increments <- function(x) {
   cpp_increments(x)

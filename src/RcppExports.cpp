@@ -833,18 +833,18 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_propagate
-Rcpp::RObject cpp_propagate(SEXP graphs, SEXP phase, SEXP start, SEXP times, SEXP column_of, int columns, SEXP removed);
-RcppExport SEXP _fastmarkov_cpp_propagate(SEXP graphsSEXP, SEXP phaseSEXP, SEXP startSEXP, SEXP timesSEXP, SEXP column_ofSEXP, SEXP columnsSEXP, SEXP removedSEXP) {
+Rcpp::RObject cpp_propagate(SEXP graphs, SEXP phase, SEXP starts, SEXP times, SEXP column_of, int columns, SEXP removed);
+RcppExport SEXP _fastmarkov_cpp_propagate(SEXP graphsSEXP, SEXP phaseSEXP, SEXP startsSEXP, SEXP timesSEXP, SEXP column_ofSEXP, SEXP columnsSEXP, SEXP removedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type graphs(graphsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type phase(phaseSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type starts(startsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type times(timesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type column_of(column_ofSEXP);
     Rcpp::traits::input_parameter< int >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type removed(removedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_propagate(graphs, phase, start, times, column_of, columns, removed));
+    rcpp_result_gen = Rcpp::wrap(cpp_propagate(graphs, phase, starts, times, column_of, columns, removed));
     return rcpp_result_gen;
 END_RCPP
 }

@@ -48,34 +48,52 @@ Rcpp::RObject cpp_leading_to(SEXP x, SEXP targets, SEXP stop) {
   });
 }
 
-// The mass in each of `columns` groups of nodes (`column_of`, 0 for none) at ascending `times`.
+// The mass in each of `columns` groups of nodes (`column_of`, 0 for none): for each of the
+// ascending `times`, a row for each of `starts`. The starts share `phase`, or each has a stretch of
+// it.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_propagate(SEXP graphs, SEXP phase, SEXP start, SEXP times, SEXP column_of,
+Rcpp::RObject cpp_propagate(SEXP graphs, SEXP phase, SEXP starts, SEXP times, SEXP column_of,
                             int columns, SEXP removed) {
   return run([&](Runtime& runtime) {
     const Span<double> when = doubles(times);
-    const double last = when[when.size() - 1];
-    const Schedule schedule = as_schedule(graphs, phase, static_cast<Index>(last) + 1, &runtime);
+    const Index positions = static_cast<Index>(when[when.size() - 1]) + 1;
+    const Schedule schedule = as_schedule(graphs, phase, positions, &runtime);
     const int nodes = schedule.models[0].nodes();
+    const Rows from = as_rows(starts, nodes, &runtime);
+    const Index stretch = schedule.phase.size() / positions == from.count ? positions : 0;
     const Span<int> column = integers(column_of);
-    require_intact(
-        doubles(start).size() == nodes && column.size() == nodes &&
-        std::all_of(column.begin(), column.end(), [=](int c) { return c >= 0 && c <= columns; }));
-    runtime.require_memory(16.0 * static_cast<double>(when.size()) * columns,
+    require_intact(column.size() == nodes && std::all_of(column.begin(), column.end(), [=](int c) {
+                     return c >= 0 && c <= columns;
+                   }));
+    const Index height = when.size() * from.count;
+    runtime.require_memory(16.0 * static_cast<double>(height) * columns,
                            "A probability for each state and step");
-    Rcpp::NumericMatrix result(static_cast<int>(when.size()), columns);
-    Propagation propagation(schedule, doubles(start), runtime);
+    require_few_entries(static_cast<double>(height));
+    Rcpp::NumericMatrix result(static_cast<int>(height), columns);
     const Span<int> dropped = indices(removed, nodes);
-    runtime.expect(last);
-    int unknown = -1;
-    for (Index t = 0; t < when.size() && unknown < 0; ++t) {
-      unknown = propagation.advance_to(static_cast<Index>(when[t]), dropped);
-      for (int i = 0; i < nodes; ++i) {
-        if (column[i] > 0) result[t + (column[i] - 1) * when.size()] += propagation.mass()[i];
+    // For each start, the unknown row that stopped it and its phase, from 1.
+    std::vector<std::pair<int, int>> stops(from.count);
+    const auto follow = [&, out = result.begin()](Propagation& propagation, int s) {
+      propagation.begin(from, s, s * stretch);
+      for (Index t = 0; t < when.size() && stops[s].first == 0; ++t) {
+        const int unknown = propagation.advance_to(static_cast<Index>(when[t]), dropped);
+        if (unknown >= 0) stops[s] = {unknown + 1, propagation.phase() + 1};
+        for (int i = 0; i < nodes; ++i) {
+          const double mass = propagation.mass()[i];
+          if (mass > 0 && column[i] > 0) out[t * from.count + s + (column[i] - 1) * height] += mass;
+        }
       }
-    }
-    return Rcpp::List::create(Rcpp::Named("mass") = result, Rcpp::Named("unknown") = unknown + 1,
-                              Rcpp::Named("time") = static_cast<double>(propagation.time()));
+    };
+    runtime.expect(static_cast<double>(positions) * from.count);
+    runtime.parallel_ranges(from.count, std::max(8, from.count / 16),
+                            [&](Index first, Index last, int) {
+                              Propagation propagation(schedule, runtime);
+                              for (Index s = first; s < last; ++s)
+                                follow(propagation, static_cast<int>(s));
+                            });
+    const auto [unknown, at] = *std::max_element(stops.begin(), stops.end());
+    return Rcpp::List::create(Rcpp::Named("mass") = result, Rcpp::Named("unknown") = unknown,
+                              Rcpp::Named("phase") = at);
   });
 }
 
@@ -123,9 +141,10 @@ Rcpp::RObject cpp_steps_to_law(SEXP graphs, SEXP start, SEXP law, double epsilon
   return run([&](Runtime& runtime) {
     const Schedule schedule = as_schedule(graphs, R_NilValue, 0, &runtime);
     const Span<double> goal = doubles(law);
-    require_intact(goal.size() == schedule.models[0].nodes() &&
-                   doubles(start).size() == goal.size());
-    Propagation propagation(schedule, doubles(start), runtime);
+    const Rows from = as_rows(start, schedule.models[0].nodes(), &runtime);
+    require_intact(goal.size() == schedule.models[0].nodes() && from.count == 1);
+    Propagation propagation(schedule, runtime);
+    propagation.begin(from, 0);
     while (total_variation(propagation.mass().data(), goal.data, goal.size()) > epsilon) {
       if (static_cast<double>(propagation.time()) >= limit) return Rf_ScalarReal(NA_REAL);
       propagation.advance_to(propagation.time() + 1, {});

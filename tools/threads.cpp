@@ -76,8 +76,9 @@ void analyse(int n, int degree, int reach, Engine& engine) {
   const Classes classes(rows.view(), runtime);
   for (const bool relative : {false, true})
     stationary_laws(schedule.models[0], classes, relative, engine);
-  const std::vector<double> start(n, 1.0 / n);
-  Propagation(schedule, start, runtime).advance_to(3, {});
+  Propagation propagation(schedule, runtime);
+  propagation.begin(rows.view(), 0);
+  propagation.advance_to(3, {});
   if (n < 1000) passage_times(rows.view(), std::vector<double>(Index{n} * n).data(), engine);
   std::vector<double> values(rows.view().entries());
   next_state_entropies(schedule.models[0], values.data(), runtime);

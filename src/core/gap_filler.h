@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model.h"
+#include "propagate.h"
 #include "random.h"
 
 namespace fastmarkov {
@@ -73,10 +73,34 @@ class GapFiller {
     layers_.assign(1, 0);
   }
 
+  const Model& model_at(Index position) const {
+    return schedule_.models[schedule_.phase_at(position)];
+  }
+
+  // Whether one step of the whole chain is quicker than following each move out of `layer`.
+  bool is_wide(Index layer) const {
+    if (!model_.contexts.empty() || codes_[origin_ + layer + 1] != kMissingInt) return false;
+    const Model& model = model_at(origin_ + layer + 1);
+    Index moves = model.has_hub() ? layer_size(layer) * model.rows.degree(model.nodes()) : 0;
+    for (Index e = layers_[layer]; e < layers_[layer + 1]; ++e)
+      moves += model.rows.degree(entries_[e].node);
+    return 4 * moves > model.rows.entries() + model.nodes();
+  }
+
+  // Puts one `part` of a layer's entries in `whole_`, and gives the step into `position`.
+  Stepper spread_out(Index layer, double Entry::*part, Index position) {
+    whole_.assign(model_.nodes() + 1, 0.0);
+    stepped_.resize(whole_.size());
+    for (Index e = layers_[layer]; e < layers_[layer + 1]; ++e)
+      whole_[entries_[e].node] = entries_[e].*part;
+    if (model_at(position).rows.entries() > 4096) runtime_.checkpoint();
+    return {model_at(position).rows, model_at(position).has_hub(), runtime_};
+  }
+
   // Calls visit(next node, probability) for each move from `node` that agrees with `position`.
   template <class Visit>
   void for_each_move(int node, Index position, const Visit& visit) const {
-    const Model& model = schedule_.models[schedule_.phase_at(position)];
+    const Model& model = model_at(position);
     const auto move = [&](int state, double p) {
       if (p > 0) visit(model.advance(node, state), p);
     };
@@ -99,13 +123,23 @@ class GapFiller {
       }
       return true;
     }
-    for (Index e = layers_[layers_.size() - 2]; e < layers_.back(); ++e) {
+    const Index previous = length(layers_) - 2;
+    const bool wide = is_wide(previous);
+    for (Index e = layers_[previous]; e < layers_.back(); ++e) {
       const Entry from = entries_[e];
-      if (schedule_.models[schedule_.phase_at(position)].rows.degree(from.node) == 0) {
+      if (model_at(position).rows.degree(from.node) == 0) {
         unknown_node = from.node;
         return false;
       }
+      if (wide) continue;
       for_each_move(from.node, position, [&](int node, double p) { add(node, from.forward * p); });
+    }
+    if (wide) {
+      Stepper stepper = spread_out(previous, &Entry::forward, position);
+      stepper.forward(whole_.data(), stepped_.data());
+      for (int node = 0; node < model_.nodes(); ++node) {
+        if (stepped_[node] > 0) add(node, stepped_[node]);
+      }
     }
     runtime_.require_memory(48.0 * static_cast<double>(entries_.size()), kWhat);
     return true;
@@ -126,7 +160,6 @@ class GapFiller {
     const Index layers = length(layers_) - 1;
     rows_done_ += std::count(codes_ + origin_, codes_ + origin_ + layers, kMissingInt);
     Index row = rows_done_;
-    std::vector<std::pair<Index, int>> draws;
     for (Index layer = layers - 1; layer >= 0; --layer) {
       if (layer + 1 < layers) pull_back(layer);
       Entry* first = &entries_[layers_[layer]];
@@ -137,17 +170,23 @@ class GapFiller {
       const bool missing = codes_[origin_ + layer] == kMissingInt;
       if (chances_ == nullptr) {
         const int node = last - first == 1 ? first->node : keep_one(first, last);
-        if (missing) draws.emplace_back(origin_ + layer, model_.state_of(node) + 1);
+        if (missing) codes_[origin_ + layer] = model_.state_of(node) + 1;
       } else if (missing) {
         double* chances = chances_ + --row * model_.states;
         for (Entry* e = first; e != last; ++e)
           chances[model_.state_of(e->node)] += e->forward * e->backward;
       }
     }
-    for (const auto& [position, code] : draws) codes_[position] = code;
   }
 
   void pull_back(Index layer) {
+    if (is_wide(layer)) {
+      Stepper stepper = spread_out(layer + 1, &Entry::backward, origin_ + layer + 1);
+      stepper.backward(whole_.data(), stepped_.data());
+      for (Index e = layers_[layer]; e < layers_[layer + 1]; ++e)
+        entries_[e].backward = stepped_[entries_[e].node];
+      return;
+    }
     for (Index e = layers_[layer + 1]; e < layers_[layer + 2]; ++e) slot_[entries_[e].node] = e;
     for (Index e = layers_[layer]; e < layers_[layer + 1]; ++e) {
       double total = 0;
@@ -181,6 +220,8 @@ class GapFiller {
   std::vector<Index> slot_;
   std::vector<Entry> entries_;
   std::vector<Index> layers_;  // Where each position's entries start, from `origin_` on.
+  Buffer<double> whole_;
+  Buffer<double> stepped_;
   Index origin_ = 0;
   Index rows_done_ = 0;
 };

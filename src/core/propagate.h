@@ -78,9 +78,7 @@ class Stepper {
 // A distribution over nodes, moved on step by step. Mass on an unknown row stops it.
 class Propagation {
  public:
-  Propagation(const Schedule& graphs, Span<double> start, Runtime& runtime)
-      : graphs_(graphs), runtime_(runtime), x_(start.begin(), start.end()), y_(start.size() + 1) {
-    x_.push_back(0);
+  Propagation(const Schedule& graphs, Runtime& runtime) : graphs_(graphs), runtime_(runtime) {
     for (const Model& graph : graphs.models) {
       steppers_.emplace_back(graph.rows, graph.has_hub(), runtime);
       std::vector<int>& unknown = unknown_.emplace_back();
@@ -90,14 +88,25 @@ class Propagation {
     }
   }
 
+  // Goes to time 0, with a row of `starts` as its mass. Its phases are those from `first_phase` on.
+  void begin(const Rows& starts, int row, Index first_phase = 0) {
+    x_.assign(graphs_.models[0].nodes() + 1, 0.0);
+    y_.resize(x_.size());
+    for (int e = starts.start[row]; e < starts.start[row + 1]; ++e)
+      x_[starts.to[e]] = starts.value[e];
+    first_phase_ = first_phase;
+    time_ = told_ = 0;
+  }
+
   const Buffer<double>& mass() const { return x_; }
   Index time() const { return time_; }
+  int phase() const { return graphs_.phase_at(first_phase_ + time_); }
 
   // Moves to `time`, dropping what lies on `removed` before each step.
   // Returns the unknown row that is in the way, or -1.
   int advance_to(Index time, Span<int> removed) {
     while (time_ < time) {
-      const int phase = graphs_.phase_at(++time_);
+      const int phase = graphs_.phase_at(first_phase_ + ++time_);
       for (const int node : removed) x_[node - 1] = 0;
       for (const int node : unknown_[phase]) {
         if (x_[node] > 0) return node;
@@ -120,6 +129,7 @@ class Propagation {
   Buffer<double> y_;
   std::vector<Stepper> steppers_;
   std::vector<std::vector<int>> unknown_;
+  Index first_phase_ = 0;
   Index time_ = 0;
   Index told_ = 0;
 };

@@ -78,3 +78,64 @@ test_that("new data are read in the fit's step, and open as the record does on t
     tolerance = 1e-3
   )
 })
+
+test_that("far forecasts from many starts agree with plain powers", {
+  set.seed(31)
+  p <- 1e-4 * random_matrix(30) + (1 - 1e-4) * diag(30)
+  chain <- markov_chain(p)
+  parts <- eigen(p)
+  power <- function(n) Re(parts$vectors %*% (parts$values^n * solve(parts$vectors)))
+  last <- sample(30, 40, TRUE)
+  missed <- rep(0:1, 20)
+  cases <- cbind(last, ifelse(missed == 0, last, NA))
+  for (steps in list(2, c(5000, 0, 12345, 5000), 1000 * 1:9)) {
+    expected <- do.call(
+      rbind,
+      Map(
+        function(from, n) power(n)[from, ],
+        rep(last, each = length(steps)),
+        outer(steps, missed, "+")
+      )
+    )
+    found <- predict(chain, cases, steps = steps)
+    expect_equal(unname(as.matrix(found[-(1:2)])), expected, tolerance = 1e-9)
+  }
+})
+
+test_that("each case of a schedule is forecast from its own date", {
+  set.seed(32)
+  months <- replicate(12, random_matrix(3), simplify = FALSE)
+  schedule <- markov_schedule(months, "month")
+  cases <- data.frame(id = 1:50, state = sample(3, 50, TRUE), day = .Date(sample(900, 50)))
+  found <- predict(schedule, cases, state = state, id = id, time = day, steps = c(40, 3))
+  expected <- vapply(
+    seq_len(nrow(found)),
+    function(i) {
+      case <- cases[found$id[i], ]
+      ahead <- months[as.POSIXlt(case$day + seq_len(found$step[i]))$mon + 1]
+      Reduce(`%*%`, ahead)[case$state, ]
+    },
+    numeric(3)
+  )
+  expect_equal(unname(as.matrix(found[-(1:2)])), t(expected))
+})
+
+test_that("a gap among many states is filled as matrix products say", {
+  set.seed(33)
+  for (prior in c(0, 0.5)) {
+    fit <- fit_chain(sample(60, 3000, TRUE), prior = prior)
+    p <- unname(as.matrix(fit))
+    x <- c(4, NA, NA, NA, 9)
+    expected <- rbind(
+      p[4, ] * (p %*% p %*% p)[, 9],
+      (p %*% p)[4, ] * (p %*% p)[, 9],
+      (p %*% p %*% p)[4, ] * p[, 9]
+    )
+    expected <- proportions(expected, 1)
+    expect_equal(unname(as.matrix(fill_gaps(fit, x, type = "probability")[-(1:2)])), expected)
+    drawn <- as.matrix(fill_gaps(fit, rep(list(x), 3000)))
+    storage.mode(drawn) <- "integer"
+    expect_true(all(p[cbind(c(drawn[, -5]), c(drawn[, -1]))] > 0))
+    expect_gt(stats::chisq.test(tabulate(drawn[, 3], 60), p = expected[2, ])$p.value, 1e-3)
+  }
+})
