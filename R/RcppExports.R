@@ -357,6 +357,10 @@ cpp_read_iso <- function(text) {
     .Call(`_fastmarkov_cpp_read_iso`, text)
 }
 
+cpp_tridiagonal_eigenvalues <- function(x, ranks) {
+    .Call(`_fastmarkov_cpp_tridiagonal_eigenvalues`, x, ranks)
+}
+
 cpp_increments <- function(x) {
     .Call(`_fastmarkov_cpp_increments`, x)
 }

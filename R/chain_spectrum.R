@@ -5,9 +5,9 @@
 #' classes or a periodic one, and up to 2,000 states keeps its digits however weakly blocks are
 #' joined. A gap too small to resolve is an error.
 #'
-#' Large chains use RSpectra. Eigenvalues have the accuracy of LAPACK or ARPACK, with no proved
-#' bound; a large chain whose second eigenvalue is one of a crowd takes seconds. Above order 1 they
-#' are those of the chain on contexts.
+#' Large chains use RSpectra, or bisection for a walk on a line. Eigenvalues have the accuracy of
+#' LAPACK or ARPACK, with no proved bound; a large chain whose second eigenvalue is one of a crowd
+#' takes seconds. Above order 1 they are those of the chain on contexts.
 #'
 #' @inheritParams transition_matrix
 #' @param n How many eigenvalues: by default all of up to 1,000, else 6.

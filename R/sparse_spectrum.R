@@ -3,8 +3,12 @@
 # Each way gives NULL if it fails, and the next is tried.
 sparse_spectrum <- function(graph, n, symmetric) {
   size <- graph$nodes
+  # A tuned BLAS steps a full matrix twice as fast as the rows can.
+  full <- length(graph$rows$to) > size^2 / 2 && row_count(graph$rows) == size && cpp_has_fast_blas()
+  dense <- if (full) cpp_rows_to_dense(graph$rows, size)
   search <- function(restarts, spare = 0L) {
-    leading_eigenvalues(function(x) cpp_step(graph, x), size, n, symmetric, restarts, spare)$values
+    step <- function(x) cpp_step(graph, x)
+    leading_eigenvalues(step, size, n, symmetric, restarts, spare, dense = dense)$values
   }
   whole <- function() {
     if (size <= 2000L) {
@@ -12,8 +16,11 @@ sparse_spectrum <- function(graph, n, symmetric) {
     }
   }
   values <- if (symmetric) {
-    search(30L) %||%
-      (if (!cpp_looks_tangled(graph)) end_eigenvalues(graph, n)) %||%
+    # A large line or grid mixes too slowly for a direct search, and is cheap to factorise.
+    factorable <- !cpp_looks_tangled(graph)
+    line_eigenvalues(graph, n) %||%
+      (if (!factorable || size < 10000L) search(30L)) %||%
+      (if (factorable) end_eigenvalues(graph, n)) %||%
       whole() %||%
       search(1000L)
   } else {
@@ -31,7 +38,17 @@ sparse_spectrum <- function(graph, n, symmetric) {
 # `vectors`, a `basis` of their space. NULL if they and `spare` more do not converge.
 # One start vector sees one copy of a repeated eigenvalue, so what is found is projected out and the
 # search is repeated. The largest is never repeated, so two need no second search.
-leading_eigenvalues <- function(step, size, n, symmetric, restarts, spare = 0L, vectors = FALSE) {
+# `dense`, if given, is the same operator as a matrix.
+leading_eigenvalues <- function(
+  step,
+  size,
+  n,
+  symmetric,
+  restarts,
+  spare = 0L,
+  vectors = FALSE,
+  dense = NULL
+) {
   solver <- if (symmetric) RSpectra::eigs_sym else RSpectra::eigs
   values <- basis <- NULL
   project <- function(x) if (is.null(basis)) x else x - drop(basis %*% crossprod(basis, x))
@@ -42,15 +59,13 @@ leading_eigenvalues <- function(step, size, n, symmetric, restarts, spare = 0L, 
       ncv = max(2 * wanted + 1 + 2 * spare, 20),
       maxitr = restarts
     )
+    operator <- function(x, ...) project(step(project(x)))
     if (search > 1L) {
       options$initvec <- project(with_seed(search, stats::rnorm(size)))
+    } else if (!is.null(dense)) {
+      operator <- dense
     }
-    found <- suppressWarnings(solver(
-      function(x, ...) project(step(project(x))),
-      wanted,
-      n = size,
-      opts = options
-    ))
+    found <- suppressWarnings(solver(operator, wanted, n = size, opts = options))
     if (found$nconv < wanted) {
       return(NULL)
     }
@@ -99,6 +114,15 @@ longest_stride <- function(graph) {
   change <- cpp_step(graph, x) - x
   rate <- sqrt(sum(cpp_step(graph, change, steps = 2L)^2) / sum(cpp_step(graph, change)^2))
   max(1L, Filter(function(stride) isTRUE(rate^stride > 1e-4), c(3L, 5L, 7L, 11L)))
+}
+
+# The largest eigenvalues of a walk on a line; NULL for any other graph.
+line_eigenvalues <- function(graph, n) {
+  top <- cpp_tridiagonal_eigenvalues(graph$rows, graph$nodes + 1L - seq_len(n))
+  if (!is.null(top) && smallest_eigenvalue_bound(graph) <= -min(top)) {
+    return(c(top, cpp_tridiagonal_eigenvalues(graph$rows, seq_len(n))))
+  }
+  top
 }
 
 # Eigenvalues crowded at the ends of [-1, 1], as those of the inverses of 1 - x and 1 + x.

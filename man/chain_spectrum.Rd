@@ -24,9 +24,9 @@ classes or a periodic one, and up to 2,000 states keeps its digits however weakl
 joined. A gap too small to resolve is an error.
 }
 \details{
-Large chains use RSpectra. Eigenvalues have the accuracy of LAPACK or ARPACK, with no proved
-bound; a large chain whose second eigenvalue is one of a crowd takes seconds. Above order 1 they
-are those of the chain on contexts.
+Large chains use RSpectra, or bisection for a walk on a line. Eigenvalues have the accuracy of
+LAPACK or ARPACK, with no proved bound; a large chain whose second eigenvalue is one of a crowd
+takes seconds. Above order 1 they are those of the chain on contexts.
 }
 \examples{
 weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))

@@ -1051,6 +1051,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_tridiagonal_eigenvalues
+Rcpp::RObject cpp_tridiagonal_eigenvalues(SEXP x, SEXP ranks);
+RcppExport SEXP _fastmarkov_cpp_tridiagonal_eigenvalues(SEXP xSEXP, SEXP ranksSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type ranks(ranksSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tridiagonal_eigenvalues(x, ranks));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_increments
 Rcpp::NumericVector cpp_increments(const Rcpp::NumericVector& x);
 RcppExport SEXP _fastmarkov_cpp_increments(SEXP xSEXP) {
@@ -1207,6 +1218,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_days_from_civil", (DL_FUNC) &_fastmarkov_cpp_days_from_civil, 3},
     {"_fastmarkov_cpp_days_from_number", (DL_FUNC) &_fastmarkov_cpp_days_from_number, 1},
     {"_fastmarkov_cpp_read_iso", (DL_FUNC) &_fastmarkov_cpp_read_iso, 1},
+    {"_fastmarkov_cpp_tridiagonal_eigenvalues", (DL_FUNC) &_fastmarkov_cpp_tridiagonal_eigenvalues, 2},
     {"_fastmarkov_cpp_increments", (DL_FUNC) &_fastmarkov_cpp_increments, 1},
     {"_fastmarkov_cpp_row_by_row", (DL_FUNC) &_fastmarkov_cpp_row_by_row, 2},
     {"_fastmarkov_cpp_sum_by", (DL_FUNC) &_fastmarkov_cpp_sum_by, 3},

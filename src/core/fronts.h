@@ -77,10 +77,7 @@ class FrontPlanner {
     plan.moves = system.moves(plan.exits, runtime);
     plan.reverse = transposed(plan.moves.view(), n_, runtime);
     symmetrise();
-    auto order = [n = n_, start = start_, to = neighbours_] {
-      return minimum_degree_order(n, start, to);
-    };
-    set_order(start_[n_] < kGrain ? order() : runtime.abandonable(std::move(order)));
+    set_order(sparing_order());
     find_tree();
     put_in_postorder();
     group_pivots(column_counts());
@@ -132,6 +129,17 @@ class FrontPlanner {
       std::rotate(diagonal, next - 1, next);
       start_[i + 1] = static_cast<int>(next - neighbours_.data());
     }
+  }
+
+  // An order with little fill. A narrow band, as of a queue or a walk on a line, is in one already.
+  std::vector<int> sparing_order() {
+    int reach = 0;
+    for (int i = 0; i < n_; ++i) reach = std::max(reach, i - neighbours_[start_[i]]);
+    if (reach <= 8) return dense_plan(n_).order;
+    auto order = [n = n_, start = start_, to = neighbours_] {
+      return minimum_degree_order(n, start, to);
+    };
+    return start_[n_] < kGrain ? order() : runtime_.abandonable(std::move(order));
   }
 
   void set_order(std::vector<int> order) {

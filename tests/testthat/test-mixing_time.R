@@ -65,3 +65,12 @@ test_that("a long dense solve gives the same in a process of its own", {
   balls <- 1250
   expect_equal(sort(chain_spectrum(ehrenfest_chain(balls), balls + 1)), 2 * 0:balls / balls - 1)
 })
+
+test_that("a long queue's crowded eigenvalues match their closed form", {
+  k <- 30000
+  for (rates in list(c(0.3, 0.31), c(0.5, 0.5))) {
+    waves <- 1 - sum(rates) + 2 * sqrt(prod(rates)) * cos(pi * seq_len(k - 1) / k)
+    found <- chain_spectrum(birth_death_chain(k, rates[1], rates[2]), 5)
+    expect_lt(max(abs(sort(found) - sort(c(1, waves[order(-abs(waves))[1:4]])))), 1e-14)
+  }
+})
