@@ -69,6 +69,10 @@ cpp_draw_tables <- function(x, sizes, draws, dirichlet) {
     .Call(`_fastmarkov_cpp_draw_tables`, x, sizes, draws, dirichlet)
 }
 
+cpp_row_spreads <- function(x, tail) {
+    .Call(`_fastmarkov_cpp_row_spreads`, x, tail)
+}
+
 cpp_number_observations <- function(ends, owners) {
     .Call(`_fastmarkov_cpp_number_observations`, ends, owners)
 }

@@ -183,24 +183,16 @@ summarise_draws <- function(terms, estimate, values, tail) {
     inform(note, ", which are left out.", reason)
     values <- values[, !failed, drop = FALSE]
   }
-  parts <- vapply(
-    seq_along(terms),
-    function(i) {
-      x <- values[i, ]
-      if (anyNA(x)) {
-        rep(NA_real_, 3L)
-      } else {
-        c(stats::sd(x), stats::quantile(x, c(tail, 1 - tail), names = FALSE))
-      }
-    },
-    c(0, 0, 0)
-  )
+  if (anyNA(values)) {
+    values[rowSums(is.na(values)) > 0, ] <- NA
+  }
+  spread <- cpp_row_spreads(values, tail)
   result <- new_data_frame(list(
     term = terms,
     estimate = estimate,
-    std.error = parts[1L, ],
-    conf.low = parts[2L, ],
-    conf.high = parts[3L, ]
+    std.error = spread$sd,
+    conf.low = spread$low,
+    conf.high = spread$high
   ))
   attr(result, "failed") <- sum(failed)
   result

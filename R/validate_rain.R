@@ -56,15 +56,15 @@ validate_rain <- function(generator, data, nsim = 200, level = 0.95, seed = NULL
           })
         )
         observed <- measure(record$mm)
-        range <- apply(draws, 1L, stats::quantile, c(tail, 1 - tail), na.rm = TRUE, names = FALSE)
+        range <- cpp_row_spreads(draws, tail)
         new_data_frame(list(
           statistic = rain_statistics,
           month = c(month.abb, month.abb, rep(NA, length(observed) - 24L)),
           observed = observed,
           simulated = rowMeans(draws, na.rm = TRUE),
-          low = range[1L, ],
-          high = range[2L, ],
-          inside = observed >= range[1L, ] & observed <= range[2L, ]
+          low = range$low,
+          high = range$high,
+          inside = observed >= range$low & observed <= range$high
         ))
       },
       records,

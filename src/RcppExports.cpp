@@ -219,6 +219,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_row_spreads
+Rcpp::RObject cpp_row_spreads(const Rcpp::NumericMatrix& x, double tail);
+RcppExport SEXP _fastmarkov_cpp_row_spreads(SEXP xSEXP, SEXP tailSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< double >::type tail(tailSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_row_spreads(x, tail));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_number_observations
 Rcpp::RObject cpp_number_observations(SEXP ends, bool owners);
 RcppExport SEXP _fastmarkov_cpp_number_observations(SEXP endsSEXP, SEXP ownersSEXP) {
@@ -1146,6 +1157,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_estimates", (DL_FUNC) &_fastmarkov_cpp_estimates, 3},
     {"_fastmarkov_cpp_intervals", (DL_FUNC) &_fastmarkov_cpp_intervals, 2},
     {"_fastmarkov_cpp_draw_tables", (DL_FUNC) &_fastmarkov_cpp_draw_tables, 4},
+    {"_fastmarkov_cpp_row_spreads", (DL_FUNC) &_fastmarkov_cpp_row_spreads, 2},
     {"_fastmarkov_cpp_number_observations", (DL_FUNC) &_fastmarkov_cpp_number_observations, 2},
     {"_fastmarkov_cpp_locate_sequences", (DL_FUNC) &_fastmarkov_cpp_locate_sequences, 3},
     {"_fastmarkov_cpp_split_sequences", (DL_FUNC) &_fastmarkov_cpp_split_sequences, 2},

@@ -84,9 +84,16 @@ Rcpp::RObject cpp_intervals(SEXP cells, double tail) {
     const Span<int> kinds = integers(field(cells, "interval"));
     const Index n = estimates.size();
     const double z = R::qnorm(1 - tail, 0, 1, 1, 0);
+    // A quantile is slow, and whole counts ask for the same few again and again.
+    std::vector<std::array<double, 3>> known(2 * std::min<Index>(n, 4096), {-1, -1, 0});
     const auto beta_quantile = [&](double a, double b, bool upper) {
-      runtime.checkpoint();
-      return R::qbeta(upper ? 1 - tail : tail, a, b, 1, 0);
+      const std::size_t hash = RandomStream::mix(bits_of(a) + 3 * bits_of(b));
+      std::array<double, 3>& slot = known[hash % (known.size() / 2) * 2 + (upper ? 1 : 0)];
+      if (slot[0] != a || slot[1] != b) {
+        runtime.checkpoint();
+        slot = {a, b, R::qbeta(upper ? 1 - tail : tail, a, b, 1, 0)};
+      }
+      return slot[2];
     };
     Rcpp::NumericVector ends = new_doubles(2 * n);
     double* out = ends.begin();
@@ -114,5 +121,32 @@ Rcpp::RObject cpp_draw_tables(SEXP x, SEXP sizes, int draws, bool dirichlet) {
     draw_tables(rows, totals, draws, dirichlet, random_stream(), tables.begin(), runtime);
     tables.attr("dim") = Rcpp::IntegerVector::create(static_cast<int>(rows.entries()), draws);
     return tables;
+  });
+}
+
+// The `sd` of each row's known values, and the quantiles `low` and `high` that leave `tail`
+// outside.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_row_spreads(const Rcpp::NumericMatrix& x, double tail) {
+  return run([&](Runtime& runtime) {
+    const Span<double> cells = doubles(x);
+    const Index rows = x.nrow();
+    std::vector<double> sd(rows, NA_REAL);
+    std::vector<double> low = sd;
+    std::vector<double> high = sd;
+    runtime.parallel_ranges(rows, grain_for(rows, cells.size()), [&](Index row, Index end, int) {
+      for (std::vector<double> known; row < end; ++row, known.clear()) {
+        for (Index i = row; i < cells.size(); i += rows) {
+          if (!std::isnan(cells[i])) known.push_back(cells[i]);
+        }
+        if (known.empty()) continue;
+        sd[row] = standard_deviation(known);
+        low[row] = quantile(known, tail);
+        high[row] = quantile(known, 1 - tail);
+      }
+    });
+    return Rcpp::List::create(Rcpp::Named("sd") = to_doubles(sd),
+                              Rcpp::Named("low") = to_doubles(low),
+                              Rcpp::Named("high") = to_doubles(high));
   });
 }

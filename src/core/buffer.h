@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <vector>
 
@@ -81,6 +82,12 @@ __attribute__((always_inline)) inline void for_each_in_blocks(Index n, const Vis
     for (Index i = 0; i < kBlock; ++i) visit(first + i);
   }
   for (; first < n; ++first) visit(first);
+}
+
+inline std::uint64_t bits_of(double value) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  return bits;
 }
 
 // The number of bits needed to write `value`.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 
 #include "runtime.h"
@@ -10,9 +9,7 @@ namespace fastmarkov {
 
 // An integer that sorts as the double does.
 inline std::uint64_t sort_key(double value) {
-  value += 0.0;  // Makes -0 equal to 0.
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, &value, sizeof bits);
+  const std::uint64_t bits = bits_of(value + 0.0);  // Makes -0 equal to 0.
   return (bits >> 63) != 0 ? ~bits : bits | (std::uint64_t{1} << 63);
 }
 

@@ -41,4 +41,24 @@ inline void draw_tables(const Rows& rows, Span<double> sizes, Index draws, bool 
                           });
 }
 
+// Hyndman and Fan's type 7, as R's default. The values are left in another order.
+inline double quantile(std::vector<double>& values, double level) {
+  const double place = static_cast<double>(values.size() - 1) * level;
+  const auto low = values.begin() + static_cast<Index>(place);
+  std::nth_element(values.begin(), low, values.end());
+  const double share = place - std::floor(place);
+  const double high = share > 0 ? *std::min_element(low + 1, values.end()) : *low;
+  return high == *low ? high : (1 - share) * *low + share * high;
+}
+
+// Measured from the first value, so that equal values give exactly 0.
+inline double standard_deviation(const std::vector<double>& values) {
+  const auto n = static_cast<double>(values.size());
+  double mean = 0;
+  double squares = 0;
+  for (const double value : values) mean += (value - values[0]) / n;
+  for (const double value : values) squares += std::pow(value - values[0] - mean, 2);
+  return std::sqrt(squares / (n - 1));
+}
+
 }  // namespace fastmarkov

@@ -2,7 +2,6 @@
 
 #include <climits>
 #include <cmath>
-#include <cstring>
 #include <limits>
 #include <numeric>
 
@@ -12,8 +11,7 @@ namespace fastmarkov {
 
 // A word whose top bit is set unless 0 < x < infinity.
 inline std::uint64_t not_positive_and_finite(double x) {
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, &x, sizeof bits);
+  const std::uint64_t bits = bits_of(x);
   return (bits - 1) | (bits + (std::uint64_t{1} << 52));
 }
 

@@ -81,3 +81,21 @@ test_that("resampled counts are binomial, whether few or many", {
     }
   }
 })
+
+test_that("draws are summarised as sd() and quantile() do", {
+  set.seed(36)
+  seen <- NULL
+  statistic <- function(chain) {
+    value <- c(as.matrix(chain)[, 1], 0.1)
+    seen <<- cbind(seen, value)
+    value
+  }
+  found <- uncertainty(fit_chain(sample(3, 200, TRUE)), statistic, 77, level = 0.8)
+  draws <- unname(seen[, -1])
+  expect_equal(found$std.error[1:3], apply(draws[1:3, ], 1, stats::sd))
+  expect_identical(found$std.error[4], 0)
+  expect_equal(
+    rbind(found$conf.low, found$conf.high),
+    apply(draws, 1, stats::quantile, c(0.1, 0.9), names = FALSE)
+  )
+})
