@@ -13,8 +13,7 @@
 #' absorption_time(game)
 #' @export
 absorption_probability <- function(chain) {
-  graph <- chain_graph(check_chain(chain))
-  check_long_run(chain, graph)
+  graph <- long_run_graph(chain)
   classes <- cpp_classes(graph, FALSE)
   count <- sum(classes$closed)
   column <- (cumsum(classes$closed) * classes$closed)[classes$class]
@@ -39,8 +38,7 @@ absorption_probability <- function(chain) {
 #' @rdname absorption_probability
 #' @export
 absorption_time <- function(chain) {
-  graph <- chain_graph(check_chain(chain))
-  check_long_run(chain, graph)
+  graph <- long_run_graph(chain)
   solved <- solve_inside(graph, !recurrent_nodes(graph) & has_row(graph), step_times(graph))
   state_results(chain, solved$right, solved$error_bound)
 }

@@ -21,12 +21,17 @@
 #' @order 1
 #' @export
 communicating_classes <- function(chain) {
-  graph <- chain_graph(check_chain(chain))
-  check_long_run(chain, graph)
-  class_table(chain, graph)
+  class_table(chain, long_run_graph(chain))
 }
 
 class_table <- function(chain, graph) {
+  classes <- listed_classes(chain, graph)
+  state <- if (chain$order > 1L) node_labels(chain, classes$node) else chain$states
+  new_data_frame(c(list(state = state), classes[-1L]))
+}
+
+# The same with a `node` in place of each label, which is slow to make for a million contexts.
+listed_classes <- function(chain, graph) {
   classes <- cpp_classes(graph, TRUE)
   nodes <- if (chain$order > 1L) {
     which(reached_from(graph, listed_nodes(chain)))
@@ -35,24 +40,24 @@ class_table <- function(chain, graph) {
   }
   class <- if (length(nodes) == length(classes$class)) classes$class else classes$class[nodes]
   classes$period[classes$period == 0L] <- NA
-  new_data_frame(list(
-    state = if (chain$order > 1L) node_labels(chain, nodes) else chain$states,
+  list(
+    node = nodes,
     class = if (chain$order > 1L) match(class, unique(class)) else class,
     closed = classes$closed[class],
     period = classes$period[class]
-  ))
+  )
 }
 
 #' @rdname communicating_classes
 #' @export
 is_irreducible <- function(chain) {
-  all(communicating_classes(chain)$class == 1L)
+  all(listed_classes(chain, long_run_graph(chain))$class == 1L)
 }
 
 #' @rdname communicating_classes
 #' @export
 is_regular <- function(chain) {
-  classes <- communicating_classes(chain)
+  classes <- listed_classes(chain, long_run_graph(chain))
   all(classes$class == 1L) && identical(classes$period[1L], 1L)
 }
 

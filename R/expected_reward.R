@@ -17,32 +17,34 @@ expected_reward <- function(chain, reward, steps = Inf, discount = 1) {
     total <- cpp_finite_reward(graph, reward, steps, discount)
     return(if (steps == 0) at_states(chain, total) else state_results(chain, total, 0))
   }
-  reward <- pad_for_hub(graph, reward)
-  # The solver takes nothing negative, so gains and losses are solved apart.
-  gain <- endless_reward(graph, pmax(reward, 0), discount)
-  loss <- endless_reward(graph, pmax(-reward, 0), discount)
-  total <- gain$right - loss$right
+  solved <- endless_reward(graph, pad_for_hub(graph, reward), discount)
+  parts <- matrix(solved$right, ncol = 2L)
+  total <- parts[, 1L] - parts[, 2L]
   if (anyNA(total)) {
     abort(
       "Gains and losses are both infinite, or too large to hold. Give `steps =` or `discount =`."
     )
   }
-  state_results(chain, total, max(gain$error_bound, loss$error_bound))
+  state_results(chain, total, solved$error_bound)
 }
 
+# The gains and then the losses, since the solver takes nothing negative.
 endless_reward <- function(graph, reward, discount) {
-  earning <- leading_to(graph, reward > 0) & has_row(graph)
+  parts <- list(pmax(reward, 0) / discount, pmax(-reward, 0) / discount)
+  earning <- leading_to(graph, reward != 0) & has_row(graph)
   if (discount < 1) {
     # Discounting is a chance of stopping at each step.
     return(solve_inside(
       graph,
       earning,
-      reward / discount,
+      parts,
       leak = step_times(graph) * (1 - discount) / discount
     ))
   }
-  endless <- leading_to(graph, reward > 0 & recurrent_nodes(graph))
-  solved <- solve_inside(graph, earning & !endless, reward)
-  solved$right[endless] <- Inf
+  recurrent <- recurrent_nodes(graph)
+  endless <- lapply(parts, function(part) leading_to(graph, part > 0 & recurrent))
+  open <- Map(function(part, endless) leading_to(graph, part > 0) & !endless, parts, endless)
+  solved <- solve_inside(graph, earning & (open[[1L]] | open[[2L]]), parts)
+  solved$right[unlist(endless)] <- Inf
   solved
 }

@@ -2,7 +2,8 @@
 # be able to leave them. Vectors in and out cover every row of the graph.
 
 # Solves x = right + Qx and x = left + xQ, and finds the fundamental matrix's diagonal at the rows
-# `diagonal`. With `wide`, results keep an `exponent` attribute and cannot underflow.
+# `diagonal`. With `wide`, results keep an `exponent` attribute and cannot underflow. Without it,
+# `right` may be a list, whose solutions come one after another.
 solve_inside <- function(
   graph,
   inside,
@@ -13,7 +14,13 @@ solve_inside <- function(
   wide = FALSE
 ) {
   nodes <- which(inside)
-  as_source <- function(x) if (!is.null(x)) vector_as_row(x[nodes])
+  as_source <- function(x) {
+    if (is.list(x)) {
+      bind_rows(lapply(x, as_source))
+    } else if (!is.null(x)) {
+      vector_as_row(x[nodes])
+    }
+  }
   solved <- if (length(nodes) > 0L) {
     cpp_solve(
       graph,
@@ -25,15 +32,15 @@ solve_inside <- function(
       wide
     )
   }
-  spread <- function(x) {
-    full <- replace(numeric(length(inside)), nodes, x)
+  spread <- function(x, columns = 1L) {
+    full <- replace(numeric(columns * length(inside)), if (columns == 1L) nodes else inside, x)
     if (wide) {
       attr(full, "exponent") <- replace(numeric(length(inside)), nodes, attr(x, "exponent"))
     }
     full
   }
   list(
-    right = if (!is.null(right)) spread(solved$right),
+    right = if (!is.null(right)) spread(solved$right, if (is.list(right)) length(right) else 1L),
     left = if (!is.null(left)) spread(solved$left),
     diagonal = solved$diagonal,
     error_bound = solved$error_bound %||% 0

@@ -109,6 +109,12 @@ check_long_run <- function(chain, graph) {
   check_known(chain, graph, which(chain$initial > 0))
 }
 
+long_run_graph <- function(chain) {
+  graph <- chain_graph(check_chain(chain))
+  check_long_run(chain, graph)
+  graph
+}
+
 check_all_known <- function(chain) {
   if (length(chain$unknown) > 0L) abort_unknown_row(chain, chain$unknown)
 }

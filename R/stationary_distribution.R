@@ -62,8 +62,7 @@ unique_law <- function(chain, graph, wide = FALSE) {
 #' @rdname stationary_distribution
 #' @export
 stationary_distributions <- function(chain) {
-  graph <- chain_graph(check_chain(chain))
-  check_long_run(chain, graph)
+  graph <- long_run_graph(chain)
   laws <- class_laws(chain, graph)
   nodes <- which(laws$closed[laws$class[seq_len(graph$nodes)]])
   k <- length(chain$states)
