@@ -74,6 +74,7 @@ predict.markov_chain <- function(
   prediction_frame(ids_at(view, seq_along(alike)), steps, forecasts, first$states, alike)
 }
 
+#' @export
 predict.markov_schedule <- predict.markov_chain
 
 # For each step, a row for each case. `phases(steps, at)` gives the phases of the cases `at`.
