@@ -24,19 +24,38 @@ transition_matrix <- function(chain, steps = 1) {
   check_known(chain, graph, steps = steps)
   rows <- replace_rows(graph$rows, chain$unknown, unit_rows(chain$unknown))
   sparse <- chain$sparse && !has_hub(chain)
-  power <- if (sparse) {
-    sparse_power(rows, steps)
-  } else {
-    dense_power(cpp_rows_to_dense(rows, graph$nodes), steps)
-  }
   nodes <- listed_nodes(chain)
-  if (chain$order > 1L) {
-    emit <- unit_rows(node_states(chain))
-    k <- length(chain$states)
-    power <- power[nodes, , drop = FALSE] %*%
-      if (sparse) rows_as_sparse(emit, k) else cpp_rows_to_dense(emit, k)
+  power <- if (chain$order > 1L) {
+    states_ahead(chain, rows, steps, sparse)[nodes, , drop = FALSE]
+  } else {
+    power_of_rows(rows, steps, sparse)
   }
   finish_matrix(power, chain, nodes, if (steps > 0) chain$unknown)
+}
+
+power_of_rows <- function(rows, steps, sparse) {
+  if (sparse) {
+    sparse_power(rows, steps)
+  } else {
+    dense_power(cpp_rows_to_dense(rows, row_count(rows)), steps)
+  }
+}
+
+# The chance of each state `steps` after each node. States are far fewer than contexts, so their
+# columns are stepped back, unless the steps are so many that a power of the contexts is cheaper.
+states_ahead <- function(chain, rows, steps, sparse) {
+  k <- length(chain$states)
+  as_matrix <- if (sparse) rows_as_sparse else cpp_rows_to_dense
+  ahead <- unit_rows(node_states(chain))
+  stepping <- steps * (k * as.double(length(rows$to)) + 1e4)
+  if (stepping > min(1e12, (row_count(rows)^3 / 32 + 1e4) * log2(steps + 2))) {
+    return(power_of_rows(rows, steps, sparse) %*% as_matrix(ahead, k))
+  }
+  lapply_with_progress(seq_len(steps), function(step) {
+    ahead <<- cpp_sparse_product(rows, ahead, k, stochastic = TRUE)
+    NULL
+  })
+  as_matrix(ahead, k)
 }
 
 check_steps <- function(steps, ...) {

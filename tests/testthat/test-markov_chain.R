@@ -57,6 +57,31 @@ test_that("powers and forecasts agree with repeated products", {
   })
 })
 
+test_that("powers above order 1 are those of the chain on contexts", {
+  withr::local_seed(4)
+  x <- sample(c("a", "b", "c"), 3000, TRUE, c(5, 3, 2))
+  fit <- fit_chain(x, order = 3)
+  p <- as.matrix(fit)
+  contexts <- rownames(p)
+  moves <- matrix(0, 27, 27, dimnames = list(contexts, contexts))
+  for (context in contexts) {
+    moves[context, paste0(substring(context, 3), ",", colnames(p))] <- p[context, ]
+  }
+  expected <- p
+  for (steps in 2:40) {
+    expected <- moves %*% expected
+    if (steps %in% c(2, 5, 40)) expect_equal(transition_matrix(fit, steps), expected)
+  }
+})
+
+test_that("a power at a high order needs no matrix of contexts by contexts", {
+  withr::local_seed(5)
+  x <- sample(c("A", "C", "G", "T"), 2e6, TRUE)
+  fit <- fit_chain(x, order = 8)
+  row <- transition_matrix(fit, 9)[paste(x[1:8], collapse = ","), ]
+  expect_equal(row, unlist(predict(fit, x[1:8], steps = 9)[names(row)]))
+})
+
 test_that("a number is a label, not a place", {
   chain <- markov_chain(diag(2), states = c(10, 1))
   expect_equal(state_probabilities(chain, 0, from = 1)[1, ], c("10" = 0, "1" = 1))
