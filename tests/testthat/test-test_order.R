@@ -24,6 +24,12 @@ test_that("thin counts get simulated p-values, close to the exact ones", {
     expect_match(result$method, "simulated")
     expect_equal(result$p.value, stats::fisher.test(table)$p.value, tolerance = 0.1)
   }
+  table <- matrix(c(5, 1, 2, 1, 3, 0, 2, 1, 6), 3)
+  expect_equal(
+    test_order(as_transition_counts(table), order = 0, statistic = "pearson", draws = 1e5)$p.value,
+    stats::chisq.test(table, simulate.p.value = TRUE, B = 1e5)$p.value,
+    tolerance = 0.1
+  )
   result <- test_fit(c("wet", "wet", "wet", "wet"), toy(), draws = 20000)
   expect_equal(result$p.value, 0.25, tolerance = 0.05)
 })
