@@ -38,11 +38,9 @@ estimate_path <- function(x, ..., order = 1, weights = NULL, points = 1000) {
   cell <- pair_codes(context$codes, moves$to)
   check_memory(60 * points * max(cell), "An estimate for each point and transition (see `points`)")
   so_far <- function(codes) {
-    sums <- matrix(
-      sum_by(moves$value, (codes - 1L) * points + (moves$part %||% 1L), points * max(codes)),
-      points
-    )
-    t(matrix(apply(sums, 2L, cumsum), points))
+    n <- max(codes)
+    sums <- sum_by(moves$value, ((moves$part %||% 1L) - 1L) * n + codes, points * n)
+    matrix(stats::diffinv(sums, n)[-seq_len(n)], n)
   }
   leaders <- match(seq_len(max(cell)), cell)
   sizes <- so_far(context$codes)

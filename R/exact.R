@@ -48,12 +48,18 @@ exact_entries <- function(chain) {
   rows <- explicit_rows(chain)
   from <- row_of_entries(rows)
   k <- length(chain$states)
-  value <- simplest_fraction(rows$value)
   if (!is.null(chain$typed) || (inherits(chain, "markov_fit") && is.null(chain$errors))) {
-    weights <- exact_weights(chain, from, rows$to + 1L, k)
-    totals <- exact_sums(weights, from, node_count(chain))[from]
-    known <- which(totals > 0)
-    if (length(known) > 0L) value[known] <- weights[known] / totals[known]
+    value <- exact_weights(chain, from, rows$to + 1L, k)
+    totals <- exact_sums(value, from, node_count(chain))[from]
+    # A row with no weight was declared.
+    declared <- which(totals == 0)
+    if (length(declared) > 0L) {
+      value[declared] <- simplest_fraction(rows$value[declared])
+      totals[declared] <- 1
+    }
+    value <- value / totals
+  } else {
+    value <- simplest_fraction(rows$value)
   }
   to <- rows$to + 1L
   if (chain$order > 1L) {

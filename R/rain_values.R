@@ -24,12 +24,14 @@ parse_amounts <- function(text, day, units) {
 }
 
 parse_days <- function(columns, format) {
-  text <- if (length(columns) == 1L) {
+  each <- if (length(columns) == 1L) {
     columns[[1L]]
   } else {
     do.call(paste, c(unname(columns), sep = "-"))
   }
-  text <- trim_each(text)
+  # Stations share their dates.
+  distinct <- unique(each)
+  text <- trim_each(distinct)
   readings <- if (is.null(format)) {
     date_readings(text, length(columns) == 3L)
   } else {
@@ -60,7 +62,7 @@ parse_days <- function(columns, format) {
       ". Give `date_format =`, such as \"%d/%m/%Y\" or \"%m/%d/%Y\"."
     )
   }
-  best
+  if (length(best) == length(each)) best else best[match(each, distinct)]
 }
 
 # The days that the text could mean: one reading, or two if the year comes last.
