@@ -158,7 +158,8 @@ Rcpp::RObject cpp_nearest_distributions(const Rcpp::NumericMatrix& x, SEXP allow
 Rcpp::RObject cpp_looks_tangled(SEXP x) {
   return run([&](Runtime& runtime) {
     const Rows rows = as_model(x, &runtime).rows;
-    return Rf_ScalarLogical(looks_tangled(rows, 0, rows.entries(), runtime) ? 1 : 0);
+    return Rf_ScalarLogical(looks_tangled(System(rows, dense_plan(rows.count).order), runtime) ? 1
+                                                                                               : 0);
   });
 }
 

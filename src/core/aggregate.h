@@ -80,7 +80,8 @@ class AggregatedSolver {
     hits_.assign(m + 1, std::vector<double>(inner_.size()));
     for (Index a = 0; a <= m; ++a) {
       for (int i = 0; i < inner_.size(); ++i) hits_[a][i] = move_to(outer_place(i), a);
-      const std::optional<double> bound = iteration_.solve(Side::kRight, hits_[a], products_);
+      const std::optional<double> bound = iteration_.solve(
+          Side::kRight, hits_[a], products_, kErrorLimit / 4 / static_cast<double>(m + 1));
       if (!bound) return;
       hit_bound_ = std::max(hit_bound_, *bound);
     }
@@ -100,7 +101,8 @@ class AggregatedSolver {
   }
 
   std::optional<double> solve_right(std::vector<double>& inner, Buffer<Wide>& outer) {
-    const std::optional<double> bound = iteration_.solve(Side::kRight, inner, products_);
+    const std::optional<double> bound =
+        iteration_.solve(Side::kRight, inner, products_, kErrorLimit / 2);
     if (!bound || outer.empty()) return bound;
     for (Index a = 0; a < length(outer); ++a) {
       for_each_inner_move(a, [&](int i, double p) { outer[a] += p * inner[i]; });
@@ -121,7 +123,7 @@ class AggregatedSolver {
       for_each_inner_move(a,
                           [&](int i, double p) { inner[i] += p * static_cast<double>(outer[a]); });
     }
-    return iteration_.solve(Side::kLeft, inner, products_);
+    return iteration_.solve(Side::kLeft, inner, products_, kErrorLimit / 2);
   }
 
   const System& system_;

@@ -30,44 +30,57 @@ class IterativeSolver {
     });
   }
 
-  // Replaces b by x and returns the bound, or nothing if `products` were not enough to prove one.
-  std::optional<double> solve(Side side, std::vector<double>& b, Index products) {
+  // Replaces b by x and returns the bound, or nothing if it converges too slowly for `products`.
+  // The bound is brought under `allowed` if it can be.
+  std::optional<double> solve(Side side, std::vector<double>& b, Index products, double allowed) {
     feeds_ = side == Side::kRight ? moves_.view() : reverse();
-    budget_ = products;
+    budget_ = patience_ = static_cast<double>(products);
+    reserve_ = std::min(8 * budget_, 5000.0);
     std::vector<char> fed(n_);
     std::transform(b.begin(), b.end(), fed.begin(), [](double source) { return source > 0; });
     if (std::count(fed.begin(), fed.end(), 1) == 0) return 0.0;
     mark_leading_to(
         feeds_, fed, [](int) { return false; }, runtime_);
 
-    Vector x(n_, 0.0);
-    Vector flow(n_);
+    Solution x(n_, 0.0);
     const auto own_flow = [&](Index i) {
-      return fed[i] == 0 ? 0 : x[i] / inverse_[i] + kSafeRange;
+      return fed[i] == 0 ? 0 : static_cast<double>(x[i]) / inverse_[i] + kSafeRange;
     };
-    const double residual = refine(b.data(), x, own_flow, 4 * DBL_EPSILON, 1e-9);
+    double residual = refine(b.data(), x, own_flow, 4 * DBL_EPSILON, 1e-9);
     if (!(residual < kErrorLimit)) return std::nullopt;
+    Vector flow(n_);
     for (int i = 0; i < n_; ++i) flow[i] = own_flow(i);
+    const auto settled_flow = [&](Index i) { return flow[i]; };
     // If every node has a source, as for times, the exact solution itself serves as y.
     double spread = 0;
     for (int i = 0; i < n_; ++i) spread = std::max(spread, flow[i] > 0 ? flow[i] / b[i] : 0);
     if (!(residual * spread < 1e-3 * kErrorLimit)) {
-      Vector y(n_, 0.0);
-      const double slack = refine(
-          flow.data(), y, [&](Index i) { return flow[i]; }, 0.25, 1e-4);
+      Solution y(n_, 0.0);
+      const double slack = refine(flow.data(), y, settled_flow, 0.25, 1e-4);
       if (!(slack <= 0.5)) return std::nullopt;
-      spread = 0;
-      for (int i = 0; i < n_; ++i) {
-        if (fed[i] != 0) spread = std::max(spread, x[i] > 0 ? y[i] / x[i] / (1 - slack) : INFINITY);
+      spread = largest_ratio(y, x, fed) / (1 - slack);
+      // The longer the chain stays, the more digits of x the proof needs.
+      if (residual * spread > allowed && spread * LDBL_EPSILON < allowed) {
+        residual = refine(b.data(), x, settled_flow, allowed / spread / 16, 1e-9);
+        spread = largest_ratio(y, x, fed) / (1 - slack);
       }
     }
     std::copy(x.begin(), x.end(), b.begin());
-    return residual * spread;
+    return residual * spread + DBL_EPSILON;
   }
 
  private:
   using Vector = Buffer<double>;
   using Precise = long double;
+  using Solution = Buffer<Precise>;
+
+  static double largest_ratio(const Solution& y, const Solution& x, const std::vector<char>& fed) {
+    Precise largest = 0;
+    for (Index i = 0; i < length(x); ++i) {
+      if (fed[i] != 0) largest = std::max<Precise>(largest, x[i] > 0 ? y[i] / x[i] : INFINITY);
+    }
+    return static_cast<double>(largest);
+  }
 
   Rows reverse() {
     if (reverse_.view().count < n_) reverse_ = transposed(moves_.view(), n_, runtime_);
@@ -104,14 +117,14 @@ class IterativeSolver {
   // rounding included. Residuals already there are left out of a correction, so that each round
   // reaches entries `gain` times smaller than the last.
   template <class Scale>
-  double refine(const double* b, Vector& x, const Scale& scale, double goal, double gain) {
+  double refine(const double* b, Solution& x, const Scale& scale, double goal, double gain) {
     Vector residual(n_);
     Vector ratio(n_);
     for (int round = 0;; ++round) {
       reduce([&](Index i, std::array<double, 2>&) {
         Precise total = b[i];
         for (int e = feeds_.start[i]; e < feeds_.start[i + 1]; ++e) {
-          total += Precise{feeds_.value[e]} * x[feeds_.to[e]];
+          total += feeds_.value[e] * x[feeds_.to[e]];
         }
         const auto gap = static_cast<double>(total - leave_[i] * x[i]);
         const int terms =
@@ -124,11 +137,13 @@ class IterativeSolver {
       double size = 0;
       for (const double r : residual) size = std::max(size, std::abs(r));
       const double worst = *std::max_element(ratio.begin(), ratio.end());
+      // Only the last digits and the proof are left.
+      if (worst < kErrorLimit) budget_ += std::exchange(reserve_, 0);
       if (size == 0 || budget_ <= 0 || round == 80) return worst;
-      if (round > 1 && worst < 8 * goal && worst < 1e-12) return worst;
+      if (worst < 8 * goal && worst < 1e-12) return worst;
       for (double& r : residual) r /= size;
       const Vector correction = solve_roughly(residual, std::clamp(goal / worst / 64, gain, 1e-2));
-      for (int i = 0; i < n_; ++i) x[i] = std::max(0.0, x[i] + size * correction[i]);
+      for (int i = 0; i < n_; ++i) x[i] = std::max<Precise>(0, x[i] + size * correction[i]);
     }
   }
 
@@ -147,6 +162,7 @@ class IterativeSolver {
     };
     std::array<double, 2> state = reduce(measure);
     const double initial = state[1];
+    double least = initial;
     for (; state[1] > tolerance * tolerance * initial && budget_ > 0; budget_ -= 2) {
       runtime_.checkpoint();
       const double rho = state[0];
@@ -169,8 +185,17 @@ class IterativeSolver {
       const double beta = state[0] / rho * alpha / omega;
       if (!std::isfinite(beta) || state[1] > 1e20 * initial) break;
       reduce([&](Index i, std::array<double, 2>&) { p[i] = r[i] + beta * (p[i] - omega * v[i]); });
+      if (state[1] < least) reward(std::log10(std::exchange(least, state[1]) / state[1]) / 2);
     }
     return state[1] < initial ? x : sweep(start);
+  }
+
+  // Steady progress earns more products, since any other method would have to start afresh.
+  void reward(double digits) {
+    const double earned =
+        std::min(reserve_, std::clamp(patience_ - budget_, 0.0, digits * patience_ / 4));
+    reserve_ -= earned;
+    budget_ += earned;
   }
 
   // Gauss-Seidel always converges. It takes over where BiCGSTAB breaks down, as on one-way paths.
@@ -191,7 +216,9 @@ class IterativeSolver {
   std::vector<Precise> leave_;
   Vector inverse_;
   Rows feeds_;
-  Index budget_ = 0;
+  double patience_ = 0;  // The products allowed for each four digits.
+  double budget_ = 0;    // Those left.
+  double reserve_ = 0;   // Those that may still be earned.
 };
 
 }  // namespace fastmarkov

@@ -3,22 +3,10 @@
 #include "aggregate.h"
 #include "block_jumps.h"
 #include "reduction.h"
+#include "tangled.h"
 #include "weak_blocks.h"
 
 namespace fastmarkov {
-
-// Whether fill is likely to be huge. A level of a search separates the graph, and elimination
-// must make some separator dense: lines and grids have narrow levels, web graphs wide ones.
-inline bool looks_tangled(const Rows& graph, int source, Index entries, Runtime& runtime) {
-  if (entries < 60000 || entries < 2 * Index{graph.count} + graph.count / 8) return false;
-  Buffer<int> depth(graph.count, -1);
-  Index expanded = 0;
-  const Index limit = std::max<Index>(2000, 8 * static_cast<Index>(std::sqrt(graph.count)));
-  const Buffer<int> order = search(
-      graph, {source}, depth, [&](int) { return ++expanded < 4 * limit; }, runtime);
-  return length(order) - std::min(expanded, 4 * limit) > limit ||
-         length(order) > limit / 4 * (depth[order.back()] + 1);
-}
 
 // The one solver: x = b + Qx or x = b + xQ for b >= 0, by whichever method suits the system.
 class Solver {
@@ -36,7 +24,7 @@ class Solver {
     const double iteration_work = 1500 * static_cast<double>(solves * system.entries());
     if (is_dense(n, system.entries())) {
       direct_.emplace(system, dense_plan(system.size()), engine);
-    } else if (!is_tangled() || iteration_work > std::pow(n, 3) / 12) {
+    } else if (iteration_work > std::pow(n, 3) / 12 || !looks_tangled(system, engine.runtime)) {
       // Elimination is exact, so it is worth some time. A grid's work grows as n^1.5.
       eliminate_within(std::max(iteration_work, (n <= 5000 ? 6e9 : 6e8) + 150 * std::pow(n, 1.5)));
     }
@@ -53,15 +41,6 @@ class Solver {
   }
 
  private:
-  bool is_tangled() const {
-    const Rows& graph = system_.graph();
-    int busiest = system_.node(0);
-    for (int i = 0; i < system_.size(); ++i) {
-      if (graph.degree(system_.node(i)) > graph.degree(busiest)) busiest = system_.node(i);
-    }
-    return looks_tangled(graph, busiest, system_.entries(), engine_.runtime);
-  }
-
   void eliminate_within(double work) {
     if (planned_work_ > work) return;
     FrontPlan plan;
@@ -72,7 +51,6 @@ class Solver {
       if (planned_work_ > work) return;
       planner.list_borders();
     }
-    iteration_.reset();
     direct_.emplace(system_, std::move(plan), engine_);
   }
 
@@ -80,6 +58,7 @@ class Solver {
     if (core_) return solve_core(side, column);
     const std::optional<double> bound = iteration_ ? iteration_->solve(side, column) : std::nullopt;
     if (bound) error_bound_ = std::max({error_bound_, *bound, DBL_EPSILON});
+    if (!bound) iteration_.reset();
     return bound.has_value();
   }
 
@@ -101,7 +80,6 @@ class Solver {
   }
 
   void hand_over(Allowance allowed) {
-    iteration_.reset();
     core_ = std::make_unique<Solver>(rounds_.back()->rest(), solves_, engine_, allowed);
   }
 
@@ -118,7 +96,6 @@ class Solver {
 
   void try_blocks(double weak, Index products) {
     auto [blocks, anchors] = find_weak_blocks(system_, weak, engine_.runtime);
-    iteration_.reset();
     // Each anchor costs a solve of the whole system, so many blocks are better eliminated.
     if (length(blocks) > kFewAnchors && weak <= 1e-3 && allowed_.jumps > 0 &&
         take(std::make_unique<BlockJumps>(system_, blocks, engine_))) {
@@ -136,9 +113,12 @@ class Solver {
   void change_method() {
     const Index patient = std::clamp<Index>(40'000'000'000 / system_.entries(), 2000, 200000);
     // Ordering a huge tangled graph takes minutes, and only shows that it cannot be eliminated.
-    const bool orderable = system_.entries() < 3'000'000 || !is_tangled();
+    const bool orderable =
+        system_.entries() < 3'000'000 || !looks_tangled(system_, engine_.runtime);
     switch (attempt_++) {
       case 0:
+        if (has_many_twigs(system_)) reduce();
+        if (core_) return;
         return try_blocks(1e-3, allowed_.reduction ? 600 : std::max<Index>(1000, patient / 20));
       case 1:
         return reduce();

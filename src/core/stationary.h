@@ -51,14 +51,12 @@ inline bool try_power_method(const Model& graph, const Classes& classes, Station
                              Runtime& runtime) {
   if (std::count(classes.closed.begin(), classes.closed.end(), 1) != 1) return false;
   std::vector<int> members;
-  Index entries = 0;
   for (int node = 0; node < graph.rows.count; ++node) {
-    if (classes.closed[classes.of[node]] == 0) continue;
-    members.push_back(node);
-    entries += graph.rows.degree(node);
+    if (classes.closed[classes.of[node]] != 0) members.push_back(node);
   }
-  if (length(members) <= 3000 || is_dense(length(members), entries) ||
-      !looks_tangled(graph.rows, members.back(), entries, runtime)) {
+  if (length(members) <= 3000) return false;
+  if (const System whole(graph.rows, members);
+      is_dense(whole.size(), whole.entries()) || !looks_tangled(whole, runtime)) {
     return false;
   }
   PowerMethod method(graph, members, runtime);

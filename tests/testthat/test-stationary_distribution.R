@@ -88,6 +88,53 @@ test_that("a grid that is not reversible is eliminated exactly", {
   expect_identical(with_threads(1, stationary_distribution(known$chain)), law)
 })
 
+test_that("a text of order 2, with under two moves for each context, has its words' shares", {
+  withr::local_seed(16)
+  words <- sample(8000, 2e5, TRUE, 1 / 1:8000)
+  fit <- fit_chain(c(words, words[1:2]), order = 2)
+  law <- stationary_distribution(fit)
+  shares <- proportions(table(words))[names(law)]
+  expect_lte(sum(abs(law - shares)) / 2, attr(law, "error_bound"))
+  expect_lte(attr(law, "error_bound"), 1e-8)
+})
+
+test_that("a time of billions of steps is proved, where no single move is rare", {
+  skip_if(.Machine$longdouble.eps %||% 1 > 1e-18)
+  withr::local_seed(18)
+  n <- 20000
+  core <- cycle_edges(1:n, 3)
+  # Each step out along the tail is half as likely as the step back.
+  weight <- 2^-(0:13)
+  known <- weighted_chain(
+    c(core$from, n + 0:13, n + 1:14),
+    c(core$to, n + 1:14, n + 0:13),
+    c(core$weight, weight, weight),
+    n + 14
+  )
+  times <- hitting_time(known$chain, n + 14)
+  expect_lte(attr(times, "error_bound"), 1e-8)
+  expect_relative(times[[n + 13]] + 1, 1 / known$law[n + 14], attr(times, "error_bound"))
+})
+
+test_that("a sticky tree and a renewal chain are eliminated, however wide", {
+  withr::local_seed(17)
+  n <- 40000
+  parent <- 2:n %/% 2
+  weight <- stats::rexp(n - 1)
+  tree <- weighted_chain(c(2:n, parent, 1:n), c(parent, 2:n, 1:n), c(weight, weight, 1:n / n), n)
+  renewal <- weighted_chain(
+    c(rep(1, n - 1), 2:n),
+    c(2:n, 2:n - 1),
+    c(weight, rev(cumsum(rev(weight)))),
+    n
+  )
+  for (known in list(tree, renewal)) {
+    law <- stationary_distribution(known$chain)
+    expect_relative(law, known$law, 1e-11)
+    expect_null(attr(law, "error_bound"))
+  }
+})
+
 test_that("weakly joined blocks get the right masses", {
   withr::local_seed(14)
   n <- 20000

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "search.h"
+#include "system.h"
+
+namespace fastmarkov {
+
+// A level of a search separates the graph, and elimination must make some separator dense: lines
+// and grids have narrow levels, web graphs wide ones.
+inline bool has_wide_levels(const System& system, Runtime& runtime) {
+  const Rows& graph = system.graph();
+  int busiest = system.node(0);
+  for (int i = 0; i < system.size(); ++i) {
+    if (graph.degree(system.node(i)) > graph.degree(busiest)) busiest = system.node(i);
+  }
+  Buffer<int> depth(graph.count, -1);
+  Index expanded = 0;
+  const Index limit = std::max<Index>(2000, 8 * static_cast<Index>(std::sqrt(graph.count)));
+  const Buffer<int> order = search(
+      graph, {busiest}, depth, [&](int) { return ++expanded < 4 * limit; }, runtime);
+  return length(order) - std::min(expanded, 4 * limit) > limit ||
+         length(order) > limit / 4 * (depth[order.back()] + 1);
+}
+
+// Whether there are few more links than a tree has, leaving out those of the very busiest nodes,
+// which can be eliminated last. A link is a move either way or both.
+inline bool is_nearly_tree(const System& system, Runtime& runtime) {
+  const int n = system.size();
+  if (system.entries() > 4 * Index{n}) return false;
+  std::vector<int> degree(n, 0);
+  for (int i = 0; i < n; ++i) {
+    system.for_each_move(i, [&](int j, double) {
+      ++degree[i];
+      ++degree[j];
+    });
+  }
+  const double busy = 10 * std::sqrt(n);
+  Index links = 0;
+  for (int i = 0; i < n; ++i) {
+    if (i % kGrain == 0) runtime.checkpoint();
+    if (degree[i] > busy) continue;
+    system.for_each_move(i, [&](int j, double) {
+      if (degree[j] > busy) return;
+      links += j > i || system.graph().at(system.node(j), system.node(i)) == 0 ? 1 : 0;
+    });
+  }
+  return links < n + 2000;
+}
+
+// Whether a third of the nodes have only one other to go to, as on paths and at the tips of trees.
+inline bool has_many_twigs(const System& system) {
+  Index twigs = 0;
+  for (int i = 0; i < system.size(); ++i) {
+    const int node = system.node(i);
+    const int degree = system.graph().degree(node);
+    twigs += degree == 1 || (degree == 2 && system.graph().at(node, node) > 0) ? 1 : 0;
+  }
+  return 3 * twigs > system.size();
+}
+
+// Whether the fill of an elimination is likely to be huge.
+inline bool looks_tangled(const System& system, Runtime& runtime) {
+  return system.entries() >= 60000 && has_wide_levels(system, runtime) &&
+         !is_nearly_tree(system, runtime);
+}
+
+}  // namespace fastmarkov
