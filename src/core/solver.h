@@ -62,15 +62,25 @@ class Solver {
     return bound.has_value();
   }
 
-  // Removes what nodes it can in rounds, and gives the rest to a solver of their own.
+  // Removes what nodes it can in rounds, then what traps it can, and gives the rest to a solver of
+  // their own.
   void reduce() {
-    for (const System* rest = &system_; allowed_.reduction && rounds_.size() < 64;
-         rest = &rounds_.back()->rest()) {
-      if (!take(std::make_unique<Reduction>(*rest, engine_.runtime))) break;
-      if (rounds_.back()->rest().entries() > 4 * system_.entries()) break;
+    if (!allowed_.reduction) return;
+    const auto is_lean = [&](Index most) { return rest().entries() <= most * system_.entries(); };
+    while (rounds_.size() < 64 && is_lean(4) &&
+           take(std::make_unique<Reduction>(rest(), engine_.runtime))) {
+    }
+    // A trap is a small block that is seldom left. Jumping over them shows the larger ones.
+    for (int level = 0; level < 8 && is_lean(8); ++level) {
+      const auto traps = find_weak_blocks(rest(), 0.4, engine_.runtime).members;
+      if (length(traps) <= kFewAnchors ||
+          !take(std::make_unique<BlockJumps>(rest(), traps, engine_)))
+        break;
     }
     if (!rounds_.empty()) hand_over({false, allowed_.jumps});
   }
+
+  const System& rest() const { return rounds_.empty() ? system_ : rounds_.back()->rest(); }
 
   bool take(std::unique_ptr<Rewriting> round) {
     if (round->is_empty()) return false;
@@ -80,7 +90,7 @@ class Solver {
   }
 
   void hand_over(Allowance allowed) {
-    core_ = std::make_unique<Solver>(rounds_.back()->rest(), solves_, engine_, allowed);
+    core_ = std::make_unique<Solver>(rest(), solves_, engine_, allowed);
   }
 
   bool solve_core(Side side, Block<Wide> column) {

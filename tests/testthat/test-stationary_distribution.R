@@ -116,6 +116,24 @@ test_that("a time of billions of steps is proved, where no single move is rare",
   expect_relative(times[[n + 13]] + 1, 1 / known$law[n + 14], attr(times, "error_bound"))
 })
 
+test_that("cycles with weights of every size, which trap the chain at every scale, are solved", {
+  withr::local_seed(19)
+  n <- 30000
+  cycles <- matrix(sample(n, 1.5 * n, TRUE), 3)
+  known <- weighted_chain(
+    c(1:n, cycles),
+    c(2:n, 1, cycles[c(2, 3, 1), ]),
+    c(rep(1, n), rep(stats::rlnorm(n / 2, 0, 4), each = 3)),
+    n
+  )
+  law <- stationary_distribution(known$chain)
+  expect_lte(attr(law, "error_bound"), 1e-8)
+  expect_relative(law, known$law, 1e-8)
+  times <- hitting_time(known$chain, 1)
+  back <- sum(transition_matrix(known$chain)[1, ] * times) + 1
+  expect_relative(back, 1 / known$law[1], 1e-8)
+})
+
 test_that("a sticky tree and a renewal chain are eliminated, however wide", {
   withr::local_seed(17)
   n <- 40000
