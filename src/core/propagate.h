@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cfloat>
+
 #include "model.h"
 #include "product.h"
 
@@ -95,7 +97,7 @@ class Propagation {
     for (int e = starts.start[row]; e < starts.start[row + 1]; ++e)
       x_[starts.to[e]] = starts.value[e];
     first_phase_ = first_phase;
-    time_ = told_ = 0;
+    time_ = told_ = saved_at_ = period_ = 0;
   }
 
   const Buffer<double>& mass() const { return x_; }
@@ -106,6 +108,7 @@ class Propagation {
   // Returns the unknown row that is in the way, or -1.
   int advance_to(Index time, Span<int> removed) {
     while (time_ < time) {
+      if (period_ > 0) time_ += (time - time_ - 1) / period_ * period_;
       const int phase = graphs_.phase_at(first_phase_ + ++time_);
       for (const int node : removed) x_[node - 1] = 0;
       for (const int node : unknown_[phase]) {
@@ -113,16 +116,32 @@ class Propagation {
       }
       steppers_[phase].forward(x_.data(), y_.data());
       x_.swap(y_);
-      const bool look = time_ % 64 == 0;
-      if (look || graphs_.models[phase].rows.entries() > 4096)
+      if (time_ % 64 == 0 || graphs_.models[phase].rows.entries() > 4096)
         runtime_.advance(time_ - std::exchange(told_, time_));
-      if (look && graphs_.phase.empty() && std::equal(x_.begin(), x_.end() - 1, y_.begin()))
-        time_ = time;
+      if (period_ == 0 && time_ >= 64 && graphs_.phase.empty()) look_for_period();
     }
     return -1;
   }
 
  private:
+  // If each mass is back within a rounding a step of its saved value, it stays so for ever, since
+  // no chance is negative. Skipping such periods then errs no more than stepping does.
+  void look_for_period() {
+    const Index lag = time_ - saved_at_;
+    const double slack = static_cast<double>(lag) * DBL_EPSILON;
+    const auto is_back = [&](Index i) { return std::abs(x_[i] - saved_[i]) <= slack * saved_[i]; };
+    if (saved_at_ > 0 && is_back(differing_)) {
+      const Index nodes = length(x_) - 1;
+      for (differing_ = 0; differing_ < nodes && is_back(differing_);) ++differing_;
+      if (differing_ == nodes) period_ = lag;
+      differing_ %= nodes;
+    }
+    if (lag >= std::max<Index>(64, time_ / 4)) {
+      saved_ = x_;
+      saved_at_ = time_;
+    }
+  }
+
   const Schedule& graphs_;
   Runtime& runtime_;
   Buffer<double> x_;
@@ -132,6 +151,10 @@ class Propagation {
   Index first_phase_ = 0;
   Index time_ = 0;
   Index told_ = 0;
+  Buffer<double> saved_;
+  Index saved_at_ = 0;
+  Index differing_ = 0;  // The node that last differed, which is tried first.
+  Index period_ = 0;
 };
 
 // The expected total of `reward` at times 0 to `steps`, discounted, from each node.

@@ -82,6 +82,18 @@ test_that("a power at a high order needs no matrix of contexts by contexts", {
   expect_equal(row, unlist(predict(fit, x[1:8], steps = 9)[names(row)]))
 })
 
+test_that("a far forecast on a large periodic chain follows its phase", {
+  withr::local_seed(6)
+  size <- 1000
+  from <- rep(seq_len(7 * size), 6)
+  to <- (ceiling(from / size) %% 7) * size + as.vector(replicate(42, sample(size)))
+  # Every column sums to one too, so each of the seven layers ends up uniform.
+  chain <- markov_chain(Matrix::sparseMatrix(from, to, x = 1 / 6))
+  steps <- c(1e12, 1e12 + 1, 1e12 + 10)
+  expected <- outer(steps %% 7 + 1, rep(1:7, each = size), "==") / size
+  expect_equal(unname(state_probabilities(chain, steps, 1)), expected, tolerance = 1e-12)
+})
+
 test_that("a number is a label, not a place", {
   chain <- markov_chain(diag(2), states = c(10, 1))
   expect_equal(state_probabilities(chain, 0, from = 1)[1, ], c("10" = 0, "1" = 1))
