@@ -104,6 +104,19 @@ class Solver {
     return true;
   }
 
+  // Paths and traps slow iteration, so where there are many they are removed first.
+  void begin_iteration(Index products) {
+    if (allowed_.reduction) {
+      const bool twigs = has_many_twigs(system_);
+      const Index traps =
+          twigs ? 0 : length(find_weak_blocks(system_, 0.05, engine_.runtime).members);
+      if (twigs || traps > kFewAnchors + system_.size() / 1000) reduce();
+      if (core_) return;
+      if (!twigs && traps == 0) return iterate_around({}, products);
+    }
+    try_blocks(1e-3, products);
+  }
+
   void try_blocks(double weak, Index products) {
     auto [blocks, anchors] = find_weak_blocks(system_, weak, engine_.runtime);
     // Each anchor costs a solve of the whole system, so many blocks are better eliminated.
@@ -111,6 +124,10 @@ class Solver {
         take(std::make_unique<BlockJumps>(system_, blocks, engine_))) {
       return hand_over({allowed_.reduction, allowed_.jumps - 1});
     }
+    iterate_around(std::move(anchors), products);
+  }
+
+  void iterate_around(std::vector<int> anchors, Index products) {
     if (length(anchors) > kMostAnchors ||
         (attempt_ > 1 && products == tried_.second && anchors == tried_.first)) {
       return;
@@ -127,9 +144,7 @@ class Solver {
         system_.entries() < 3'000'000 || !looks_tangled(system_, engine_.runtime);
     switch (attempt_++) {
       case 0:
-        if (has_many_twigs(system_)) reduce();
-        if (core_) return;
-        return try_blocks(1e-3, allowed_.reduction ? 600 : std::max<Index>(1000, patient / 20));
+        return begin_iteration(allowed_.reduction ? 600 : std::max<Index>(1000, patient / 20));
       case 1:
         return reduce();
       case 2:
