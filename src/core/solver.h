@@ -66,7 +66,11 @@ class Solver {
   // their own.
   void reduce() {
     if (!allowed_.reduction) return;
-    const auto is_lean = [&](Index most) { return rest().entries() <= most * system_.entries(); };
+    const auto is_lean = [&](Index most) {
+      const Index entries = rest().entries();
+      return entries <= most * system_.entries() &&
+             engine_.runtime.fits(100 * static_cast<double>(entries));
+    };
     while (rounds_.size() < 64 && is_lean(4) &&
            take(std::make_unique<Reduction>(rest(), engine_.runtime))) {
     }
