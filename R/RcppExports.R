@@ -5,6 +5,10 @@ cpp_explicit_rows <- function(chain, by_node) {
     .Call(`_fastmarkov_cpp_explicit_rows`, chain, by_node)
 }
 
+cpp_node_graph <- function(chain) {
+    .Call(`_fastmarkov_cpp_node_graph`, chain)
+}
+
 cpp_last_known <- function(chain, x) {
     .Call(`_fastmarkov_cpp_last_known`, chain, x)
 }
@@ -137,8 +141,8 @@ cpp_score <- function(chains, phase, x, order, initial, start, end, final, each)
     .Call(`_fastmarkov_cpp_score`, chains, phase, x, order, initial, start, end, final, each)
 }
 
-cpp_most_likely_path <- function(graphs, phase, start, steps) {
-    .Call(`_fastmarkov_cpp_most_likely_path`, graphs, phase, start, steps)
+cpp_most_likely_path <- function(chains, graphs, phase, start, steps) {
+    .Call(`_fastmarkov_cpp_most_likely_path`, chains, graphs, phase, start, steps)
 }
 
 cpp_fill_gaps <- function(chains, phase, x, initial, draw) {

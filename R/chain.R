@@ -62,9 +62,10 @@ explicit_rows <- function(chain, nodes = NULL) {
   if (is.null(nodes)) chain$rows else take_rows(chain$rows, nodes)
 }
 
-# The first-order chain on the nodes: its `rows`, and the number of `nodes` without any hub.
+# The first-order chain on the nodes: its `rows`, and the number of `nodes` without any hubs.
+# Above order 1 there may be many, which come last. See src/core/hub_tree.h.
 chain_graph <- function(chain) {
-  rows <- if (is.null(chain$contexts)) chain$rows else cpp_explicit_rows(chain, TRUE)
+  rows <- if (is.null(chain$contexts)) chain$rows else cpp_node_graph(chain)
   list(rows = rows, nodes = node_count(chain))
 }
 
@@ -81,7 +82,21 @@ explicit_graph <- function(chain) {
   }
 }
 
-# Totals over the nodes of each state, named. Any hub is left out.
+# The rows of a graph's `nodes`, with every jump followed to where it lands.
+rows_without_hubs <- function(graph, nodes = seq_len(graph$nodes)) {
+  count <- row_count(graph$rows)
+  if (count == graph$nodes && missing(nodes)) {
+    return(graph$rows)
+  }
+  rows <- take_rows(graph$rows, nodes)
+  while (any(rows$to >= graph$nodes)) {
+    timed <- seq_len(graph$nodes)
+    rows <- cpp_sparse_product(rows, replace_rows(graph$rows, timed, unit_rows(timed)), count)
+  }
+  rows
+}
+
+# Totals over the nodes of each state, named. Hubs are left out.
 sum_by_state <- function(chain, x) {
   k <- length(chain$states)
   if (length(x) > node_count(chain)) {

@@ -57,7 +57,7 @@ class_spectrum <- function(graph, n) {
   size <- graph$nodes
   dense <- size <= 200L || n > size / 10
   if (dense) {
-    graph$rows <- cpp_explicit_rows(graph, FALSE)
+    graph$rows <- rows_without_hubs(graph)
   }
   # A reversible class is similar to a symmetric matrix, whose eigenvalues are well conditioned.
   symmetric <- row_count(graph$rows) == size && cpp_has_detailed_balance(graph, 1e-12)

@@ -34,7 +34,7 @@ class_table <- function(chain, graph) {
 listed_classes <- function(chain, graph) {
   classes <- cpp_classes(graph, TRUE)
   nodes <- if (chain$order > 1L) {
-    which(reached_from(graph, listed_nodes(chain)))
+    which(reached_from(graph, listed_nodes(chain))[seq_len(graph$nodes)])
   } else {
     listed_nodes(chain)
   }

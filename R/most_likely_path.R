@@ -7,7 +7,7 @@ most_likely_path <- function(chain, steps, from = NULL, start = NULL, season = N
   mass <- start_distribution(first, from)
   future <- future_phases(chain, steps, start, season)
   check_walkable(chains, future$phase, which(mass > 0), NULL, steps)
-  best <- cpp_most_likely_path(chain_graphs(chains), future$phase, mass, steps)
+  best <- cpp_most_likely_path(chains, chain_graphs(chains), future$phase, mass, steps)
   path <- new_state_sequences(list(
     codes = node_states(first)[best$nodes],
     ends = steps + 1,

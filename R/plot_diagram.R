@@ -126,7 +126,7 @@ diagram_part <- function(chain) {
   }
   classes <- cpp_classes(graph, FALSE)
   nodes <- nodes[order(classes$class[nodes], nodes)]
-  rows <- if (chain$order > 1L) take_rows(graph$rows, nodes) else explicit_rows(chain, nodes)
+  rows <- rows_without_hubs(graph, nodes)
   moves <- data.frame(from = row_of_entries(rows), to = match(rows$to + 1L, nodes), p = rows$value)
   moves <- moves[!is.na(moves$to), ]
   moves <- moves[order(moves$from == moves$to, -moves$p), ]

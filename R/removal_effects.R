@@ -36,7 +36,7 @@ removal_effects <- function(chain, from = NULL, target, states = NULL) {
     abort("`states` has the target ", quoted(chain$states[removed[target[removed]]]), ".")
   }
   effects <- if (chain$order > 1L) context_effects else state_effects
-  found <- effects(graph, inside, target, start, removed, node_states(chain))
+  found <- effects(graph, inside, target, start, removed, pad_for_hub(graph, node_states(chain)))
   effect <- pmin(found$effect, 1)
   result <- new_data_frame(list(
     state = chain$states[removed],

@@ -12,7 +12,7 @@ sparse_spectrum <- function(graph, n, symmetric) {
   }
   whole <- function() {
     if (size <= 2000L) {
-      dense_spectrum(list(rows = cpp_explicit_rows(graph, FALSE), nodes = size), symmetric)
+      dense_spectrum(list(rows = rows_without_hubs(graph), nodes = size), symmetric)
     }
   }
   values <- if (symmetric) {

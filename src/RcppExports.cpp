@@ -22,6 +22,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_node_graph
+Rcpp::RObject cpp_node_graph(SEXP chain);
+RcppExport SEXP _fastmarkov_cpp_node_graph(SEXP chainSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chain(chainSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_node_graph(chain));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_last_known
 Rcpp::RObject cpp_last_known(SEXP chain, SEXP x);
 RcppExport SEXP _fastmarkov_cpp_last_known(SEXP chainSEXP, SEXP xSEXP) {
@@ -414,15 +424,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_most_likely_path
-Rcpp::RObject cpp_most_likely_path(SEXP graphs, SEXP phase, SEXP start, double steps);
-RcppExport SEXP _fastmarkov_cpp_most_likely_path(SEXP graphsSEXP, SEXP phaseSEXP, SEXP startSEXP, SEXP stepsSEXP) {
+Rcpp::RObject cpp_most_likely_path(SEXP chains, SEXP graphs, SEXP phase, SEXP start, double steps);
+RcppExport SEXP _fastmarkov_cpp_most_likely_path(SEXP chainsSEXP, SEXP graphsSEXP, SEXP phaseSEXP, SEXP startSEXP, SEXP stepsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chains(chainsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type graphs(graphsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type phase(phaseSEXP);
     Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
     Rcpp::traits::input_parameter< double >::type steps(stepsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_most_likely_path(graphs, phase, start, steps));
+    rcpp_result_gen = Rcpp::wrap(cpp_most_likely_path(chains, graphs, phase, start, steps));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1141,6 +1152,7 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_explicit_rows", (DL_FUNC) &_fastmarkov_cpp_explicit_rows, 2},
+    {"_fastmarkov_cpp_node_graph", (DL_FUNC) &_fastmarkov_cpp_node_graph, 1},
     {"_fastmarkov_cpp_last_known", (DL_FUNC) &_fastmarkov_cpp_last_known, 2},
     {"_fastmarkov_cpp_longest_suffix", (DL_FUNC) &_fastmarkov_cpp_longest_suffix, 4},
     {"_fastmarkov_cpp_entropies", (DL_FUNC) &_fastmarkov_cpp_entropies, 1},
@@ -1174,7 +1186,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_draw_indices", (DL_FUNC) &_fastmarkov_cpp_draw_indices, 2},
     {"_fastmarkov_cpp_simulate", (DL_FUNC) &_fastmarkov_cpp_simulate, 6},
     {"_fastmarkov_cpp_score", (DL_FUNC) &_fastmarkov_cpp_score, 9},
-    {"_fastmarkov_cpp_most_likely_path", (DL_FUNC) &_fastmarkov_cpp_most_likely_path, 4},
+    {"_fastmarkov_cpp_most_likely_path", (DL_FUNC) &_fastmarkov_cpp_most_likely_path, 5},
     {"_fastmarkov_cpp_fill_gaps", (DL_FUNC) &_fastmarkov_cpp_fill_gaps, 5},
     {"_fastmarkov_cpp_lattice_coordinate", (DL_FUNC) &_fastmarkov_cpp_lattice_coordinate, 3},
     {"_fastmarkov_cpp_fit_mixed_exponential", (DL_FUNC) &_fastmarkov_cpp_fit_mixed_exponential, 2},

@@ -1,4 +1,5 @@
 #include "core/entropy.h"
+#include "core/hub_tree.h"
 #include "core/walk.h"
 #include "core/wide.h"
 #include "glue.h"
@@ -39,6 +40,12 @@ Rcpp::RObject cpp_explicit_rows(SEXP chain, bool by_node) {
   return run([&](Runtime& runtime) {
     return pack_rows(explicit_rows(as_model(chain, &runtime), by_node, runtime));
   });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_node_graph(SEXP chain) {
+  return run(
+      [&](Runtime& runtime) { return pack_rows(node_graph(as_model(chain, &runtime), runtime)); });
 }
 
 // The `position` of each sequence's last known state and its `node`, from 1; NA if there is none.

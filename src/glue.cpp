@@ -167,7 +167,7 @@ Rcpp::RObject pack_rows(const OwnedRows& rows, const std::vector<double>* contex
   return packed.list;
 }
 
-// A chain, or a graph: a list of `rows` and their number of `nodes`, less any hub.
+// A chain, or a graph: a list of `rows` and their number of `nodes`, less any hubs.
 Model as_model(SEXP chain, Runtime* runtime) {
   const Fields parts(chain);
   SEXP nodes = parts["nodes"];
@@ -177,14 +177,16 @@ Model as_model(SEXP chain, Runtime* runtime) {
   require_intact(states >= 1 && depth >= 1 && (contexts.empty() || contexts.size() >= states));
   Model model{as_rows(parts["rows"], 0, nullptr), static_cast<int>(states),
               KeyLayout(states, depth), contexts};
-  require_intact(model.rows.count == model.nodes() || model.rows.count == model.nodes() + 1);
+  require_intact(model.rows.count >= model.nodes() &&
+                 (nodes != R_NilValue || model.rows.count <= model.nodes() + 1));
   if (runtime == nullptr) return model;
   check_rows(model.rows, model.columns(), *runtime);
   require_intact(std::adjacent_find(contexts.begin(), contexts.end(), [](double a, double b) {
                    return !(a >= 0 && a < b);
                  }) == contexts.end());
   for (int node = 0; node < contexts.size(); ++node) model.state_of(node);
-  if (model.has_hub()) model.rows.check_row(model.nodes(), model.states);
+  for (int hub = 0; hub < model.rows.count - model.nodes(); ++hub)
+    model.rows.check_row(model.nodes() + hub, model.states + hub);
   return model;
 }
 

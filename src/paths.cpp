@@ -75,12 +75,14 @@ Rcpp::RObject cpp_score(SEXP chains, SEXP phase, SEXP x, int order, SEXP initial
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_most_likely_path(SEXP graphs, SEXP phase, SEXP start, double steps) {
+Rcpp::RObject cpp_most_likely_path(SEXP chains, SEXP graphs, SEXP phase, SEXP start, double steps) {
   return run([&](Runtime& runtime) {
     const Schedule schedule = as_schedule(graphs, phase, static_cast<Index>(steps) + 1, &runtime);
-    require_intact(doubles(start).size() == schedule.models[0].nodes());
+    const Schedule models = as_schedule(chains, R_NilValue, 0, nullptr);
+    require_intact(doubles(start).size() == schedule.models[0].nodes() &&
+                   models.models.size() == schedule.models.size());
     const BestPath path =
-        most_likely_path(schedule, doubles(start), static_cast<Index>(steps), runtime);
+        most_likely_path(models, schedule, doubles(start), static_cast<Index>(steps), runtime);
     return Rcpp::List::create(Rcpp::Named("nodes") = to_integers(path.nodes, 1),
                               Rcpp::Named("log_probability") = path.log_probability);
   });

@@ -11,12 +11,11 @@ Rcpp::RObject cpp_classes(SEXP x, bool with_periods) {
   return run([&](Runtime& runtime) {
     const Model graph = as_model(x, &runtime);
     const Classes classes(graph.rows, runtime);
-    const int hub = graph.has_hub() ? graph.nodes() : -1;
     return Rcpp::List::create(
         Rcpp::Named("class") = to_integers(classes.of, 1),
         Rcpp::Named("closed") = Rcpp::LogicalVector(classes.closed.begin(), classes.closed.end()),
         Rcpp::Named("period") =
-            to_integers(with_periods ? classes.periods(hub) : std::vector<int>()));
+            to_integers(with_periods ? classes.periods(graph.nodes()) : std::vector<int>()));
   });
 }
 
@@ -123,7 +122,7 @@ Rcpp::RObject cpp_step(SEXP x, SEXP values, bool forward = false, int steps = 1)
     // Each call is too short to reach a checkpoint, but an eigensolver makes thousands.
     Rcpp::checkUserInterrupt();
     if (graph.rows.entries() * steps < kThreadedPass) runtime.stay_on_one_thread();
-    Stepper stepper(graph.rows, graph.has_hub(), runtime);
+    Stepper stepper(graph.rows, graph.nodes(), runtime);
     Buffer<double> now(doubles(values).begin(), doubles(values).end());
     now.resize(graph.rows.count);
     Buffer<double> next(graph.rows.count);

@@ -30,8 +30,8 @@ class Classes {
     }
   }
 
-  // Each class's period, or 0 if it has no cycle. Leaving `hub` takes no time.
-  std::vector<int> periods(int hub) const {
+  // Each class's period, or 0 if it has no cycle. Leaving a hub, a row past `nodes`, takes no time.
+  std::vector<int> periods(int nodes) const {
     std::vector<int> period(first.size(), 0);
     Buffer<int> time(graph_.count, -1);
     std::vector<int> queue;
@@ -40,7 +40,7 @@ class Classes {
       time[first[c]] = 0;
       for (std::size_t head = 0; head < queue.size() && period[c] != 1; ++head) {
         const int node = queue[head];
-        const int arrival = time[node] + (node == hub ? 0 : 1);
+        const int arrival = time[node] + (node < nodes ? 1 : 0);
         for (int e = graph_.start[node]; e < graph_.start[node + 1]; ++e) {
           const int next = graph_.to[e];
           if (of[next] != c) continue;

@@ -94,7 +94,7 @@ class GapFiller {
     for (Index e = layers_[layer]; e < layers_[layer + 1]; ++e)
       whole_[entries_[e].node] = entries_[e].*part;
     if (model_at(position).rows.entries() > 4096) runtime_.checkpoint();
-    return {model_at(position).rows, model_at(position).has_hub(), runtime_};
+    return {model_at(position).rows, model_.nodes(), runtime_};
   }
 
   // Calls visit(next node, probability) for each move from `node` that agrees with `position`.

@@ -8,6 +8,7 @@ namespace fastmarkov {
 // A chain of any order as an automaton. Its nodes are the states, then any longer contexts; each
 // has a row of next-state probabilities. Column `states`, if used, is a jump to the hub: one extra
 // row shared by all, which takes no time. It keeps priors and restarts sparse.
+// A graph is a model of order 1 on a chain's nodes. It may have many hubs: see hub_tree.h.
 struct Model {
   Rows rows;
   int states = 0;
@@ -16,7 +17,7 @@ struct Model {
 
   int nodes() const { return contexts.empty() ? states : static_cast<int>(contexts.size()); }
   bool has_hub() const { return rows.count > nodes(); }
-  int columns() const { return states + (has_hub() ? 1 : 0); }
+  int columns() const { return states + rows.count - nodes(); }
 
   std::uint64_t key(int node) const {
     require_intact(contexts[node] >= 0 && contexts[node] <= 0x1p53);
@@ -75,28 +76,46 @@ struct Schedule {
   std::vector<Model> models;
   Span<int> phase;
   int phase_at(Index position) const { return phase.empty() ? 0 : phase[position] - 1; }
+
+  int most_rows() const {
+    int most = 0;
+    for (const Model& model : models) most = std::max(most, model.rows.count);
+    return most;
+  }
 };
 
-// The rows with jumps written out and, if `by_node`, each next state replaced by the next node.
-inline OwnedRows explicit_rows(const Model& model, bool by_node, Runtime& runtime) {
-  double entries = static_cast<double>(model.rows.entries());
+using Moves = std::vector<std::pair<int, double>>;
+
+inline void add_sorted_row(Moves& moves, OwnedRows& rows) {
+  if (!std::is_sorted(moves.begin(), moves.end())) std::sort(moves.begin(), moves.end());
+  for (const auto& [column, p] : moves) rows.add(column, p);
+  rows.end_row();
+}
+
+// At most the number of entries once jumps are written out.
+inline double explicit_entries(const Model& model) {
+  auto entries = static_cast<double>(model.rows.entries());
   for (int i = 0; model.has_hub() && i < model.nodes(); ++i) {
     if (model.rows.at(i, model.states) > 0) entries += model.rows.degree(model.nodes());
   }
+  return entries;
+}
+
+// The rows with jumps written out and, if `by_node`, each next state replaced by the next node.
+inline OwnedRows explicit_rows(const Model& model, bool by_node, Runtime& runtime) {
+  const double entries = explicit_entries(model);
   runtime.require_memory(24 * entries, "Writing out every transition of this chain");
   require_few_entries(entries);
   OwnedRows result;
   result.to.reserve(static_cast<std::size_t>(entries));
   result.value.reserve(static_cast<std::size_t>(entries));
-  std::vector<std::pair<int, double>> row;
+  Moves row;
   for (int i = 0; i < model.nodes(); ++i) {
     row.clear();
     model.for_each_next(i, [&](int state, double p) {
       row.emplace_back(by_node ? model.advance(i, state) : state, p);
     });
-    if (!std::is_sorted(row.begin(), row.end())) std::sort(row.begin(), row.end());
-    for (const auto& [column, p] : row) result.add(column, p);
-    result.end_row();
+    add_sorted_row(row, result);
     if (i % 256 == 0) runtime.checkpoint();
   }
   return result;

@@ -12,7 +12,7 @@ class PowerMethod {
  public:
   PowerMethod(const Model& graph, const std::vector<int>& members, Runtime& runtime)
       : graph_(graph.rows),
-        has_hub_(graph.has_hub()),
+        nodes_(graph.nodes()),
         members_(members),
         runtime_(runtime),
         bands_((graph_.count >> kBandBits) + 1),
@@ -32,11 +32,10 @@ class PowerMethod {
   std::optional<double> run() {
     if (least_leave_ < 1e-3 || !converge(1e-6)) return std::nullopt;
     const auto heaviest = static_cast<int>(std::max_element(x_.begin(), x_.end()) - x_.begin());
-    // The hub is a node like any other here. It holds at most half of the mass.
-    const double time = hitting_time_bound(heaviest) * (has_hub_ ? 2 : 1);
+    const double time = hitting_time_bound(heaviest);
     if (!(time * DBL_EPSILON < kErrorLimit)) return std::nullopt;
-    converge(std::min(1e-12, kErrorLimit / time));
-    const double bound = time * residual();
+    converge(std::min(1e-12, kErrorLimit * timed_share() / time));
+    const double bound = time * residual() / timed_share();
     return bound <= kErrorLimit ? std::optional<double>(bound) : std::nullopt;
   }
 
@@ -45,6 +44,13 @@ class PowerMethod {
   static constexpr int kBandBits = 14;
 
   Index band_begin(Index band) const { return std::min<Index>(band << kBandBits, graph_.count); }
+
+  // Hubs are nodes like any other here. Leaving them out divides the error by the others' share.
+  double timed_share() const {
+    if (nodes_ == graph_.count) return 1;
+    const double timed = sum(x_.data(), nodes_);
+    return timed / (timed + sum(x_.data() + nodes_, graph_.count - nodes_));
+  }
 
   void sort_moves() {
     std::array<std::vector<int>, 2> next{std::vector<int>(bands_, 0), std::vector<int>(bands_, 0)};
@@ -122,7 +128,7 @@ class PowerMethod {
   }
 
   double hitting_time_bound(int target) {
-    Stepper stepper(graph_, false, runtime_);
+    Stepper stepper(graph_, graph_.count, runtime_);
     Buffer<double> hit(graph_.count, 0.0);
     hit[target] = 1;
     double best = INFINITY;
@@ -173,7 +179,7 @@ class PowerMethod {
   }
 
   Rows graph_;
-  bool has_hub_;
+  int nodes_;
   const std::vector<int>& members_;
   Runtime& runtime_;
   Index bands_;

@@ -7,11 +7,11 @@
 
 namespace fastmarkov {
 
-// One step of a chain whose last node may be a hub, which passes on at once what it gets.
+// One step of a chain whose rows past `nodes` are hubs, which pass on at once what they get.
 class Stepper {
  public:
-  Stepper(const Rows& graph, bool has_hub, Runtime& runtime)
-      : graph_(graph), nodes_(graph.count - (has_hub ? 1 : 0)), runtime_(runtime) {}
+  Stepper(const Rows& graph, int nodes, Runtime& runtime)
+      : graph_(graph), nodes_(nodes), runtime_(runtime) {}
 
   // y = x P. Rows are split in two whatever the thread count, which keeps the rounding fixed.
   void forward(const double* x, double* y) {
@@ -31,12 +31,14 @@ class Stepper {
       }
     });
     if (split) add_scaled(y, 1, other, graph_.count);
-    if (nodes_ < graph_.count) spread(nodes_, std::exchange(y[nodes_], 0), y);
+    for (int hub = graph_.count - 1; hub >= nodes_; --hub) {
+      if (y[hub] != 0) spread(hub, std::exchange(y[hub], 0), y);
+    }
   }
 
-  // y = P x. The hub's entry of x is set first.
+  // y = P x. The hubs' entries of x are set first.
   void backward(double* x, double* y) {
-    if (nodes_ < graph_.count) x[nodes_] = gather(nodes_, x);
+    for (int hub = nodes_; hub < graph_.count; ++hub) x[hub] = gather(hub, x);
     Rows timed = graph_;
     timed.count = nodes_;
     for_each_row(
@@ -80,9 +82,10 @@ class Stepper {
 // A distribution over nodes, moved on step by step. Mass on an unknown row stops it.
 class Propagation {
  public:
-  Propagation(const Schedule& graphs, Runtime& runtime) : graphs_(graphs), runtime_(runtime) {
+  Propagation(const Schedule& graphs, Runtime& runtime)
+      : graphs_(graphs), runtime_(runtime), most_rows_(graphs.most_rows()) {
     for (const Model& graph : graphs.models) {
-      steppers_.emplace_back(graph.rows, graph.has_hub(), runtime);
+      steppers_.emplace_back(graph.rows, graph.nodes(), runtime);
       std::vector<int>& unknown = unknown_.emplace_back();
       for (int i = 0; i < graph.nodes(); ++i) {
         if (graph.rows.degree(i) == 0) unknown.push_back(i);
@@ -92,7 +95,7 @@ class Propagation {
 
   // Goes to time 0, with a row of `starts` as its mass. Its phases are those from `first_phase` on.
   void begin(const Rows& starts, int row, Index first_phase = 0) {
-    x_.assign(graphs_.models[0].nodes() + 1, 0.0);
+    x_.assign(most_rows_, 0.0);
     y_.resize(x_.size());
     for (int e = starts.start[row]; e < starts.start[row + 1]; ++e)
       x_[starts.to[e]] = starts.value[e];
@@ -131,7 +134,7 @@ class Propagation {
     const double slack = static_cast<double>(lag) * DBL_EPSILON;
     const auto is_back = [&](Index i) { return std::abs(x_[i] - saved_[i]) <= slack * saved_[i]; };
     if (saved_at_ > 0 && is_back(differing_)) {
-      const Index nodes = length(x_) - 1;
+      const Index nodes = graphs_.models[0].nodes();
       for (differing_ = 0; differing_ < nodes && is_back(differing_);) ++differing_;
       if (differing_ == nodes) period_ = lag;
       differing_ %= nodes;
@@ -144,6 +147,7 @@ class Propagation {
 
   const Schedule& graphs_;
   Runtime& runtime_;
+  int most_rows_;
   Buffer<double> x_;
   Buffer<double> y_;
   std::vector<Stepper> steppers_;
@@ -160,9 +164,9 @@ class Propagation {
 // The expected total of `reward` at times 0 to `steps`, discounted, from each node.
 inline Buffer<double> finite_reward(const Model& graph, Span<double> reward, Index steps,
                                     double discount, Runtime& runtime) {
-  Stepper stepper(graph.rows, graph.has_hub(), runtime);
+  Stepper stepper(graph.rows, graph.nodes(), runtime);
   Buffer<double> total(reward.begin(), reward.end());
-  total.push_back(0);
+  total.resize(graph.rows.count, 0.0);
   Buffer<double> next(total.size());
   runtime.expect(static_cast<double>(steps));
   for (bool changed = true; changed && steps-- > 0; runtime.advance(1)) {
@@ -173,7 +177,7 @@ inline Buffer<double> finite_reward(const Model& graph, Span<double> reward, Ind
       changed = std::exchange(total[i], value) != value || changed;
     }
   }
-  total.pop_back();
+  total.resize(reward.size());
   return total;
 }
 

@@ -17,14 +17,14 @@ inline TotalMoments total_moments(const Schedule& graphs, Span<double> start,
                                   const std::vector<int>& paying, Index lead, Span<double> means,
                                   Span<double> squares, Runtime& runtime) {
   Buffer<double> chance(start.begin(), start.end());
-  chance.push_back(0);
+  chance.resize(graphs.most_rows(), 0.0);
   Buffer<double> total(chance.size(), 0.0);
   Buffer<double> square = total;
   Buffer<double> next = total;
   TotalMoments moments;
   for (Index t = -lead; t < means.size(); ++t) {
     const Model& graph = graphs.models[graphs.phase_at(t + lead)];
-    Stepper stepper(graph.rows, graph.has_hub(), runtime);
+    Stepper stepper(graph.rows, graph.nodes(), runtime);
     for (Buffer<double>* x : {&chance, &total, &square}) {
       stepper.forward(x->data(), next.data());
       x->swap(next);

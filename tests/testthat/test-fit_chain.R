@@ -87,6 +87,41 @@ test_that("a prior leaves impossible moves alone", {
   )
 })
 
+test_that("jumps above order 1 land on the right contexts without being written out", {
+  withr::local_seed(9)
+  x <- sample(c(letters, LETTERS), 500, TRUE, 1 / 1:52)
+  for (fit in list(
+    fit_chain(x, order = 2, prior = 0.05),
+    fit_chain(x, order = 4, prior = 0.05),
+    suppressMessages(fit_chain(list(x, c(x[1:9], "!")), order = 3, prior = 1e-9))
+  )) {
+    graph <- fastmarkov:::chain_graph(fit)
+    expect_gt(length(graph$rows$start), graph$nodes + 2)
+    # The same chain with a state for each context, and every move spelt out.
+    whole <- random_walk_chain(igraph::as.igraph(fit))
+    last <- sub(".*,", "", state_labels(whole))
+    states <- state_labels(fit)
+    by_state <- function(x) rowsum(as.vector(x), last)[states, 1]
+    target <- state_labels(whole)[last == "c"]
+    expect_equal(c(stationary_distribution(fit)), by_state(stationary_distribution(whole)))
+    expect_equal(c(hitting_time(fit, "c")), c(hitting_time(whole, target))[states])
+    expect_equal(
+      state_probabilities(fit, 6, "b")[1, ],
+      by_state(state_probabilities(whole, 6, "b"))
+    )
+    expect_equal(
+      expected_reward(fit, c(c = 1), steps = 5),
+      expected_reward(whole, as.double(last == "c"), steps = 5)[states]
+    )
+    expect_equal(
+      attr(most_likely_path(fit, 8, "b"), "log_probability"),
+      attr(most_likely_path(whole, 8, "b"), "log_probability")
+    )
+    expect_equal(Mod(chain_spectrum(fit, 3)), Mod(chain_spectrum(whole, 3)), tolerance = 1e-7)
+    expect_true(is_regular(fit))
+  }
+})
+
 test_that("a prior keeps a large fit sparse, and every answer is the dense one's", {
   withr::local_seed(8)
   expect_lt(utils::object.size(fit_chain(sample(20000, 5e4, TRUE), prior = 0.1)), 1e7)
