@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "hub_tree.h"
 #include "propagate.h"
 #include "random.h"
 
@@ -79,7 +82,7 @@ class GapFiller {
 
   // Whether one step of the whole chain is quicker than following each move out of `layer`.
   bool is_wide(Index layer) const {
-    if (!model_.contexts.empty() || codes_[origin_ + layer + 1] != kMissingInt) return false;
+    if (codes_[origin_ + layer + 1] != kMissingInt) return false;
     const Model& model = model_at(origin_ + layer + 1);
     Index moves = model.has_hub() ? layer_size(layer) * model.rows.degree(model.nodes()) : 0;
     for (Index e = layers_[layer]; e < layers_[layer + 1]; ++e)
@@ -87,14 +90,23 @@ class GapFiller {
     return 4 * moves > model.rows.entries() + model.nodes();
   }
 
+  // The moves into `position` by next node. Above order 1 they are worked out when first needed.
+  Rows graph_at(Index position) {
+    if (model_.contexts.empty()) return model_at(position).rows;
+    graphs_.resize(schedule_.models.size());
+    std::optional<OwnedRows>& graph = graphs_[schedule_.phase_at(position)];
+    if (!graph) graph = node_graph(model_at(position), runtime_);
+    return graph->view();
+  }
+
   // Puts one `part` of a layer's entries in `whole_`, and gives the step into `position`.
   Stepper spread_out(Index layer, double Entry::*part, Index position) {
-    whole_.assign(model_.nodes() + 1, 0.0);
+    const Rows graph = graph_at(position);
+    whole_.assign(graph.count, 0.0);
     stepped_.resize(whole_.size());
     for (Index e = layers_[layer]; e < layers_[layer + 1]; ++e)
       whole_[entries_[e].node] = entries_[e].*part;
-    if (model_at(position).rows.entries() > 4096) runtime_.checkpoint();
-    return {model_at(position).rows, model_.nodes(), runtime_};
+    return {graph, model_.nodes(), runtime_};
   }
 
   // Calls visit(next node, probability) for each move from `node` that agrees with `position`.
@@ -124,6 +136,7 @@ class GapFiller {
       return true;
     }
     const Index previous = length(layers_) - 2;
+    if (layer_size(previous) > 64) runtime_.checkpoint();
     const bool wide = is_wide(previous);
     for (Index e = layers_[previous]; e < layers_.back(); ++e) {
       const Entry from = entries_[e];
@@ -180,6 +193,7 @@ class GapFiller {
   }
 
   void pull_back(Index layer) {
+    if (layer_size(layer) > 64) runtime_.checkpoint();
     if (is_wide(layer)) {
       Stepper stepper = spread_out(layer + 1, &Entry::backward, origin_ + layer + 1);
       stepper.backward(whole_.data(), stepped_.data());
@@ -190,8 +204,10 @@ class GapFiller {
     for (Index e = layers_[layer + 1]; e < layers_[layer + 2]; ++e) slot_[entries_[e].node] = e;
     for (Index e = layers_[layer]; e < layers_[layer + 1]; ++e) {
       double total = 0;
-      for_each_move(entries_[e].node, origin_ + layer + 1,
-                    [&](int node, double p) { total += p * entries_[slot_[node]].backward; });
+      for_each_move(entries_[e].node, origin_ + layer + 1, [&](int node, double p) {
+        // A whole step leaves out a node whose chance underflows.
+        if (slot_[node] >= 0) total += p * entries_[slot_[node]].backward;
+      });
       entries_[e].backward = total;
     }
     for (Index e = layers_[layer + 1]; e < layers_[layer + 2]; ++e) slot_[entries_[e].node] = -1;
@@ -220,6 +236,7 @@ class GapFiller {
   std::vector<Index> slot_;
   std::vector<Entry> entries_;
   std::vector<Index> layers_;  // Where each position's entries start, from `origin_` on.
+  std::vector<std::optional<OwnedRows>> graphs_;
   Buffer<double> whole_;
   Buffer<double> stepped_;
   Index origin_ = 0;

@@ -119,6 +119,18 @@ test_that("jumps above order 1 land on the right contexts without being written 
     )
     expect_equal(Mod(chain_spectrum(fit, 3)), Mod(chain_spectrum(whole, 3)), tolerance = 1e-7)
     expect_true(is_regular(fit))
+    filled <- fill_gaps(fit, c("b", NA, NA, NA), type = "probability")
+    expect_equal(unname(as.matrix(filled[states])), unname(state_probabilities(fit, 1:3, "b")))
+  }
+})
+
+test_that("a schedule with a prior on many states has the cycle that its forecasts settle to", {
+  withr::local_seed(10)
+  x <- sample(c(letters, LETTERS), 900, TRUE, 1 / 1:52)
+  for (order in 1:2) {
+    schedule <- fit_chain(x, order = order, prior = 0.05, season = rep(c("p", "q", "r"), 300))
+    late <- state_probabilities(schedule, 100:102, "a", season = rep(c("p", "q", "r"), 34))
+    expect_equal(c(periodic_distribution(schedule)), c(late))
   }
 })
 
