@@ -38,7 +38,12 @@ with_weights <- function(chain, rows, weights) {
   rows$value <- weights
   drawn <- row_shares(drop_zeros(rows))
   if (chain$order == 0L) {
-    drawn <- take_rows(drawn, rep(1L, length(chain$states)))
+    k <- length(chain$states)
+    drawn <- if (has_hub(chain)) {
+      bind_rows(list(unit_rows(rep(k + 1L, k)), drawn))
+    } else {
+      take_rows(drawn, rep(1L, k))
+    }
   }
   if (!cpp_all_positive(weights)) {
     chain$unknown <- which(row_degrees(drawn) == 0L)

@@ -8,7 +8,10 @@ periodic_distribution <- function(schedule) {
   first <- model_chains(schedule, "schedule")[[1L]]
   whole <- unroll_schedule(schedule)
   size <- length(whole$labels)
-  result <- t(rowsum(matrix(whole$mass * size, ncol = size), node_states(first)))
+  result <- t(rowsum(
+    matrix(whole$mass[seq_len(whole$graph$nodes)] * size, ncol = size),
+    node_states(first)
+  ))
   dimnames(result) <- list(whole$labels, first$states)
   with_error_bound(result, size * whole$error_bound)
 }
@@ -20,15 +23,8 @@ unroll_schedule <- function(schedule) {
   cycle <- schedule_cycle(schedule)
   n <- node_count(chains[[1L]])
   size <- length(cycle$phase)
-  rows <- lapply(chains, .subset2, "rows")
-  if (any(lengths(lapply(rows, .subset2, "start")) > length(chains[[1L]]$states) + 1L)) {
-    rows <- lapply(chains, cpp_explicit_rows, TRUE)
-  }
-  entries <- lengths(lapply(rows, .subset2, "to"))
-  check_memory(40 * size * (n + max(entries)), "A whole cycle")
   after <- c(seq_len(size)[-1L], 1L)
-  unrolled <- list(nodes = size * n, rows = bind_rows(rows[cycle$phase[after]]))
-  unrolled$rows$to <- unrolled$rows$to + rep.int((after - 1L) * n, entries[cycle$phase[after]])
+  unrolled <- join_in_turn(chain_graphs(chains), cycle$phase[after], after, n)
   entered <- reached_from(
     unrolled,
     (size - 1L) *
@@ -47,6 +43,29 @@ unroll_schedule <- function(schedule) {
     abort("The long run of this schedule depends on its start. Use `state_probabilities()`.")
   }
   list(graph = unrolled, mass = laws$mass, labels = cycle$labels, error_bound = laws$error_bound)
+}
+
+# One graph, whose block t of `n` nodes moves by graph `phase[t]` to block `after[t]`. The blocks'
+# hubs follow them all.
+join_in_turn <- function(graphs, phase, after, n) {
+  rows <- lapply(graphs, .subset2, "rows")
+  entries <- lengths(lapply(rows, .subset2, "to"))[phase]
+  hubs <- lengths(lapply(rows, .subset2, "start"))[phase] - 1L - n
+  check_memory(40 * length(phase) * (n + max(entries)), "A whole cycle")
+  nodes <- length(phase) * n
+  joined <- bind_rows(rows[phase])
+  shift <- rep.int((after - 1L) * n, entries)
+  if (any(hubs > 0L)) {
+    jumps <- which(joined$to >= n)
+    shift[jumps] <- rep.int(nodes - n + cumsum(hubs) - hubs, entries)[jumps]
+    joined <- take_rows(
+      replace(joined, "to", list(joined$to + shift)),
+      order(sequence(n + hubs) > n)
+    )
+  } else {
+    joined$to <- joined$to + shift
+  }
+  list(nodes = nodes, rows = joined)
 }
 
 schedule_cycle <- function(schedule) {
