@@ -89,7 +89,10 @@ time_cases <- function(label, sizes, input, cases) {
 }
 
 ratio_text <- function(ratio, tool, limit) {
-  mark <- if (isTRUE(ratio < 2)) "**" else ""
+  if (is.na(ratio)) {
+    return("none")
+  }
+  mark <- if (ratio < 2) "**" else ""
   paste0(
     mark,
     signif(ratio, 2L),

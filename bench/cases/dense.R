@@ -62,6 +62,7 @@ time_cases(
       state_probabilities(chain, 1:50, "s1"),
       R = Reduce(`%*%`, rep(list(p), 49), p[1, ], accumulate = TRUE)
     ),
+    case(state_probabilities(chain, 2^20, "s1"), R = Reduce(function(x, i) x %*% x, 1:20, p)[1, ]),
     case(
       stationary_distribution(chain),
       R = law(),

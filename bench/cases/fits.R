@@ -5,6 +5,7 @@ fit_input <- function(k) {
   n <- as.matrix(counts)
   cells <- as.data.frame(counts)
   fit <- fit_chain(counts)
+  smoothed <- fit_chain(counts, prior = 1)
   log <- dbplyr::memdb_frame(
     s = as.character(x[1:(k^2)]),
     t = seq_len(k^2),
@@ -51,6 +52,12 @@ time_cases(
     case(glance(fit), R = data.frame(nobs = sum(n), logLik = likelihood(n))),
     case(coef(fit), R = stats::setNames(c(n / rowSums(n)), names_of(n))),
     case(confint(fit), R = wilson(n)),
+    case(
+      confint(smoothed),
+      R = outer(c(n), c(0.025, 0.975), function(x, level) {
+        stats::qbeta(level, x + 1, rowSums(n) + k - x - 1)
+      })
+    ),
     case(tidy(fit), R = estimates(n), floor = two_labels(n)),
     case(uncertainty(fit, stationary_distribution, 20), R = {
       laws <- replicate(20, {

@@ -17,6 +17,12 @@ input <- function(n) {
   events <- data.frame(page = text, id = id, t = 1:5)[sample(n), ]
   named <- data.frame(page = events$page, id = paste0("u", events$id), t = events$t)
   days <- data.frame(page = text, date = as.Date("0100-01-01") + 1:n %% 50000L, id = 1:n %/% 50000L)
+  visits <- cbind(events, site = events$id %% 7L)
+  hours <- data.frame(
+    page = text,
+    id = days$id,
+    at = .POSIXct(3600 * 1:n %% 50000L, "Europe/Paris")
+  )
   weight <- stats::runif(n)
   holes <- replace(text, seq(2, n - 1, by = 10), NA)
   sequences <- as_state_sequences(short)
@@ -81,6 +87,14 @@ time_cases(
       count_transitions(days, state = page, id = id, time = date, season = "month"),
       data.table = count_table(cbind(days, month = data.table::month(days$date)), "date", "month")
     ),
+    case(
+      count_transitions(visits, state = page, id = c(site, id), time = t),
+      data.table = count_table(visits, c("site", "t"))
+    ),
+    case(
+      count_transitions(hours, state = page, id = id, time = at, season = "month"),
+      data.table = count_table(cbind(hours, month = data.table::month(hours$at)), "at", "month")
+    ),
     case(fit_chain(text), R = count(code(text)), markovchain = markovchain::markovchainFit(text)),
     case(fit_chain(short, start = "in", end = "out"), R = count_list(short)),
     case(fit_chain(text, order = 2, prior = 1), R = count(code(text), 3L)),
@@ -125,6 +139,9 @@ time_cases(
     }),
     case(augment(chain, text), R = data.frame(text, c(NA, t(p)[tuples(code(text))]))),
     case(predict(chain, wide), R = data.frame(p[code(wide[, 5]), ])),
+    case(predict(chain, wide, steps = 50), R = {
+      data.frame(Reduce(`%*%`, rep(list(p), 50))[code(wide[, 5]), ])
+    }),
     case(fill_gaps(chain, holes, type = "probability"), R = {
       x <- code(holes)
       at <- which(is.na(x))
