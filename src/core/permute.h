@@ -11,51 +11,39 @@ namespace fastmarkov {
 class ShuffledTable {
  public:
   ShuffledTable(Span<double> row_totals, Span<double> column_totals)
-      : rows_(row_totals), count_(column_totals.size(), 0) {
-    for (int j = 0; j < column_totals.size(); ++j) {
-      labels_.insert(labels_.end(), static_cast<std::size_t>(column_totals[j]), j);
-      inverse_columns_.push_back(1 / column_totals[j]);
-      fixed_ -= times_log(column_totals[j]);
+      : rows_(row_totals), columns_(column_totals), count_(column_totals.size(), 0) {
+    for (int j = 0; j < columns_.size(); ++j) {
+      labels_.insert(labels_.end(), static_cast<std::size_t>(columns_[j]), j);
     }
-    fixed_ += times_log(static_cast<double>(labels_.size()));
-    for (const double row : rows_) fixed_ -= times_log(row);
-    const double most = std::min(*std::max_element(rows_.begin(), rows_.end()),
-                                 *std::max_element(column_totals.begin(), column_totals.end()));
-    for (int seen = 0; seen <= most; ++seen) times_logs_.push_back(times_log(seen));
   }
 
   // The G or Pearson statistic of one draw: the column labels are dealt out to the rows at random.
   double draw(bool pearson, RandomStream& stream) {
-    const auto n = length(labels_);
-    long double total = 0;
+    const Index n = length(labels_);
+    double total = 0;
     Index dealt = 0;
     for (const double row : rows_) {
       const Index first = dealt;
-      const Index end = first + static_cast<Index>(row);
-      for (; dealt < end; ++dealt) {
+      for (; dealt < first + static_cast<Index>(row); ++dealt) {
         const auto pick = static_cast<Index>(stream.uniform() * static_cast<double>(n - dealt));
         std::swap(labels_[dealt], labels_[dealt + pick]);
         ++count_[labels_[dealt]];
       }
-      double part = 0;
-      for (Index i = first; i < end; ++i) {
-        const int seen = std::exchange(count_[labels_[i]], 0);
-        part += pearson ? inverse_columns_[labels_[i]] * seen * seen : times_logs_[seen];
+      for (Index i = first; i < dealt; ++i) {
+        const double seen = std::exchange(count_[labels_[i]], 0);
+        if (seen == 0) continue;
+        const double ratio = seen * static_cast<double>(n) / (row * columns_[labels_[i]]);
+        total += seen * (pearson ? ratio - 1 : 2 * std::log(ratio));
       }
-      total += pearson ? part / row : part;
     }
-    return static_cast<double>(pearson ? n * (total - 1) : 2 * (total + fixed_));
+    return total;
   }
 
  private:
-  static double times_log(double x) { return x > 0 ? x * std::log(x) : 0; }
-
   Span<double> rows_;
+  Span<double> columns_;
   std::vector<int> labels_;
   std::vector<int> count_;
-  std::vector<double> inverse_columns_;
-  std::vector<double> times_logs_;
-  long double fixed_ = 0;  // The part of G that the margins settle.
 };
 
 }  // namespace fastmarkov

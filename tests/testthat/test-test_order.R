@@ -34,6 +34,13 @@ test_that("thin counts get simulated p-values, close to the exact ones", {
   expect_equal(result$p.value, 0.25, tolerance = 0.05)
 })
 
+test_that("draws that tie with a large table's statistic count as ties", {
+  # Wherever the lone pair of group b goes, G is the same.
+  pairs <- cbind(1L, rep(2:5001, each = 15))
+  group <- c("b", rep("a", nrow(pairs) - 1))
+  expect_equal(test_homogeneity(pairs, by = group, draws = 99)$p.value, 1)
+})
+
 test_that("groups, periods and lists are the same test", {
   withr::local_seed(23)
   x <- sample(3, 1000, TRUE)
