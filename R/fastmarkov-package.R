@@ -16,6 +16,7 @@
 #'   for 30 letters, 3 for up to 32,766 words. Hundreds of groups or seasons can lower it.
 #' * [passage_times()], [kemeny_constant()], [rescale_chain()] and [mixing_time()] from every
 #'   start work on dense matrices, in cubic time.
+#' * A forecast on over 5,000 states or contexts goes at most 1e8 steps ahead.
 #' * Long work can be interrupted, and shows a progress bar after two seconds. Long calls into
 #'   LAPACK or GMP (dense eigenvalues, roots, exact fractions) need the callr package for that, and
 #'   then run in a second R process. After an interrupt, the ordering of a large sparse elimination

@@ -15,6 +15,13 @@ forecast <- function(
   times <- if (is.unsorted(steps, strictly = TRUE)) sort(unique(steps)) else steps
   m <- row_count(starts)
   n <- length(column_of)
+  # Single steps cannot see a move rarer than their rounding, and over so many that can matter.
+  if (n > 5000L && times[length(times)] > 1e8) {
+    abort(
+      "On over 5,000 states or contexts, `steps` can be at most 1e8. For the long run, see ",
+      "`limiting_distribution()`."
+    )
+  }
   stepping <- m * (length(graphs[[1L]]$rows$to) + 20) * times[length(times)]
   leaping <- if (is.null(phase) && n <= 5000L && stepping > 2e5) leap_costs(n, m, times)
   result <- if (any(leaping < stepping)) {

@@ -81,7 +81,8 @@ predict.markov_schedule <- predict.markov_chain
 forecast_cases <- function(chains, cases, steps, phases) {
   graphs <- chain_graphs(chains)
   # Each case of a schedule has its own phases, so they go in batches.
-  batch <- seq_along(cases$node) %/% if (length(chains) > 1L) ceiling(1e6 / max(steps)) else Inf
+  farthest <- max(steps) + max(cases$missing)
+  batch <- seq_along(cases$node) %/% if (length(chains) > 1L) ceiling(1e6 / farthest) else Inf
   groups <- split(seq_along(batch), pair_codes(batch + 1, cases$missing))
   parts <- lapply_with_progress(groups, function(at) {
     ahead <- steps + cases$missing[at[1L]]

@@ -28,6 +28,7 @@ that many rows. A vector may be longer.
 for 30 letters, 3 for up to 32,766 words. Hundreds of groups or seasons can lower it.
 \item \code{\link[=passage_times]{passage_times()}}, \code{\link[=kemeny_constant]{kemeny_constant()}}, \code{\link[=rescale_chain]{rescale_chain()}} and \code{\link[=mixing_time]{mixing_time()}} from every
 start work on dense matrices, in cubic time.
+\item A forecast on over 5,000 states or contexts goes at most 1e8 steps ahead.
 \item Long work can be interrupted, and shows a progress bar after two seconds. Long calls into
 LAPACK or GMP (dense eigenvalues, roots, exact fractions) need the callr package for that, and
 then run in a second R process. After an interrupt, the ordering of a large sparse elimination

@@ -127,8 +127,8 @@ class Propagation {
   }
 
  private:
-  // If each mass is back within a rounding a step of its saved value, it stays so for ever, since
-  // no chance is negative. Skipping such periods then errs no more than stepping does.
+  // If each mass is back within a rounding a step of its saved value, no later period moves it
+  // more, since no chance is negative. So skipping periods errs no more than stepping may.
   void look_for_period() {
     const Index lag = time_ - saved_at_;
     const double slack = static_cast<double>(lag) * DBL_EPSILON;

@@ -89,9 +89,10 @@ test_that("a far forecast on a large periodic chain follows its phase", {
   to <- (ceiling(from / size) %% 7) * size + as.vector(replicate(42, sample(size)))
   # Every column sums to one too, so each of the seven layers ends up uniform.
   chain <- markov_chain(Matrix::sparseMatrix(from, to, x = 1 / 6))
-  steps <- c(1e12, 1e12 + 1, 1e12 + 10)
+  steps <- 1e8 - c(10, 1, 0)
   expected <- outer(steps %% 7 + 1, rep(1:7, each = size), "==") / size
   expect_equal(unname(state_probabilities(chain, steps, 1)), expected, tolerance = 1e-12)
+  expect_refusal(state_probabilities(chain, 1e12, 1), "at most 1e8")
 })
 
 test_that("a number is a label, not a place", {
