@@ -75,7 +75,7 @@ class Solver {
            take(std::make_unique<Reduction>(rest(), engine_.runtime))) {
     }
     // A trap is a small block that is seldom left. Jumping over them shows the larger ones.
-    for (int level = 0; level < 8 && is_lean(8); ++level) {
+    for (int level = 0; level < 8 && is_lean(32); ++level) {
       const auto traps = find_weak_blocks(rest(), 0.4, engine_.runtime).members;
       if (length(traps) <= kFewAnchors ||
           !take(std::make_unique<BlockJumps>(rest(), traps, engine_)))
