@@ -1,4 +1,4 @@
-# Chains on 40, 20,000 and 200,000 nodes whose structure is hard on a solver.
+# Chains on about 40, 20,000 and 200,000 nodes whose structure is hard on a solver.
 input <- function(n) {
   k <- n / 10
   words <- sample(k, 2 * n, TRUE, 1 / 1:k)
