@@ -139,3 +139,29 @@ test_that("a gap among many states is filled as matrix products say", {
     expect_gt(stats::chisq.test(tabulate(drawn[, 3], 60), p = expected[2, ])$p.value, 1e-3)
   }
 })
+
+test_that("many cases that each end in a long gap are forecast in batches that fit", {
+  withr::local_seed(34)
+  first <- as.Date("1990-01-01")
+  schedule <- fit_chain(sample(c("a", "b"), 4000, TRUE), time = first + 0:3999, season = "month")
+  cases <- data.frame(
+    id = rep(1:3000, each = 2),
+    day = first + c(rbind(1:3000, 1:3000 + 1000)),
+    state = c("a", NA)
+  )
+  withr::local_options(fastmarkov.max_gb = 0.1)
+  found <- suppressMessages(predict(
+    schedule,
+    cases,
+    state = state,
+    id = id,
+    time = day,
+    step = "day"
+  ))
+  for (i in c(1, 1500, 3000)) {
+    expect_equal(
+      unlist(found[i, c("a", "b")]),
+      state_probabilities(schedule, 1001, "a", first + i)[1, ]
+    )
+  }
+})

@@ -99,3 +99,12 @@ test_that("draws are summarised as sd() and quantile() do", {
     apply(draws, 1, stats::quantile, c(0.1, 0.9), names = FALSE)
   )
 })
+
+test_that("draws of order 0 on many states have a binomial spread, and the same row everywhere", {
+  withr::local_seed(35)
+  fit <- fit_chain(sample(80, 4000, TRUE), order = 0)
+  share <- as.matrix(fit)[1, 1]
+  found <- uncertainty(fit, function(draw) as.matrix(draw)[c(1, 80), 1], 2000)
+  expect_identical(found$std.error[1], found$std.error[2])
+  expect_equal(found$std.error[1] / sqrt(share * (1 - share) / 4000), 1, tolerance = 0.05)
+})
