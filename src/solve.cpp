@@ -28,6 +28,12 @@ Rcpp::NumericVector as_square(Span<double> values, int n) {
   return result;
 }
 
+Index filled_rows(const Rows& rows) {
+  Index count = 0;
+  for (int i = 0; i < rows.count; ++i) count += rows.degree(i) > 0 ? 1 : 0;
+  return count;
+}
+
 // Solves for the columns of `sources`, given by rows, in batches that bound the memory used.
 Rcpp::NumericVector solve_columns(Solver& solver, Index n, Side side, const Rows& sources,
                                   bool wide) {
@@ -86,7 +92,7 @@ Rcpp::RObject cpp_solve(SEXP x, SEXP nodes, SEXP leak, SEXP right, SEXP left, SE
     const Rows lefts = Rf_isNull(left) ? Rows() : as_rows(left, n, &runtime);
     const std::vector<int> places = from_zero(diagonal, n);
     runtime.require_memory(16.0 * n * (rights.count + lefts.count), "The answer");
-    Solver solver(system, rights.count + lefts.count + length(places), engine);
+    Solver solver(system, filled_rows(rights) + filled_rows(lefts) + length(places), engine);
     const Rcpp::NumericVector values = solve_columns(solver, n, Side::kRight, rights, wide);
     const Rcpp::NumericVector visits = solve_columns(solver, n, Side::kLeft, lefts, wide);
     const Rcpp::NumericVector own = pack_wide(own_visits(solver, n, places, runtime), wide);

@@ -20,8 +20,8 @@ class AggregatedSolver {
     if (!anchors_.empty()) watch_anchors(engine);
   }
 
-  // Replaces the column x by its solution and returns its bound, or leaves it and returns nothing.
-  std::optional<double> solve(Side side, Block<Wide> x) {
+  // Replaces the column x by its solution and returns its bound, if that is within `limit`.
+  std::optional<double> solve(Side side, Block<Wide> x, double limit) {
     if (!anchors_.empty() && !outer_solver_) return std::nullopt;
     const Index m = length(anchors_);
     // Iteration is in doubles, so b is moved high in their range to leave room below it.
@@ -36,11 +36,11 @@ class AggregatedSolver {
     }
     Buffer<Wide> outer(m);
     for (Index a = 0; a < m; ++a) outer[a] = x[anchors_[a]][0] * scale;
-    const std::optional<double> bound =
-        side == Side::kRight ? solve_right(inner, outer) : solve_left(inner, outer);
+    const std::optional<double> bound = side == Side::kRight ? solve_right(inner, outer, limit / 2)
+                                                             : solve_left(inner, outer, limit / 2);
     if (!bound) return std::nullopt;
     const double total = *bound + 2 * static_cast<double>(m + 1) * hit_bound_;
-    if (!(total <= kErrorLimit && sum(inner.data(), length(inner)) < INFINITY)) return std::nullopt;
+    if (!(total <= limit && sum(inner.data(), length(inner)) < INFINITY)) return std::nullopt;
     for (int i = 0; i < inner_.size(); ++i) x[outer_place(i)][0] = Wide(inner[i]) / scale;
     for (Index a = 0; a < m; ++a) x[anchors_[a]][0] = outer[a] / scale;
     return total;
@@ -100,9 +100,9 @@ class AggregatedSolver {
     outer_solver_.emplace(*outer_system_, std::move(plan), engine);
   }
 
-  std::optional<double> solve_right(std::vector<double>& inner, Buffer<Wide>& outer) {
-    const std::optional<double> bound =
-        iteration_.solve(Side::kRight, inner, products_, kErrorLimit / 2);
+  std::optional<double> solve_right(std::vector<double>& inner, Buffer<Wide>& outer,
+                                    double allowed) {
+    const std::optional<double> bound = iteration_.solve(Side::kRight, inner, products_, allowed);
     if (!bound || outer.empty()) return bound;
     for (Index a = 0; a < length(outer); ++a) {
       for_each_inner_move(a, [&](int i, double p) { outer[a] += p * inner[i]; });
@@ -114,7 +114,8 @@ class AggregatedSolver {
     return bound;
   }
 
-  std::optional<double> solve_left(std::vector<double>& inner, Buffer<Wide>& outer) {
+  std::optional<double> solve_left(std::vector<double>& inner, Buffer<Wide>& outer,
+                                   double allowed) {
     for (Index a = 0; a < length(outer); ++a) {
       outer[a] += std::inner_product(inner.begin(), inner.end(), hits_[a].begin(), 0.0);
     }
@@ -123,7 +124,7 @@ class AggregatedSolver {
       for_each_inner_move(a,
                           [&](int i, double p) { inner[i] += p * static_cast<double>(outer[a]); });
     }
-    return iteration_.solve(Side::kLeft, inner, products_, kErrorLimit / 2);
+    return iteration_.solve(Side::kLeft, inner, products_, allowed);
   }
 
   const System& system_;

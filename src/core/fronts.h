@@ -55,11 +55,6 @@ struct FrontPlan {
   }
 };
 
-// Whether elimination on this many nodes and entries should simply be dense.
-inline bool is_dense(Index nodes, Index entries) {
-  return nodes <= 64 || (entries >= nodes * nodes / 8 && nodes <= 20000);
-}
-
 inline FrontPlan dense_plan(int n) {
   FrontPlan plan;
   plan.order.resize(n);

@@ -121,8 +121,34 @@ class HubTree {
   std::unordered_map<std::uint64_t, int> roots_;
 };
 
+// The rows of a chain with no hub, by next node.
+inline OwnedRows rows_by_node(const Model& model, Runtime& runtime) {
+  const Rows& rows = model.rows;
+  OwnedRows graph{Buffer<int>(rows.start, rows.start + rows.count + 1), Buffer<int>(rows.entries()),
+                  Buffer<double>(rows.value, rows.value + rows.entries())};
+  runtime.parallel_ranges(rows.count, rows.grain(kFineGrain), [&](Index first, Index last, int) {
+    for (auto i = static_cast<int>(first); i < last; ++i) {
+      for (int e = rows.start[i]; e < rows.start[i + 1]; ++e)
+        graph.to[e] = model.advance(i, rows.to[e]);
+    }
+    Moves moves;
+    for (Index i = first; i < last; ++i) {
+      if (std::is_sorted(graph.to.data() + rows.start[i], graph.to.data() + rows.start[i + 1]))
+        continue;
+      moves.clear();
+      for (int e = rows.start[i]; e < rows.start[i + 1]; ++e)
+        moves.emplace_back(graph.to[e], rows.value[e]);
+      std::sort(moves.begin(), moves.end());
+      for (int e = rows.start[i]; e < rows.start[i + 1]; ++e)
+        std::tie(graph.to[e], graph.value[e]) = moves[e - rows.start[i]];
+    }
+  });
+  return graph;
+}
+
 // The rows of a chain above order 1 by next node, followed by any hubs.
 inline OwnedRows node_graph(const Model& model, Runtime& runtime) {
+  if (!model.has_hub()) return rows_by_node(model, runtime);
   if (explicit_entries(model) < 4.0 * static_cast<double>(model.rows.entries()) + 1e4)
     return explicit_rows(model, true, runtime);
   const Rows& rows = model.rows;

@@ -1,12 +1,7 @@
 #pragma once
 
-#include <cfloat>
-#include <optional>
-
+#include "flows.h"
 #include "random.h"
-#include "search.h"
-#include "system.h"
-#include "wide.h"
 
 namespace fastmarkov {
 
@@ -18,36 +13,37 @@ constexpr double kErrorLimit = 1e-8;
 // Here w is each node's own flow, which makes the bound hold for tiny entries too.
 class IterativeSolver {
  public:
-  IterativeSolver(const System& system, Runtime& runtime) : n_(system.size()), runtime_(runtime) {
-    std::vector<double> exits;
-    moves_ = system.moves(exits, runtime);
-    leave_.resize(n_);
-    inverse_.resize(n_);
-    for_each_row(moves_.view(), runtime, [&](int i) {
-      leave_[i] = std::accumulate(moves_.value.data() + moves_.start[i],
-                                  moves_.value.data() + moves_.start[i + 1], Precise{exits[i]});
-      inverse_[i] = static_cast<double>(1 / leave_[i]);
-    });
+  IterativeSolver(const System& system, Runtime& runtime)
+      : n_(system.size()), runtime_(runtime), flows_(system, runtime), inverse_(n_) {
+    for (int i = 0; i < n_; ++i) inverse_[i] = static_cast<double>(1 / flows_.leave(i));
+    if (flows_.are_dense()) needed_ = products_needed();
   }
 
   // Replaces b by x and returns the bound, or nothing if it converges too slowly for `products`.
   // The bound is brought under `allowed` if it can be.
   std::optional<double> solve(Side side, std::vector<double>& b, Index products, double allowed) {
-    feeds_ = side == Side::kRight ? moves_.view() : reverse();
     budget_ = patience_ = static_cast<double>(products);
     reserve_ = std::min(8 * budget_, 5000.0);
+    if (flows_.are_dense()) {
+      // Elimination is never far behind here, so only a quick solve is worth trying.
+      if (!(needed_ <= budget_)) return std::nullopt;
+      budget_ = 1.5 * needed_;
+      reserve_ = 16;
+    }
+    flows_.face(side);
     std::vector<char> fed(n_);
     std::transform(b.begin(), b.end(), fed.begin(), [](double source) { return source > 0; });
     if (std::count(fed.begin(), fed.end(), 1) == 0) return 0.0;
-    mark_leading_to(
-        feeds_, fed, [](int) { return false; }, runtime_);
+    flows_.mark_fed(fed);
 
     Solution x(n_, 0.0);
     const auto own_flow = [&](Index i) {
       return fed[i] == 0 ? 0 : static_cast<double>(x[i]) / inverse_[i] + kSafeRange;
     };
-    double residual = refine(b.data(), x, own_flow, 4 * DBL_EPSILON, 1e-9);
+    const double gain = flows_.are_dense() ? 1e-14 : 1e-9;
+    double residual = refine(b.data(), x, own_flow, 4 * DBL_EPSILON, gain);
     if (!(residual < kErrorLimit)) return std::nullopt;
+    const double drift = flows_.are_dense() ? scale_error(side, b, x) : 0;
     Vector flow(n_);
     for (int i = 0; i < n_; ++i) flow[i] = own_flow(i);
     const auto settled_flow = [&](Index i) { return flow[i]; };
@@ -65,13 +61,13 @@ class IterativeSolver {
         spread = largest_ratio(y, x, fed) / (1 - slack);
       }
     }
-    std::copy(x.begin(), x.end(), b.begin());
-    return residual * spread + DBL_EPSILON;
+    for (int i = 0; i < n_; ++i) b[i] = static_cast<double>(x[i] * (1 + Precise{drift}));
+    return residual * spread + 2 * std::abs(drift) + DBL_EPSILON;
   }
 
  private:
   using Vector = Buffer<double>;
-  using Precise = long double;
+  using Precise = Flows::Precise;
   using Solution = Buffer<Precise>;
 
   static double largest_ratio(const Solution& y, const Solution& x, const std::vector<char>& fed) {
@@ -82,15 +78,42 @@ class IterativeSolver {
     return static_cast<double>(largest);
   }
 
-  Rows reverse() {
-    if (reverse_.view().count < n_) reverse_ = transposed(moves_.view(), n_, runtime_);
-    return reverse_.view();
+  // A dense system's one slow mode is nearly x itself. Its error hides in the rounding of each
+  // residual, but shows in their sum. The flows must be those of x.
+  double scale_error(Side side, const std::vector<double>& b, const Solution& x) const {
+    Precise gap = 0;
+    Precise source = 0;
+    for (int i = 0; i < n_; ++i) {
+      const double weight = side == Side::kRight ? inverse_[i] : 1;
+      gap += weight * (b[i] + flows_.into(i, x.data()) - flows_.leave(i) * x[i]);
+      source += weight * Precise{b[i]};
+    }
+    return static_cast<double>(gap / source);
+  }
+
+  // From the rate at which steps flatten a random vector.
+  double products_needed() {
+    Eigen::ArrayXd x(n_);
+    RandomStream stream(1);
+    for (int i = 0; i < n_; ++i) x[i] = stream.uniform() - 0.5;
+    const auto roughness = [&] { return (x - x.mean()).matrix().norm(); };
+    // Uneven exits alone leave about this much.
+    const double floor = 0.05 * roughness() / std::sqrt(n_);
+    double earlier = 0;
+    flows_.face(Side::kRight);
+    for (int step = 0; step < 3; ++step) {
+      earlier = roughness();
+      flows_.prepare(x.data());
+      for (int i = 0; i < n_; ++i) x[i] = inverse_[i] * flows_.into(i, x.data());
+    }
+    const double rate = roughness() / (earlier + floor);
+    return rate < 0.6 ? 14 - 14 / std::log10(rate) : INFINITY;
   }
 
   // Sums two terms over ranges of nodes, in an order that no thread count changes.
   template <class Terms>
   std::array<double, 2> reduce(const Terms& terms) {
-    const Index grain = feeds_.grain(kFineGrain);
+    const Index grain = grain_for(n_, flows_.entries(), kFineGrain);
     std::vector<std::array<double, 2>> parts((n_ + grain - 1) / grain);
     runtime_.parallel_ranges(
         n_, grain,
@@ -99,17 +122,9 @@ class IterativeSolver {
           for (Index i = first; i < last; ++i) terms(i, part);
           parts[first / grain] = part;
         },
-        n_ + feeds_.entries() > 2 * kFineGrain);
+        n_ + flows_.entries() > 2 * kFineGrain);
     std::array<double, 2> total{};
     for (const auto& part : parts) total = {total[0] + part[0], total[1] + part[1]};
-    return total;
-  }
-
-  double inflow(Index i, const double* x) const {
-    double total = 0;
-    for (int e = feeds_.start[i], end = feeds_.start[i + 1]; e < end; ++e) {
-      total += feeds_.value[e] * x[feeds_.to[e]];
-    }
     return total;
   }
 
@@ -121,15 +136,12 @@ class IterativeSolver {
     Vector residual(n_);
     Vector ratio(n_);
     for (int round = 0;; ++round) {
+      const bool blank = std::all_of(x.begin(), x.end(), [](Precise value) { return value == 0; });
+      if (!blank) flows_.prepare(x.data());
       reduce([&](Index i, std::array<double, 2>&) {
-        Precise total = b[i];
-        for (int e = feeds_.start[i]; e < feeds_.start[i + 1]; ++e) {
-          total += feeds_.value[e] * x[feeds_.to[e]];
-        }
-        const auto gap = static_cast<double>(total - leave_[i] * x[i]);
-        const int terms =
-            feeds_.degree(static_cast<int>(i)) + moves_.start[i + 1] - moves_.start[i];
-        const auto rounding = static_cast<double>((terms + 2) * LDBL_EPSILON * total);
+        const Precise total = b[i] + (blank ? 0 : flows_.into(i, x.data()));
+        const auto gap = static_cast<double>(total - flows_.leave(i) * x[i]);
+        const double rounding = flows_.rounding(static_cast<int>(i)) * static_cast<double>(total);
         ratio[i] = scale(i) > 0 ? (std::abs(gap) + rounding) / scale(i) : 0;
         if (std::isnan(gap)) ratio[i] = INFINITY;
         residual[i] = std::abs(gap) > goal * scale(i) + rounding ? gap * inverse_[i] : 0;
@@ -166,14 +178,16 @@ class IterativeSolver {
     for (; state[1] > tolerance * tolerance * initial && budget_ > 0; budget_ -= 2) {
       runtime_.checkpoint();
       const double rho = state[0];
+      flows_.prepare(p.data());
       const double alpha = rho / reduce([&](Index i, std::array<double, 2>& sums) {
-                             v[i] = p[i] - inverse_[i] * inflow(i, p.data());
+                             v[i] = p[i] - inverse_[i] * flows_.into(i, p.data());
                              sums[0] += shadow[i] * v[i];
                            })[0];
       if (!std::isfinite(alpha)) break;
       reduce([&](Index i, std::array<double, 2>&) { r[i] -= alpha * v[i]; });
+      flows_.prepare(r.data());
       const std::array<double, 2> fit = reduce([&](Index i, std::array<double, 2>& sums) {
-        t[i] = r[i] - inverse_[i] * inflow(i, r.data());
+        t[i] = r[i] - inverse_[i] * flows_.into(i, r.data());
         sums = {sums[0] + t[i] * r[i], sums[1] + t[i] * t[i]};
       });
       const double omega = fit[1] > 0 ? fit[0] / fit[1] : 0;
@@ -203,19 +217,18 @@ class IterativeSolver {
     Vector x(n_, 0.0);
     for (int pass = 0; pass < 16; ++pass, budget_ -= 2) {
       runtime_.checkpoint();
-      for (int i = 0; i < n_; ++i) x[i] = r[i] + inverse_[i] * inflow(i, x.data());
-      for (int i = n_ - 1; i >= 0; --i) x[i] = r[i] + inverse_[i] * inflow(i, x.data());
+      flows_.prepare(x.data());
+      for (int i = 0; i < n_; ++i) x[i] = r[i] + inverse_[i] * flows_.into(i, x.data());
+      for (int i = n_ - 1; i >= 0; --i) x[i] = r[i] + inverse_[i] * flows_.into(i, x.data());
     }
     return x;
   }
 
   int n_;
   Runtime& runtime_;
-  OwnedRows moves_;
-  OwnedRows reverse_;
-  std::vector<Precise> leave_;
+  Flows flows_;
   Vector inverse_;
-  Rows feeds_;
+  double needed_ = 0;    // The products that a dense system is expected to take.
   double patience_ = 0;  // The products allowed for each four digits.
   double budget_ = 0;    // Those left.
   double reserve_ = 0;   // Those that may still be earned.

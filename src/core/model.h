@@ -35,9 +35,11 @@ struct Model {
   int node_of(std::uint64_t history) const {
     for (int depth = contexts.empty() ? 1 : layout.depth; depth > 1; --depth) {
       const auto suffix = static_cast<double>(history & layout.mask(depth));
-      const double* place = std::lower_bound(contexts.begin(), contexts.end(), suffix);
-      if (place != contexts.end() && *place == suffix)
-        return static_cast<int>(place - contexts.data);
+      // A search with no branch, so that several can be under way at once.
+      Index place = 0;
+      for (Index left = contexts.size(); left > 1; left -= left / 2)
+        place += left / 2 & -Index{contexts[place + left / 2] <= suffix};
+      if (contexts[place] == suffix) return static_cast<int>(place);
     }
     return static_cast<int>(layout.last(history) - kFirstState);
   }

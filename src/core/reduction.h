@@ -46,6 +46,19 @@ class Reduction : public Rewriting {
                            [](double a, double b) { return std::min(a, b); });
   }
 
+  // The chance of being back at k after two moves.
+  static double echo(int k, const Rows& out, const Rows& in, const std::vector<double>& leave) {
+    double total = 0;
+    for (int e = out.start[k], f = in.start[k]; e < out.start[k + 1] && f < in.start[k + 1];) {
+      const int onward = out.to[e];
+      const int back = in.to[f];
+      if (onward == back) total += out.value[e] / leave[k] * in.value[f] / leave[back];
+      e += onward <= back ? 1 : 0;
+      f += back <= onward ? 1 : 0;
+    }
+    return total;
+  }
+
   static void copy_row(const Rows& rows, int i, OwnedRows& target) {
     for (int e = rows.start[i]; e < rows.start[i + 1]; ++e) target.add(rows.to[e], rows.value[e]);
     target.end_row();
@@ -54,18 +67,20 @@ class Reduction : public Rewriting {
   void choose(const Rows& out, const Rows& in, const std::vector<double>& exits) {
     std::vector<double> leave = exits;
     for (int i = 0; i < out.count; ++i) leave[i] += sum(out.value + out.start[i], out.degree(i));
-    std::vector<char> blocked(out.count, 0);
-    for (int k = 0; k < out.count; ++k) {
+    const auto is_worth_it = [&](int k) {
       const Index fill = Index{in.degree(k)} * out.degree(k);
-      double echo = 0;
-      for (int e = out.start[k]; fill <= 900 && e < out.start[k + 1]; ++e) {
-        echo += out.value[e] / leave[k] * out.at(out.to[e], k) / leave[out.to[e]];
-      }
+      return fill <= in.degree(k) + out.degree(k) ||
+             (fill <= 900 && echo(k, out, in, leave) >= 0.7);
+    };
+    const auto is_safe = [&](int k) {
       const double least_exit =
           exits[k] > 0 ? std::min(exits[k], smallest(out, k)) : smallest(out, k);
-      const bool safe = smallest(in, k) * least_exit > 1e-200;
+      return smallest(in, k) * least_exit > 1e-200;
+    };
+    std::vector<char> blocked(out.count, 0);
+    for (int k = 0; k < out.count; ++k) {
       const bool last = k + 1 == out.count && kept_.empty();
-      if (blocked[k] != 0 || !safe || last || (fill > in.degree(k) + out.degree(k) && echo < 0.7)) {
+      if (blocked[k] != 0 || last || !is_worth_it(k) || !is_safe(k)) {
         place_[k] = static_cast<int>(kept_.size());
         kept_.push_back(k);
         continue;

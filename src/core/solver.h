@@ -20,13 +20,14 @@ class Solver {
   // `solves` is about how many columns will be solved for.
   Solver(const System& system, Index solves, Engine& engine, Allowance allowed = {true, 3})
       : system_(system), engine_(engine), solves_(solves), allowed_(allowed) {
-    const Index n = system.size();
-    const double iteration_work = 1500 * static_cast<double>(solves * system.entries());
-    if (is_dense(n, system.entries())) {
-      direct_.emplace(system, dense_plan(system.size()), engine);
-    } else if (iteration_work > std::pow(n, 3) / 12 || !looks_tangled(system, engine.runtime)) {
-      // Elimination is exact, so it is worth some time. A grid's work grows as n^1.5.
-      eliminate_within(std::max(iteration_work, (n <= 5000 ? 6e9 : 6e8) + 150 * std::pow(n, 1.5)));
+    const double n = system.size();
+    const auto product = static_cast<double>(solves * system.entries() + 1);
+    if (is_dense(system.size(), system.entries())) {
+      begin(n >= 600, n * n * n / 18 / product);
+    } else if (1500 * product > n * n * n / 12 || !looks_tangled(system, engine.runtime)) {
+      const bool fills = n >= 600 && solves <= 4 && fills_in(system, 300, engine.runtime);
+      if (fills && has_many_twigs(system)) reduce();
+      if (!core_) begin(fills, 40);
     }
   }
 
@@ -41,6 +42,31 @@ class Solver {
   }
 
  private:
+  // A system that mixes fast is solved in fewer `products` than it takes to eliminate, or even to
+  // plan that. The answer stands only if it is about as accurate.
+  void begin(bool worth_a_try, double products) {
+    if (!worth_a_try || products < 30) return eliminate_if_cheap();
+    on_trial_ = true;
+    iteration_.emplace(system_, std::vector<int>(), static_cast<Index>(products), engine_);
+  }
+
+  double error_limit() const {
+    if (!on_trial_) return kErrorLimit;
+    // The proof for a dense system is some thousand times too cautious.
+    return is_dense(system_.size(), system_.entries()) ? 4e-13 * system_.size() : 1e-11;
+  }
+
+  // Elimination is exact, so it is worth some time. A grid's work grows as n^1.5.
+  void eliminate_if_cheap() {
+    const int n = system_.size();
+    if (is_dense(n, system_.entries())) {
+      direct_.emplace(system_, dense_plan(n), engine_);
+      return;
+    }
+    const double iteration_work = 1500 * static_cast<double>(solves_ * system_.entries());
+    eliminate_within(std::max(iteration_work, (n <= 5000 ? 6e9 : 6e8) + 150 * std::pow(n, 1.5)));
+  }
+
   void eliminate_within(double work) {
     if (planned_work_ > work) return;
     FrontPlan plan;
@@ -56,7 +82,8 @@ class Solver {
 
   bool iterate(Side side, Block<Wide> column) {
     if (core_) return solve_core(side, column);
-    const std::optional<double> bound = iteration_ ? iteration_->solve(side, column) : std::nullopt;
+    const std::optional<double> bound =
+        iteration_ ? iteration_->solve(side, column, error_limit()) : std::nullopt;
     if (bound) error_bound_ = std::max({error_bound_, *bound, DBL_EPSILON});
     if (!bound) iteration_.reset();
     return bound.has_value();
@@ -142,6 +169,7 @@ class Solver {
 
   // From the cheapest method to the dearest.
   void change_method() {
+    if (std::exchange(on_trial_, false)) return eliminate_if_cheap();
     const Index patient = std::clamp<Index>(40'000'000'000 / system_.entries(), 2000, 200000);
     // Ordering a huge tangled graph takes minutes, and only shows that it cannot be eliminated.
     const bool orderable =
@@ -188,6 +216,7 @@ class Solver {
   int attempt_ = 0;
   double planned_work_ = 0;
   double planned_bytes_ = 0;
+  bool on_trial_ = false;
   double error_bound_ = 0;
 };
 

@@ -7,6 +7,11 @@ namespace fastmarkov {
 // A right solve gives a value for each start: x = b + Qx. A left solve gives visits: x = b + xQ.
 enum class Side { kRight, kLeft };
 
+// Whether this many nodes and entries should be treated as a dense matrix.
+inline bool is_dense(Index nodes, Index entries) {
+  return nodes <= 64 || (entries >= nodes * nodes / 8 && nodes <= 20000);
+}
+
 // A chain watched until it leaves a set of nodes, from each of which it must be able to.
 class System {
  public:

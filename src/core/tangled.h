@@ -7,7 +7,7 @@ namespace fastmarkov {
 
 // A level of a search separates the graph, and elimination must make some separator dense: lines
 // and grids have narrow levels, web graphs wide ones.
-inline bool has_wide_levels(const System& system, Runtime& runtime) {
+inline bool has_wide_levels(const System& system, Index least, Runtime& runtime) {
   const Rows& graph = system.graph();
   int busiest = system.node(0);
   for (int i = 0; i < system.size(); ++i) {
@@ -15,16 +15,16 @@ inline bool has_wide_levels(const System& system, Runtime& runtime) {
   }
   Buffer<int> depth(graph.count, -1);
   Index expanded = 0;
-  const Index limit = std::max<Index>(2000, 8 * static_cast<Index>(std::sqrt(graph.count)));
+  const Index limit = std::max<Index>(least, 8 * static_cast<Index>(std::sqrt(graph.count)));
   const Buffer<int> order = search(
       graph, {busiest}, depth, [&](int) { return ++expanded < 4 * limit; }, runtime);
   return length(order) - std::min(expanded, 4 * limit) > limit ||
          length(order) > limit / 4 * (depth[order.back()] + 1);
 }
 
-// Whether there are few more links than a tree has, leaving out those of the very busiest nodes,
-// which can be eliminated last. A link is a move either way or both.
-inline bool is_nearly_tree(const System& system, Runtime& runtime) {
+// Whether there are under `spare` more links than a tree has, leaving out those of the very busiest
+// nodes, which can be eliminated last. A link is a move either way or both.
+inline bool is_nearly_tree(const System& system, Index spare, Runtime& runtime) {
   const int n = system.size();
   if (system.entries() > 4 * Index{n}) return false;
   std::vector<int> degree(n, 0);
@@ -44,7 +44,7 @@ inline bool is_nearly_tree(const System& system, Runtime& runtime) {
       links += j > i || system.graph().at(system.node(j), system.node(i)) == 0 ? 1 : 0;
     });
   }
-  return links < n + 2000;
+  return links < n + spare;
 }
 
 // Whether a third of the nodes have only one other to go to, as on paths and at the tips of trees.
@@ -58,10 +58,14 @@ inline bool has_many_twigs(const System& system) {
   return 3 * twigs > system.size();
 }
 
-// Whether the fill of an elimination is likely to be huge.
+// Whether an elimination is likely to make a dense matrix of over `width` nodes.
+inline bool fills_in(const System& system, Index width, Runtime& runtime) {
+  return has_wide_levels(system, width, runtime) && !is_nearly_tree(system, width, runtime);
+}
+
+// Whether that fill is likely to be huge.
 inline bool looks_tangled(const System& system, Runtime& runtime) {
-  return system.entries() >= 60000 && has_wide_levels(system, runtime) &&
-         !is_nearly_tree(system, runtime);
+  return system.entries() >= 60000 && fills_in(system, 2000, runtime);
 }
 
 }  // namespace fastmarkov
