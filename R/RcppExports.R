@@ -101,8 +101,8 @@ cpp_repeat_labels <- function(labels, run, size) {
     .Call(`_fastmarkov_cpp_repeat_labels`, labels, run, size)
 }
 
-cpp_join_labels <- function(labels, codes, lazily = FALSE) {
-    .Call(`_fastmarkov_cpp_join_labels`, labels, codes, lazily)
+cpp_join_labels <- function(labels, codes, separator = NULL, lazily = FALSE) {
+    .Call(`_fastmarkov_cpp_join_labels`, labels, codes, separator, lazily)
 }
 
 cpp_check_format <- function(version) {
@@ -225,8 +225,12 @@ cpp_gather <- function(codes, rows) {
     .Call(`_fastmarkov_cpp_gather`, codes, rows)
 }
 
-cpp_rank_numbers <- function(x) {
-    .Call(`_fastmarkov_cpp_rank_numbers`, x)
+cpp_rank_numbers <- function(x, words = FALSE) {
+    .Call(`_fastmarkov_cpp_rank_numbers`, x, words)
+}
+
+cpp_rank_close_numbers <- function(x, low, high) {
+    .Call(`_fastmarkov_cpp_rank_close_numbers`, x, low, high)
 }
 
 cpp_take_rows <- function(x, at) {
@@ -383,6 +387,10 @@ cpp_sum_by <- function(value, group, n) {
 
 cpp_all_positive <- function(x) {
     .Call(`_fastmarkov_cpp_all_positive`, x)
+}
+
+cpp_agree <- function(a, b, tolerance) {
+    .Call(`_fastmarkov_cpp_agree`, a, b, tolerance)
 }
 
 cpp_limits <- function(x) {

@@ -115,11 +115,13 @@ index_columns <- function(columns, arg) {
   if (length(indexed) == 1L) {
     return(indexed[[1L]])
   }
-  codes <- Reduce(pair_codes, lapply(indexed, .subset2, "codes"))
+  codes <- Reduce(refine_codes, indexed[-1L], indexed[[1L]]$codes)
   leaders <- replace(integer(max(0L, codes)), codes, seq_along(codes))
-  labels <- lapply(indexed, function(found) value_labels(found$values))
+  labels <- lapply(indexed, function(found) joinable_labels(found$values))
   joined <- join_with_slashes(labels, lapply(indexed, function(found) found$codes[leaders]))
-  can_clash <- function(text) anyDuplicated(text) > 0L || any(grepl("/", text, fixed = TRUE))
+  can_clash <- function(text) {
+    is.character(text) && (anyDuplicated(text) > 0L || any(grepl("/", text, fixed = TRUE)))
+  }
   list(
     codes = codes,
     values = if (any(vapply(labels, can_clash, NA))) make.unique(joined) else joined

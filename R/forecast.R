@@ -73,6 +73,7 @@ leap <- function(chain, starts, times, squarings, column_of, columns, removed) {
   mass <- cpp_rows_to_dense(starts, n + 1L)
   # `mass` has a block of rows for each number of steps in `done`.
   done <- 0
+  settled <- FALSE
   after <- function(steps) mass[in_blocks(match(steps, done), m), , drop = FALSE]
   for (stride in 2^(seq_len(squarings) - 1)) {
     wanted <- unique(modulo(times, 2 * stride))
@@ -80,12 +81,16 @@ leap <- function(chain, starts, times, squarings, column_of, columns, removed) {
     ahead <- in_blocks(which(wanted >= stride), m)
     mass[ahead, ] <- cpp_product(mass[ahead, , drop = FALSE], power)
     done <- wanted
-    power <- stochastic_product(power, power)
+    if (!settled) {
+      square <- stochastic_product(power, power)
+      settled <- has_settled(power, square)
+      power <- square
+    }
   }
   leaps <- rle(floor(times / 2^squarings))
   totals <- Map(
     function(ahead, rest) {
-      for (i in seq_len(ahead)) {
+      for (i in seq_len(if (settled) min(ahead, 1) else ahead)) {
         mass <<- cpp_product(mass, power)
       }
       sum_columns(after(rest), column_of, columns)

@@ -124,50 +124,6 @@ check_plain_text <- function(states) {
   }
 }
 
-# Codes from 1 for the values of any atomic vector, in sorted or factor order.
-index_values <- function(x) {
-  if (is.factor(x)) {
-    return(list(codes = as.integer(x), values = new_factor(seq_along(levels(x)), levels(x))))
-  }
-  if (inherits(x, "integer64")) {
-    x <- as.character(x)
-  }
-  found <- cpp_encode(list(x), x, -1L, TRUE, function(values) {
-    if (is.character(values)) cpp_rank_text(as_labels(values, "id")) else cpp_rank_numbers(values)
-  })
-  values <- found$states
-  if (is.logical(x)) {
-    values <- as.logical(values)
-  }
-  if (is.object(x)) {
-    mostattributes(values) <- attributes(x[0L])
-  }
-  list(codes = found$codes, values = values)
-}
-
-# Codes from 1 for the distinct pairs, in sorted order.
-pair_codes <- function(codes, values) {
-  inner <- index_values(values)
-  index_values((codes - 1) * length(inner$values) + inner$codes)$codes
-}
-
-# Codes for text, numbered as it is first met. unique() would make a table as long as the text.
-in_order_met <- function(text) {
-  found <- index_values(text)
-  first <- match(seq_along(found$values), found$codes)
-  list(codes = order(order(first))[found$codes], values = text[sort(first)])
-}
-
-value_labels <- function(values) {
-  if (is.object(values)) as.character(values) else as_labels(values, "id")
-}
-
-# paste(labels[[1]][codes[[1]]], labels[[2]][codes[[2]]], ..., sep = "/"), made when first read.
-join_with_slashes <- function(labels, codes) {
-  ends <- rep(c("/", ""), c(length(labels) - 1L, 1L))
-  cpp_join_labels(Map(function(text, end) paste0(enc2utf8(text), end), labels, ends), codes, TRUE)
-}
-
 # trimws() for long vectors that seldom need it.
 trim_each <- function(text) {
   padded <- which(startsWith(text, " ") | endsWith(text, " "))

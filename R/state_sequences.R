@@ -31,7 +31,7 @@ sequence_ids <- function(x) {
   }
   parts <- lapply(list(x$id, x$session), index_values)
   join_with_slashes(
-    lapply(parts, function(found) value_labels(found$values)),
+    lapply(parts, function(found) joinable_labels(found$values)),
     lapply(parts, .subset2, "codes")
   )
 }

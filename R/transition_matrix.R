@@ -113,9 +113,18 @@ power_by_squaring <- function(x, steps, multiply, identity) {
       result <- if (is.null(result)) x else multiply(result, x)
     }
     steps <- steps %/% 2
-    if (steps > 0) x <- multiply(x, x)
+    if (steps > 0) {
+      square <- multiply(x, x)
+      steps <- if (is.matrix(x) && has_settled(x, square)) 1 else steps
+      x <- square
+    }
   }
   result %||% identity
+}
+
+# A power that equals its square in every entry, however small, equals every higher one.
+has_settled <- function(power, square) {
+  cpp_agree(power, square, 2e-14)
 }
 
 stochastic_product <- function(a, b) {

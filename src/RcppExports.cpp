@@ -311,14 +311,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_join_labels
-Rcpp::RObject cpp_join_labels(SEXP labels, SEXP codes, bool lazily);
-RcppExport SEXP _fastmarkov_cpp_join_labels(SEXP labelsSEXP, SEXP codesSEXP, SEXP lazilySEXP) {
+Rcpp::RObject cpp_join_labels(SEXP labels, SEXP codes, SEXP separator, bool lazily);
+RcppExport SEXP _fastmarkov_cpp_join_labels(SEXP labelsSEXP, SEXP codesSEXP, SEXP separatorSEXP, SEXP lazilySEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type separator(separatorSEXP);
     Rcpp::traits::input_parameter< bool >::type lazily(lazilySEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_join_labels(labels, codes, lazily));
+    rcpp_result_gen = Rcpp::wrap(cpp_join_labels(labels, codes, separator, lazily));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -676,12 +677,25 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_rank_numbers
-Rcpp::RObject cpp_rank_numbers(SEXP x);
-RcppExport SEXP _fastmarkov_cpp_rank_numbers(SEXP xSEXP) {
+Rcpp::RObject cpp_rank_numbers(SEXP x, bool words);
+RcppExport SEXP _fastmarkov_cpp_rank_numbers(SEXP xSEXP, SEXP wordsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rank_numbers(x));
+    Rcpp::traits::input_parameter< bool >::type words(wordsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rank_numbers(x, words));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rank_close_numbers
+Rcpp::RObject cpp_rank_close_numbers(SEXP x, double low, double high);
+RcppExport SEXP _fastmarkov_cpp_rank_close_numbers(SEXP xSEXP, SEXP lowSEXP, SEXP highSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< double >::type low(lowSEXP);
+    Rcpp::traits::input_parameter< double >::type high(highSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rank_close_numbers(x, low, high));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1127,6 +1141,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_agree
+bool cpp_agree(SEXP a, SEXP b, double tolerance);
+RcppExport SEXP _fastmarkov_cpp_agree(SEXP aSEXP, SEXP bSEXP, SEXP toleranceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type a(aSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type b(bSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_agree(a, b, tolerance));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_limits
 Rcpp::NumericVector cpp_limits(SEXP x);
 RcppExport SEXP _fastmarkov_cpp_limits(SEXP xSEXP) {
@@ -1176,7 +1202,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_label_matrix", (DL_FUNC) &_fastmarkov_cpp_label_matrix, 2},
     {"_fastmarkov_cpp_columns", (DL_FUNC) &_fastmarkov_cpp_columns, 4},
     {"_fastmarkov_cpp_repeat_labels", (DL_FUNC) &_fastmarkov_cpp_repeat_labels, 3},
-    {"_fastmarkov_cpp_join_labels", (DL_FUNC) &_fastmarkov_cpp_join_labels, 3},
+    {"_fastmarkov_cpp_join_labels", (DL_FUNC) &_fastmarkov_cpp_join_labels, 4},
     {"_fastmarkov_cpp_check_format", (DL_FUNC) &_fastmarkov_cpp_check_format, 1},
     {"_fastmarkov_cpp_check_collection", (DL_FUNC) &_fastmarkov_cpp_check_collection, 1},
     {"_fastmarkov_cpp_check_chain", (DL_FUNC) &_fastmarkov_cpp_check_chain, 1},
@@ -1207,7 +1233,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_group_rows", (DL_FUNC) &_fastmarkov_cpp_group_rows, 1},
     {"_fastmarkov_cpp_sort_by_time", (DL_FUNC) &_fastmarkov_cpp_sort_by_time, 3},
     {"_fastmarkov_cpp_gather", (DL_FUNC) &_fastmarkov_cpp_gather, 2},
-    {"_fastmarkov_cpp_rank_numbers", (DL_FUNC) &_fastmarkov_cpp_rank_numbers, 1},
+    {"_fastmarkov_cpp_rank_numbers", (DL_FUNC) &_fastmarkov_cpp_rank_numbers, 2},
+    {"_fastmarkov_cpp_rank_close_numbers", (DL_FUNC) &_fastmarkov_cpp_rank_close_numbers, 3},
     {"_fastmarkov_cpp_take_rows", (DL_FUNC) &_fastmarkov_cpp_take_rows, 2},
     {"_fastmarkov_cpp_bind_rows", (DL_FUNC) &_fastmarkov_cpp_bind_rows, 1},
     {"_fastmarkov_cpp_keep_entries", (DL_FUNC) &_fastmarkov_cpp_keep_entries, 2},
@@ -1247,6 +1274,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_row_by_row", (DL_FUNC) &_fastmarkov_cpp_row_by_row, 2},
     {"_fastmarkov_cpp_sum_by", (DL_FUNC) &_fastmarkov_cpp_sum_by, 3},
     {"_fastmarkov_cpp_all_positive", (DL_FUNC) &_fastmarkov_cpp_all_positive, 1},
+    {"_fastmarkov_cpp_agree", (DL_FUNC) &_fastmarkov_cpp_agree, 3},
     {"_fastmarkov_cpp_limits", (DL_FUNC) &_fastmarkov_cpp_limits, 1},
     {"_fastmarkov_cpp_with_fields", (DL_FUNC) &_fastmarkov_cpp_with_fields, 3},
     {NULL, NULL, 0}

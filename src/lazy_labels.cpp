@@ -5,6 +5,8 @@
 // R's header for this needs its types first.
 #include <R_ext/Altrep.h>
 
+#include <charconv>
+
 using namespace glue;
 
 // The first datum of each is a list of what it is made from; the second, the written-out vector.
@@ -32,15 +34,47 @@ void write_repeated(SEXP x, SEXP full) {
   }
 }
 
+// One part of each joined label: text, or a whole number, which may be the bits of a 64-bit
+// integer.
+struct Part {
+  Part(SEXP labels, SEXP codes)
+      : strings(TYPEOF(labels) == STRSXP ? STRING_PTR_RO(labels) : nullptr),
+        numbers(TYPEOF(labels) == STRSXP ? nullptr : REAL_RO(labels)),
+        are_words(Rf_inherits(labels, "integer64") != 0),
+        places(INTEGER_RO(codes)) {}
+
+  void append(Index i, std::string& text) const {
+    if (strings != nullptr) {
+      text += CHAR(strings[places[i] - 1]);
+      return;
+    }
+    const double number = numbers[places[i] - 1];
+    const Index whole =
+        are_words ? static_cast<Index>(fastmarkov::bits_of(number)) : static_cast<Index>(number);
+    std::array<char, 24> digits{};
+    text.append(digits.data(), std::to_chars(digits.data(), digits.data() + 24, whole).ptr);
+  }
+
+  const SEXP* strings;
+  const double* numbers;
+  bool are_words;
+  const int* places;
+};
+
 template <class Checkpoint>
-void write_joined(SEXP labels, SEXP codes, SEXP full, const Checkpoint& checkpoint) {
-  std::vector<std::pair<const SEXP*, const int*>> parts(Rf_xlength(labels));
-  for (Index p = 0; p < fastmarkov::length(parts); ++p)
-    parts[p] = {STRING_PTR_RO(VECTOR_ELT(labels, p)), INTEGER_RO(VECTOR_ELT(codes, p))};
+void write_joined(SEXP labels, SEXP codes, SEXP separator, SEXP full,
+                  const Checkpoint& checkpoint) {
+  std::vector<Part> parts;
+  for (Index p = 0; p < Rf_xlength(labels); ++p)
+    parts.emplace_back(VECTOR_ELT(labels, p), VECTOR_ELT(codes, p));
+  const std::string between = Rf_isNull(separator) ? "" : CHAR(STRING_ELT(separator, 0));
   std::string text;
   for (Index i = 0, n = Rf_xlength(full); i < n; ++i) {
     text.clear();
-    for (const auto& [strings, places] : parts) text += CHAR(strings[places[i] - 1]);
+    for (const Part& part : parts) {
+      if (&part != parts.data()) text += between;
+      part.append(i, text);
+    }
     SET_STRING_ELT(full, i, Rf_mkCharLenCE(text.data(), static_cast<int>(text.size()), CE_UTF8));
     if (i % fastmarkov::kGrain == 0) checkpoint();
   }
@@ -52,7 +86,7 @@ SEXP written_out(SEXP x) {
     if (R_altrep_inherits(x, repeated_class) != 0) {
       write_repeated(x, full);
     } else {
-      write_joined(ingredient(x, 1), ingredient(x, 2), full, [] {});
+      write_joined(ingredient(x, 1), ingredient(x, 2), ingredient(x, 3), full, [] {});
     }
     R_set_altrep_data2(x, full);
     UNPROTECT(1);
@@ -94,19 +128,22 @@ SEXP cpp_repeat_labels(const Rcpp::CharacterVector& labels, double run, double s
   return R_new_altrep(repeated_class, Rcpp::List::create(size, labels, run), R_NilValue);
 }
 
-// paste0(labels[[1]][codes[[1]]], labels[[2]][codes[[2]]], ...) of UTF-8, without those vectors.
+// paste(labels[[1]][codes[[1]]], labels[[2]][codes[[2]]], ..., sep = separator) of UTF-8 or whole
+// doubles, without those vectors.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_join_labels(SEXP labels, SEXP codes, bool lazily = false) {
+Rcpp::RObject cpp_join_labels(SEXP labels, SEXP codes, SEXP separator = R_NilValue,
+                              bool lazily = false) {
   return run([&](Runtime& runtime) -> Rcpp::RObject {
     const Index n = Rf_xlength(VECTOR_ELT(codes, 0));
     for (R_xlen_t p = 0; p < Rf_xlength(labels); ++p)
       require_intact(indices(VECTOR_ELT(codes, p), Rf_xlength(VECTOR_ELT(labels, p))).size() == n);
     if (lazily) {
-      const Rcpp::List ingredients = Rcpp::List::create(static_cast<double>(n), labels, codes);
+      const Rcpp::List ingredients =
+          Rcpp::List::create(static_cast<double>(n), labels, codes, separator);
       return R_new_altrep(joined_class, ingredients, R_NilValue);
     }
     Rcpp::RObject result(allocate(STRSXP, n));
-    write_joined(labels, codes, result, [&] { runtime.checkpoint(); });
+    write_joined(labels, codes, separator, result, [&] { runtime.checkpoint(); });
     return result;
   });
 }

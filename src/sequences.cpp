@@ -1,4 +1,5 @@
 #include "core/arrange.h"
+#include "core/close_ranks.h"
 #include "core/encode.h"
 #include "glue.h"
 
@@ -26,6 +27,7 @@ Rcpp::RObject cpp_encode(SEXP pieces, SEXP model, int levels, bool fractions,
   return run([&](Runtime& runtime) -> Rcpp::RObject {
     Storage storage = storage_of(model, levels);
     storage.allow_fractions = fractions;
+    storage.are_words = Rf_inherits(model, "integer64") != 0;
     const Index n = Rf_xlength(pieces);
     const bool is_text = TYPEOF(pieces) == STRSXP;
     const int type = TYPEOF(model);
@@ -104,25 +106,43 @@ Rcpp::RObject cpp_gather(SEXP codes, SEXP rows) {
 }
 
 // The distinct `states` among numbers with no NA, ascending, and each one's `place` among them.
+// With `words`, the doubles hold the bits of 64-bit integers.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_rank_numbers(SEXP x) {
+Rcpp::RObject cpp_rank_numbers(SEXP x, bool words = false) {
   return run([&](Runtime& runtime) {
     const Rcpp::NumericVector numbers(x);
     const Span<double> values = doubles(numbers);
     Buffer<Stamp> stamps(values.size());
-    for (int i = 0; i < values.size(); ++i) stamps[i] = {sort_key(values[i]), i};
+    for (int i = 0; i < values.size(); ++i)
+      stamps[i] = {words ? bits_of(values[i]) ^ kMissingWord : sort_key(values[i]), i};
     Buffer<Stamp> scratch;
     sort_in_place(stamps.data(), length(stamps), scratch, runtime);
     Rcpp::IntegerVector place = new_integers(values.size());
     int* places = place.begin();
     Buffer<double> distinct;
-    for (const Stamp& stamp : stamps) {
-      if (distinct.empty() || distinct.back() != values[stamp.row])
-        distinct.push_back(values[stamp.row]);
-      places[stamp.row] = static_cast<int>(distinct.size());
+    for (Index i = 0; i < length(stamps); ++i) {
+      if (i == 0 || stamps[i].key != stamps[i - 1].key) distinct.push_back(values[stamps[i].row]);
+      places[stamps[i].row] = static_cast<int>(distinct.size());
     }
     return Rcpp::List::create(
         Rcpp::Named("states") = Rcpp::RObject(Rf_coerceVector(to_doubles(distinct), TYPEOF(x))),
         Rcpp::Named("place") = place);
+  });
+}
+
+// The same `states`, and `codes`, for numbers from `low` to `high`. NULL unless all are whole.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_rank_close_numbers(SEXP x, double low, double high) {
+  return run([&](Runtime& runtime) -> Rcpp::RObject {
+    Rcpp::IntegerVector codes = new_integers(Rf_xlength(x));
+    const auto rank = [&](auto numbers) {
+      return rank_close_numbers(numbers, low, static_cast<Index>(high - low) + 1, codes.begin(),
+                                runtime);
+    };
+    const Rcpp::RObject states = TYPEOF(x) == REALSXP
+                                     ? Rcpp::RObject(to_doubles(rank(doubles(x))))
+                                     : Rcpp::RObject(to_integers(rank(integers(x))));
+    if (Rf_xlength(states) == 0) return R_NilValue;
+    return Rcpp::List::create(Rcpp::Named("states") = states, Rcpp::Named("codes") = codes);
   });
 }

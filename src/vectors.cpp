@@ -57,6 +57,15 @@ bool cpp_all_positive(SEXP x) {
   return faults >> 63 == 0;
 }
 
+// Whether each number of `a` is within a relative `tolerance` of that of `b`.
+// [[Rcpp::export(rng = false)]]
+bool cpp_agree(SEXP a, SEXP b, double tolerance) {
+  const Span<double> x = doubles(a);
+  const Span<double> y = doubles(b);
+  return std::equal(x.begin(), x.end(), y.begin(), y.end(),
+                    [=](double u, double v) { return std::abs(u - v) <= tolerance * v; });
+}
+
 // The least and greatest of the numbers that are not missing, and how many are missing.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_limits(SEXP x) {

@@ -9,6 +9,7 @@
 namespace fastmarkov {
 
 constexpr int kMissingInt = INT_MIN;
+constexpr std::uint64_t kMissingWord = std::uint64_t{1} << 63;
 
 // A symbol is a digit of a packed key: one of these two marks, or a state from kFirstState on.
 using Symbol = std::uint32_t;
@@ -22,6 +23,7 @@ struct Storage {
   int levels = 0;
   std::array<std::uint64_t, 2> missing_addresses{};
   bool allow_fractions = false;
+  bool are_words = false;  // The doubles hold the bits of 64-bit integers.
 };
 
 // Gives each distinct value a symbol, in order of first sight. Each thread has its own.
@@ -157,6 +159,7 @@ class Dictionary {
       return value == storage_.missing_addresses[0] || value == storage_.missing_addresses[1];
     }
     if (storage_.kind != Storage::kDoubles) return false;
+    if (storage_.are_words) return value == kMissingWord;
     double number = 0;
     std::memcpy(&number, &value, sizeof number);
     if (std::isnan(number)) return true;

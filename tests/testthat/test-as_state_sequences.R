@@ -131,3 +131,29 @@ test_that("factors with their own levels keep their labels, and a subset keeps i
   events <- events[-sample(90, 15), ]
   expect_identical(read(events)[2:3], read(events[events$id > 1, ]))
 })
+
+test_that("many ids are grouped and named alike, however they are stored", {
+  withr::local_seed(31)
+  serial <- sample(rep(sample(-5e4:5e4, 2e4), 2))
+  state <- sample(letters[1:3], 4e4, TRUE)
+  expected <- unname(split(state, serial))
+  sorted <- sort(unique(serial))
+  read <- function(id) as_state_sequences(state, id = id)
+  for (id in list(serial, serial + 0.5, serial / 3, serial * 1e9, .Date(serial))) {
+    expect_identical(as.matrix(read(id)), do.call(rbind, expected), ignore_attr = TRUE)
+    expect_equal(read(id)$id, sort(unique(id)))
+  }
+  both <- as_state_sequences(state, id = c(serial > 0, serial * 1e9))
+  expect_identical(names(both), sprintf("%s/%.0f", sorted > 0, sorted * 1e9))
+  expect_refusal(read(replace(serial, 7, NA)), "row 7")
+})
+
+test_that("64-bit ids keep every digit", {
+  skip_if_not_installed("bit64")
+  ids <- c("-1", "0", "9", "9007199254740992", "9007199254740993", "9223372036854775807")
+  id <- bit64::as.integer64(rep(rev(ids), 2))
+  expect_identical(names(as_state_sequences(1:12, id = id)), ids)
+  expect_identical(names(count_transitions(1:12, by = id)), ids)
+  id[3] <- NA
+  expect_refusal(as_state_sequences(1:12, id = id), "row 3")
+})
