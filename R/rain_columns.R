@@ -69,10 +69,13 @@ service_layouts <- list(
 names_dates <- function(lines, asked) {
   fields <- strsplit(lines, "[,;\t|]| {2,}", perl = TRUE)
   line <- rep.int(seq_along(lines), lengths(fields))
-  names <- plain_name(unlist(fields))
-  has <- function(found) tabulate(line[found], length(lines)) > 0L
+  fields <- unlist(fields)
+  # Most fields are numbers, or repeat, and plain names are slow to make.
+  words <- unique(if (length(asked) > 0L) fields else grep("[A-Za-z]{3}", fields, value = TRUE, perl = TRUE))
+  names <- plain_name(words)
+  has <- function(found) tabulate(line[fields %in% words[found]], length(lines)) > 0L
   in_parts <- has(names == "year") & has(names == "month") & has(names == "day")
-  lengths(fields) > 1L &
+  tabulate(line, length(lines)) > 1L &
     (in_parts | has(grepl(column_patterns[["date"]], names, perl = TRUE) | names %in% asked))
 }
 
@@ -105,10 +108,9 @@ find_table <- function(lines, wanted) {
   }
   if (any(has_dates)) {
     # A title may name a date too, but has fewer fields than the header.
-    above <- which.max(
-      has_dates *
-        (1L + nchar(gsub("[^,;\t|]+", "", top, perl = TRUE)) * !grepl("[0-9]{4}", top, perl = TRUE))
-    )
+    naming <- top[has_dates]
+    fields <- nchar(gsub("[^,;\t|]+", "", naming, perl = TRUE))
+    above <- which(has_dates)[which.max(fields * !grepl("[0-9]{4}", naming, perl = TRUE))]
     has_header <- TRUE
   } else {
     above <- which(is_row & grepl("^[^[:alnum:]]*[0-9]|[,;\t|]", lines, perl = TRUE))[1L] - 1L

@@ -71,9 +71,9 @@ date_readings <- function(text, in_parts) {
   if (iso$day && !iso$clock && !anyNA(iso$seconds)) {
     return(list(iso$seconds / 86400))
   }
-  compact <- if (all(nchar(text, "bytes") == 8L)) strtoi(text, 10L) else NA
-  if (isTRUE(all(compact >= 1e7))) {
-    return(list(cpp_days_from_number(compact)))
+  is_compact <- function(text) grepl("^[1-9][0-9]{7}([.]0+)?$", text, perl = TRUE)
+  if (is_compact(text[1L]) && all(is_compact(text))) {
+    return(list(cpp_days_from_number(as.double(text))))
   }
   replace_all <- function(pattern, replacement) {
     gsub(pattern, replacement, text, perl = TRUE, ignore.case = TRUE)

@@ -22,6 +22,7 @@ read_ghcn <- function(lines) {
   }
   rain <- element("PRCP")
   spans <- element("DAPR")
-  period <- spans$value[match(paste(rain$station, rain$day), paste(spans$station, spans$day))]
+  key <- function(values) match(values$station, rain$station) * 1e7 + values$day
+  period <- spans$value[match(key(rain), key(spans))]
   c(rain[c("station", "day", "flagged")], list(mm = rain$value / 10, period = period))
 }
