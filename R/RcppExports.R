@@ -49,10 +49,6 @@ cpp_collect <- function(context, to, value, part, parts, states, depth) {
     .Call(`_fastmarkov_cpp_collect`, context, to, value, part, parts, states, depth)
 }
 
-cpp_shuffle_tables <- function(rows, columns, draws, pearson) {
-    .Call(`_fastmarkov_cpp_shuffle_tables`, rows, columns, draws, pearson)
-}
-
 cpp_merge_cells <- function(first, second) {
     .Call(`_fastmarkov_cpp_merge_cells`, first, second)
 }
@@ -103,6 +99,18 @@ cpp_repeat_labels <- function(labels, run, size) {
 
 cpp_join_labels <- function(labels, codes, separator = NULL, lazily = FALSE) {
     .Call(`_fastmarkov_cpp_join_labels`, labels, codes, separator, lazily)
+}
+
+cpp_shuffle_tables <- function(rows, columns, draws, pearson) {
+    .Call(`_fastmarkov_cpp_shuffle_tables`, rows, columns, draws, pearson)
+}
+
+cpp_null_moves <- function(chain, nodes, sizes) {
+    .Call(`_fastmarkov_cpp_null_moves`, chain, nodes, sizes)
+}
+
+cpp_draw_fit_statistics <- function(chain, nodes, sizes, draws, pearson) {
+    .Call(`_fastmarkov_cpp_draw_fit_statistics`, chain, nodes, sizes, draws, pearson)
 }
 
 cpp_check_format <- function(version) {
@@ -295,6 +303,10 @@ cpp_leading_to <- function(x, targets, stop) {
 
 cpp_propagate <- function(graphs, phase, starts, times, column_of, columns, removed) {
     .Call(`_fastmarkov_cpp_propagate`, graphs, phase, starts, times, column_of, columns, removed)
+}
+
+cpp_propagate_back <- function(x, starts, times, column_of, columns) {
+    .Call(`_fastmarkov_cpp_propagate_back`, x, starts, times, column_of, columns)
 }
 
 cpp_finite_reward <- function(x, reward, steps, discount) {

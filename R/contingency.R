@@ -67,7 +67,7 @@ test_independence <- function(stratum, row, cells, options) {
 # Shuffling costs a table's total, and Patefield's method its number of cells.
 draw_statistics <- function(rows, columns, options) {
   area <- as.double(lengths(rows)) * lengths(columns)
-  shuffled <- vapply(rows, sum, 0) <= 8 * area + 100
+  shuffled <- vapply(rows, sum, 0) <= 40 * area + 100
   total <- cpp_shuffle_tables(rows[shuffled], columns[shuffled], options$draws, options$pearson)
   for (i in which(!shuffled)) {
     expected <- as.vector(outer(rows[[i]], columns[[i]])) / sum(rows[[i]])

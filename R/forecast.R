@@ -22,10 +22,17 @@ forecast <- function(
       "`limiting_distribution()`."
     )
   }
-  stepping <- m * (length(graphs[[1L]]$rows$to) + 20) * times[length(times)]
+  # Above order 1 the states may be far fewer than the starts, and are stepped back instead. That
+  # cannot skip ahead once the chain has settled.
+  last <- times[length(times)]
+  back <- is.null(phase) && is.null(removed) && m > 2 * columns && last <= 1000
+  stepping <- (if (back) columns else m) * (length(graphs[[1L]]$rows$to) + 20) * last
   leaping <- if (is.null(phase) && n <= 5000L && stepping > 2e5) leap_costs(n, m, times)
   result <- if (any(leaping < stepping)) {
     leap(chains[[1L]], starts, times, which.min(leaping) - 1L, column_of, columns, removed)
+  } else if (back) {
+    check_known(chains[[1L]], graphs[[1L]], starts$to + 1L, steps = last)
+    cpp_propagate_back(graphs[[1L]], starts, times, column_of, columns)
   } else {
     moved <- cpp_propagate(graphs, phase, starts, times, column_of, columns, removed)
     if (moved$unknown > 0L) {

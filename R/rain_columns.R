@@ -71,7 +71,9 @@ names_dates <- function(lines, asked) {
   line <- rep.int(seq_along(lines), lengths(fields))
   fields <- unlist(fields)
   # Most fields are numbers, or repeat, and plain names are slow to make.
-  words <- unique(if (length(asked) > 0L) fields else grep("[A-Za-z]{3}", fields, value = TRUE, perl = TRUE))
+  words <- unique(
+    if (length(asked) > 0L) fields else grep("[A-Za-z]{3}", fields, value = TRUE, perl = TRUE)
+  )
   names <- plain_name(words)
   has <- function(found) tabulate(line[fields %in% words[found]], length(lines)) > 0L
   in_parts <- has(names == "year") & has(names == "month") & has(names == "day")

@@ -29,38 +29,35 @@ test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 19
   } else {
     season_phases(chain, if (inherits(counts, "grouped_counts")) names(counts))
   }
-  null <- Map(null_cells, parts, chains[phase])
+  chains <- rep_len(chains[phase], length(parts))
+  null <- Map(null_cells, parts, chains)
   gather <- function(name) gather_field(null, name)
-  rows <- bind_rows(lapply(null, .subset2, "rows"))
+  moves <- gather("moves")
   sizes <- gather("sizes")
   if (length(sizes) == 0L) {
     abort("`x` has no transitions to test.")
   }
   observed <- sum(cell_statistic(gather("observed"), gather("expected"), options$pearson))
-  result <- list(
-    statistic = observed,
-    df = as.double(length(rows$to) - length(sizes)),
-    pearson = options$pearson
-  )
-  expected <- rows$value * rep.int(sizes, row_degrees(rows))
-  thin <- mean(expected[rep.int(row_degrees(rows) > 1L, row_degrees(rows))] < 5) > 0.2
+  result <- list(statistic = observed, df = sum(moves - 1), pearson = options$pearson)
+  thin <- sum(gather("thin")[moves > 1]) > 0.2 * sum(moves[moves > 1])
   if (is.finite(observed) && wants_simulation(options, thin, sizes, result$df)) {
-    result$draws <- unlist(lapply_with_progress(
-      batch_sizes(options$draws, length(expected)),
-      function(size) {
-        colSums(cell_statistic(
-          cpp_draw_tables(rows, sizes, size, FALSE),
-          expected,
+    result$draws <- 0
+    for (i in which(lengths(lapply(null, .subset2, "sizes")) > 0L)) {
+      result$draws <- result$draws +
+        cpp_draw_fit_statistics(
+          chains[[i]],
+          null[[i]]$nodes,
+          null[[i]]$sizes,
+          options$draws,
           options$pearson
-        ))
-      }
-    ))
+        )
+    }
   }
   as_htest(result, "test of fit to a given chain", substitute(x))
 }
 
-# The null chain's rows for the contexts seen, with the observed and expected counts of the cells
-# seen.
+# The null chain's `nodes` for the contexts seen, with their `sizes` and what cpp_null_moves() finds,
+# and the observed and expected counts of the cells seen.
 null_cells <- function(counts, chain) {
   match_states(counts$states[occurring(counts)], chain$states, "x")
   entries <- relabel_entries(
@@ -76,10 +73,13 @@ null_cells <- function(counts, chain) {
   }
   sizes <- cpp_row_sums(cells)
   row <- row_of_entries(cells)
-  list(
-    rows = explicit_rows(chain, nodes),
-    sizes = sizes,
-    observed = cells$value,
-    expected = sizes[row] * cpp_probabilities(chain, nodes[row], cells$to + 1L)
+  c(
+    cpp_null_moves(chain, nodes, sizes),
+    list(
+      nodes = nodes,
+      sizes = sizes,
+      observed = cells$value,
+      expected = sizes[row] * cpp_probabilities(chain, nodes[row], cells$to + 1L)
+    )
   )
 }

@@ -158,19 +158,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_shuffle_tables
-Rcpp::RObject cpp_shuffle_tables(SEXP rows, SEXP columns, int draws, bool pearson);
-RcppExport SEXP _fastmarkov_cpp_shuffle_tables(SEXP rowsSEXP, SEXP columnsSEXP, SEXP drawsSEXP, SEXP pearsonSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< int >::type draws(drawsSEXP);
-    Rcpp::traits::input_parameter< bool >::type pearson(pearsonSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_shuffle_tables(rows, columns, draws, pearson));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_merge_cells
 Rcpp::RObject cpp_merge_cells(const Rcpp::List& first, const Rcpp::List& second);
 RcppExport SEXP _fastmarkov_cpp_merge_cells(SEXP firstSEXP, SEXP secondSEXP) {
@@ -320,6 +307,45 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type separator(separatorSEXP);
     Rcpp::traits::input_parameter< bool >::type lazily(lazilySEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_join_labels(labels, codes, separator, lazily));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_shuffle_tables
+Rcpp::RObject cpp_shuffle_tables(SEXP rows, SEXP columns, int draws, bool pearson);
+RcppExport SEXP _fastmarkov_cpp_shuffle_tables(SEXP rowsSEXP, SEXP columnsSEXP, SEXP drawsSEXP, SEXP pearsonSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< int >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< bool >::type pearson(pearsonSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_shuffle_tables(rows, columns, draws, pearson));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_null_moves
+Rcpp::RObject cpp_null_moves(SEXP chain, SEXP nodes, SEXP sizes);
+RcppExport SEXP _fastmarkov_cpp_null_moves(SEXP chainSEXP, SEXP nodesSEXP, SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chain(chainSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type nodes(nodesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_null_moves(chain, nodes, sizes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_draw_fit_statistics
+Rcpp::RObject cpp_draw_fit_statistics(SEXP chain, SEXP nodes, SEXP sizes, int draws, bool pearson);
+RcppExport SEXP _fastmarkov_cpp_draw_fit_statistics(SEXP chainSEXP, SEXP nodesSEXP, SEXP sizesSEXP, SEXP drawsSEXP, SEXP pearsonSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chain(chainSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type nodes(nodesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< int >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< bool >::type pearson(pearsonSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_draw_fit_statistics(chain, nodes, sizes, draws, pearson));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -884,6 +910,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_propagate_back
+Rcpp::RObject cpp_propagate_back(SEXP x, SEXP starts, SEXP times, SEXP column_of, int columns);
+RcppExport SEXP _fastmarkov_cpp_propagate_back(SEXP xSEXP, SEXP startsSEXP, SEXP timesSEXP, SEXP column_ofSEXP, SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type starts(startsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type times(timesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type column_of(column_ofSEXP);
+    Rcpp::traits::input_parameter< int >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_propagate_back(x, starts, times, column_of, columns));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_finite_reward
 Rcpp::RObject cpp_finite_reward(SEXP x, SEXP reward, double steps, double discount);
 RcppExport SEXP _fastmarkov_cpp_finite_reward(SEXP xSEXP, SEXP rewardSEXP, SEXP stepsSEXP, SEXP discountSEXP) {
@@ -1189,7 +1229,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_line_rows", (DL_FUNC) &_fastmarkov_cpp_line_rows, 3},
     {"_fastmarkov_cpp_tally", (DL_FUNC) &_fastmarkov_cpp_tally, 7},
     {"_fastmarkov_cpp_collect", (DL_FUNC) &_fastmarkov_cpp_collect, 7},
-    {"_fastmarkov_cpp_shuffle_tables", (DL_FUNC) &_fastmarkov_cpp_shuffle_tables, 4},
     {"_fastmarkov_cpp_merge_cells", (DL_FUNC) &_fastmarkov_cpp_merge_cells, 2},
     {"_fastmarkov_cpp_fit_totals", (DL_FUNC) &_fastmarkov_cpp_fit_totals, 2},
     {"_fastmarkov_cpp_estimates", (DL_FUNC) &_fastmarkov_cpp_estimates, 3},
@@ -1203,6 +1242,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_columns", (DL_FUNC) &_fastmarkov_cpp_columns, 4},
     {"_fastmarkov_cpp_repeat_labels", (DL_FUNC) &_fastmarkov_cpp_repeat_labels, 3},
     {"_fastmarkov_cpp_join_labels", (DL_FUNC) &_fastmarkov_cpp_join_labels, 4},
+    {"_fastmarkov_cpp_shuffle_tables", (DL_FUNC) &_fastmarkov_cpp_shuffle_tables, 4},
+    {"_fastmarkov_cpp_null_moves", (DL_FUNC) &_fastmarkov_cpp_null_moves, 3},
+    {"_fastmarkov_cpp_draw_fit_statistics", (DL_FUNC) &_fastmarkov_cpp_draw_fit_statistics, 5},
     {"_fastmarkov_cpp_check_format", (DL_FUNC) &_fastmarkov_cpp_check_format, 1},
     {"_fastmarkov_cpp_check_collection", (DL_FUNC) &_fastmarkov_cpp_check_collection, 1},
     {"_fastmarkov_cpp_check_chain", (DL_FUNC) &_fastmarkov_cpp_check_chain, 1},
@@ -1251,6 +1293,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_distances", (DL_FUNC) &_fastmarkov_cpp_distances, 3},
     {"_fastmarkov_cpp_leading_to", (DL_FUNC) &_fastmarkov_cpp_leading_to, 3},
     {"_fastmarkov_cpp_propagate", (DL_FUNC) &_fastmarkov_cpp_propagate, 7},
+    {"_fastmarkov_cpp_propagate_back", (DL_FUNC) &_fastmarkov_cpp_propagate_back, 5},
     {"_fastmarkov_cpp_finite_reward", (DL_FUNC) &_fastmarkov_cpp_finite_reward, 4},
     {"_fastmarkov_cpp_has_detailed_balance", (DL_FUNC) &_fastmarkov_cpp_has_detailed_balance, 2},
     {"_fastmarkov_cpp_step", (DL_FUNC) &_fastmarkov_cpp_step, 4},

@@ -1,5 +1,4 @@
 #include "core/merge.h"
-#include "core/permute.h"
 #include "core/tally.h"
 #include "glue.h"
 
@@ -170,29 +169,6 @@ Rcpp::RObject cpp_collect(SEXP context, SEXP to, SEXP value, SEXP part, int part
     tables.clear();
     return Rcpp::List(pack_cells(
         total, [](std::uint64_t) { return true; }, runtime)[0]);
-  });
-}
-
-// Draws of a statistic summed over tables with the given lists of row and column totals.
-// [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_shuffle_tables(SEXP rows, SEXP columns, int draws, bool pearson) {
-  return run([&](Runtime& runtime) {
-    std::vector<ShuffledTable> tables;
-    for (R_xlen_t t = 0; t < Rf_xlength(rows); ++t) {
-      tables.emplace_back(doubles(VECTOR_ELT(rows, t)), doubles(VECTOR_ELT(columns, t)));
-    }
-    const RandomStream seed = random_stream();
-    std::vector<double> totals(draws, 0.0);
-    runtime.expect(draws);
-    runtime.parallel_ranges(draws, 128, [&](Index first, Index last, int) {
-      std::vector<ShuffledTable> own = tables;
-      for (Index d = first; d < last; ++d) {
-        RandomStream stream = seed.substream(d);
-        for (ShuffledTable& table : own) totals[d] += table.draw(pearson, stream);
-        runtime.advance(1);
-      }
-    });
-    return to_doubles(totals);
   });
 }
 

@@ -6,6 +6,17 @@
 using namespace fastmarkov;
 using namespace glue;
 
+namespace {
+
+Rcpp::NumericMatrix new_masses(Index height, int columns, const Runtime& runtime) {
+  runtime.require_memory(16.0 * static_cast<double>(height) * columns,
+                         "A probability for each state and step");
+  require_few_entries(static_cast<double>(height));
+  return {static_cast<int>(height), columns};
+}
+
+}  // namespace
+
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_classes(SEXP x, bool with_periods) {
   return run([&](Runtime& runtime) {
@@ -65,10 +76,7 @@ Rcpp::RObject cpp_propagate(SEXP graphs, SEXP phase, SEXP starts, SEXP times, SE
                      return c >= 0 && c <= columns;
                    }));
     const Index height = when.size() * from.count;
-    runtime.require_memory(16.0 * static_cast<double>(height) * columns,
-                           "A probability for each state and step");
-    require_few_entries(static_cast<double>(height));
-    Rcpp::NumericMatrix result(static_cast<int>(height), columns);
+    Rcpp::NumericMatrix result = new_masses(height, columns, runtime);
     const Span<int> dropped = indices(removed, nodes);
     // For each start, the unknown row that stopped it and its phase, from 1.
     std::vector<std::pair<int, int>> stops(from.count);
@@ -93,6 +101,27 @@ Rcpp::RObject cpp_propagate(SEXP graphs, SEXP phase, SEXP starts, SEXP times, SE
     const auto [unknown, at] = *std::max_element(stops.begin(), stops.end());
     return Rcpp::List::create(Rcpp::Named("mass") = result, Rcpp::Named("unknown") = unknown,
                               Rcpp::Named("phase") = at);
+  });
+}
+
+// The same mass for one graph, found a column at a time. No unknown row may be in the way.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_propagate_back(SEXP x, SEXP starts, SEXP times, SEXP column_of, int columns) {
+  return run([&](Runtime& runtime) {
+    const Model graph = as_model(x, &runtime);
+    const Rows from = as_rows(starts, graph.nodes(), &runtime);
+    const Span<double> when = doubles(times);
+    const Span<int> column = integers(column_of);
+    require_intact(column.size() == graph.nodes());
+    Rcpp::NumericMatrix result = new_masses(when.size() * from.count, columns, runtime);
+    runtime.expect(when[when.size() - 1] * columns);
+    runtime.parallel_for(columns, [&, out = result.begin()](Index c, int) {
+      Buffer<double> goal(column.size());
+      for (Index i = 0; i < column.size(); ++i) goal[i] = column[i] == c + 1 ? 1 : 0;
+      chances_ahead(graph, from, when, std::move(goal), out + c * when.size() * from.count,
+                    runtime);
+    });
+    return result;
   });
 }
 

@@ -161,6 +161,26 @@ class Propagation {
   Index period_ = 0;
 };
 
+// The chance, from each row of `starts`, of being on a node flagged in `goal` at each of the
+// ascending `times`. Written time by time. One pass serves every start.
+inline void chances_ahead(const Model& graph, const Rows& starts, Span<double> times,
+                          Buffer<double> goal, double* out, Runtime& runtime) {
+  Stepper stepper(graph.rows, graph.nodes(), runtime);
+  goal.resize(graph.rows.count, 0.0);
+  Buffer<double> next(goal.size());
+  for (Index t = 0, time = 0; t < times.size(); ++t) {
+    for (; time < static_cast<Index>(times[t]); ++time, goal.swap(next)) {
+      stepper.backward(goal.data(), next.data());
+      runtime.advance(1);
+    }
+    for (int s = 0; s < starts.count; ++s, ++out) {
+      *out = 0;
+      for (int e = starts.start[s]; e < starts.start[s + 1]; ++e)
+        *out += starts.value[e] * goal[starts.to[e]];
+    }
+  }
+}
+
 // The expected total of `reward` at times 0 to `steps`, discounted, from each node.
 inline Buffer<double> finite_reward(const Model& graph, Span<double> reward, Index steps,
                                     double discount, Runtime& runtime) {

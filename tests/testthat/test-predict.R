@@ -165,3 +165,19 @@ test_that("many cases that each end in a long gap are forecast in batches that f
     )
   }
 })
+
+test_that("many cases of a high order are forecast as each would be alone", {
+  withr::local_seed(43)
+  x <- sample(12, 2e4, TRUE, 1 / 1:12)
+  cases <- matrix(sample(12, 1200, TRUE), ncol = 4)
+  for (prior in c(0, 0.1)) {
+    fit <- fit_chain(x, order = 4, prior = prior)
+    together <- predict(fit, cases, steps = c(3, 0, 2))
+    for (i in c(1, 150, 300)) {
+      alone <- predict(fit, cases[i, ], steps = c(3, 0, 2))
+      expect_equal(together[together$id == i, -1], alone[-1], ignore_attr = TRUE)
+    }
+  }
+  ended <- quietly(fit_chain(c(x, 13), order = 4))
+  expect_refusal(predict(ended, cases, steps = 9), "13")
+})

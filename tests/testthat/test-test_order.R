@@ -77,3 +77,36 @@ test_that("groups are compared in seasons of the same name, wherever those stand
   result <- test_homogeneity(both, simulate = FALSE)
   expect_equal(result[c("statistic", "parameter")], shared[c("statistic", "parameter")])
 })
+
+test_that("a simulated test of fit agrees with exact enumeration, at small and large sizes", {
+  withr::local_seed(41)
+  for (size in c(6, 40)) {
+    p <- c(0.85, 0.1, 0.05)
+    seen <- c(size - 3, 1, 2)
+    tables <- as.matrix(expand.grid(0:size, 0:size))
+    tables <- cbind(size - rowSums(tables), tables)[rowSums(tables) <= size, ]
+    chance <- apply(tables, 1, stats::dmultinom, prob = p)
+    chain <- markov_chain(rbind(p, c(0, 1, 0), c(0, 0, 1), deparse.level = 0))
+    counts <- as_transition_counts(unname(rbind(seen, 0, 0)))
+    measures <- list(
+      G = function(n) 2 * sum(n * log(n / (size * p)), na.rm = TRUE),
+      pearson = function(n) sum((n - size * p)^2 / (size * p))
+    )
+    for (name in names(measures)) {
+      exact <- sum(chance[apply(tables, 1, measures[[name]]) >= measures[[name]](seen) - 1e-9])
+      found <- test_fit(counts, chain, statistic = name, draws = 40000)$p.value
+      expect_lt(abs(found - exact), 0.01)
+    }
+  }
+})
+
+test_that("a test of fit keeps ties in a huge row, and takes a prior on many states as it is", {
+  withr::local_seed(42)
+  rare <- markov_chain(by_rows(1 - 1e-8, 1e-8, 0, 1))
+  expect_equal(test_fit(as_transition_counts(by_rows(1e8 - 1, 1, 0, 0)), rare)$p.value, 1)
+  fit <- fit_chain(sample(80, 3000, TRUE), prior = 0.5)
+  x <- simulate(fit, steps = 500)
+  run <- function(chain) withr::with_seed(1, test_fit(x, chain))
+  expect_equal(run(fit), run(markov_chain(as.matrix(fit))))
+  expect_identical(with_threads(1, run(fit)), run(fit))
+})
