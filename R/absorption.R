@@ -28,9 +28,14 @@ absorption_probability <- function(chain) {
     sources <- cpp_transpose(entering, count)
     solved <- cpp_solve(graph, transient, NULL, sources, NULL, NULL, FALSE)
   }
-  result[transient, ] <- pmin(solved$right, 1)
+  result[transient, ] <- solved$right
+  if (max(solved$right) > 1) {
+    result[which(result > 1)] <- 1
+  }
   result[chain$unknown, ] <- NA
-  result <- result[seq_along(chain$states), , drop = FALSE]
+  if (nrow(result) > length(chain$states)) {
+    result <- result[seq_along(chain$states), , drop = FALSE]
+  }
   dimnames(result) <- list(chain$states, closed_class_labels(chain, classes))
   with_error_bound(result, solved$error_bound)
 }

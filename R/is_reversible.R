@@ -3,6 +3,9 @@
 is_reversible <- function(chain, tolerance = 1e-9) {
   chain <- occurring_part(check_first_order(check_chain(chain), "is_reversible"))
   tolerance <- check_number(tolerance, "tolerance")
+  if (!is.null(chain$balance)) {
+    return(TRUE) # A walk on an undirected graph.
+  }
   graph <- if (length(chain$states) <= 2000L) explicit_graph(chain) else chain_graph(chain)
   cpp_has_detailed_balance(graph, tolerance) ||
     (row_count(graph$rows) > graph$nodes && jumps_are_offset(chain, graph, tolerance))

@@ -2,15 +2,11 @@
 
 parse_amounts <- function(text, day, units) {
   found <- index_values(text)
-  text <- tolower(trimws(found$values, whitespace = "[\\h\\v]"))
-  text <- sub("^\u2212", "-", text)
-  # Tenths are whole, so there a comma can only mark thousands.
-  text <- if (units == "0.1mm") sub("^(-?[0-9]+),([0-9]{3})$", "\\1\\2", text) else text
-  text <- sub("^(-?[0-9]*),([0-9]+)$", "\\1.\\2", text)
-  text[grepl("^(t|tr|trace|< ?0[.,][0-9]+)$", text)] <- "0"
-  absent <- text %in%
-    c("", "na", "n/a", "#n/a", "nan", "null", "none", "m", "missing", "-", "--", "---", "?", ".")
-  odd <- which(!absent & !grepl("^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[-+]?[0-9]+)?$", text))
+  text <- found$values
+  spelled <- which(!grepl("^[0-9]+([.][0-9]+)?$", text, perl = TRUE))
+  text[spelled] <- as_plain_amounts(text[spelled], units)
+  number <- "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[-+]?[0-9]+)?$"
+  odd <- spelled[!is.na(text[spelled]) & !grepl(number, text[spelled])]
   if (length(odd) > 0L) {
     abort(
       "The amount on ",
@@ -20,7 +16,19 @@ parse_amounts <- function(text, day, units) {
       ", not a number."
     )
   }
-  as.double(replace(text, absent, NA))[found$codes]
+  as.double(text)[found$codes]
+}
+
+# With a decimal point, 0 for a trace, and NA for whatever stands for none.
+as_plain_amounts <- function(text, units) {
+  text <- sub("^\u2212", "-", tolower(trimws(text, whitespace = "[\\h\\v]")))
+  # Tenths are whole, so there a comma can only mark thousands.
+  text <- if (units == "0.1mm") sub("^(-?[0-9]+),([0-9]{3})$", "\\1\\2", text) else text
+  text <- sub("^(-?[0-9]*),([0-9]+)$", "\\1.\\2", text)
+  text[grepl("^(t|tr|trace|< ?0[.,][0-9]+)$", text)] <- "0"
+  absent <- text %in%
+    c("", "na", "n/a", "#n/a", "nan", "null", "none", "m", "missing", "-", "--", "---", "?", ".")
+  replace(text, absent, NA)
 }
 
 parse_days <- function(columns, format) {

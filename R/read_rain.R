@@ -156,7 +156,10 @@ read_record <- function(path, wanted) {
   if (mean(c(is_fixed(utils::head(lines, 1000L)), FALSE)) >= 0.5) {
     read_ghcn(lines[is_fixed(lines)])
   } else {
-    read_columns(find_table(lines, wanted), wanted)
+    table <- find_table(lines, wanted)
+    # Millions of strings slow every garbage collection.
+    rm(lines)
+    read_columns(table, wanted)
   }
 }
 

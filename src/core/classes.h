@@ -11,15 +11,19 @@ class Classes {
  public:
   Buffer<int> of;
   std::vector<int> first;
-  std::vector<char> closed;  // An unknown row is not closed.
+  std::vector<char> closed;           // An unknown row is not closed.
+  std::vector<int> downstream_first;  // The classes, each after all that it leads to.
 
-  Classes(const Rows& graph, Runtime& runtime)
-      : of(graph.count, -1), graph_(graph), runtime_(runtime) {
+  // The nodes in `cut` are taken to have no moves, and their `closed` means nothing.
+  Classes(const Rows& graph, Runtime& runtime, const std::vector<int>& cut = {})
+      : of(graph.count, -1), graph_(graph), runtime_(runtime), open_(cut.size(), 0) {
+    for (const int node : cut) of[node] = count_++;
     if (graph.entries() > kFineGrain) take_giant_class();
     for (int node = 0; node < graph.count; ++node) {
       if (of[node] < 0) take_classes_from(node);
     }
-    std::vector<int> number(count_, -1);
+    std::vector<int>& number = downstream_first;
+    number.assign(count_, -1);
     for (int node = 0; node < graph.count; ++node) {
       if (number[of[node]] < 0) {
         number[of[node]] = static_cast<int>(first.size());
@@ -67,21 +71,27 @@ class Classes {
 
   // Large real graphs are mostly one class: what a node in it reaches, and is reached by.
   void take_giant_class() {
-    const int pivot = graph_.to[graph_.entries() / 2];
+    const int* last = graph_.to + graph_.entries() - 1;
+    const auto is_uncut = [this](int node) { return of[node] < 0; };
+    const int pivot = *std::find_if(graph_.to + graph_.entries() / 2, last, is_uncut);
+    if (!is_uncut(pivot)) return;
     Buffer<int> depth(graph_.count, -1);
-    const Buffer<int> reached = search(
-        graph_, {pivot}, depth, [](int) { return true; }, runtime_);
+    const Buffer<int> reached = search(graph_, {pivot}, depth, is_uncut, runtime_);
     std::vector<char> returns(graph_.count, 0);
     returns[pivot] = 1;
     Buffer<int> pending;
     pending.reserve(reached.size());
     for (int node = 0; node < graph_.count; ++node) {
-      if (depth[node] >= 0 && node != pivot) pending.push_back(node);
+      if (depth[node] >= 0 && node != pivot && is_uncut(node)) pending.push_back(node);
     }
     if (!mark_by_passes(graph_, pending, returns, runtime_)) return;
-    for (int node = 0; node < graph_.count; ++node) of[node] = returns[node] != 0 ? 0 : -1;
+    for (const int node : pending) {
+      if (of[node] < 0) take_classes_from(node);
+    }
+    for (int node = 0; node < graph_.count; ++node)
+      of[node] = returns[node] != 0 ? count_ : of[node];
     open_.push_back(pending.empty() ? 0 : 1);
-    count_ = 1;
+    ++count_;
   }
 
   // Tarjan's algorithm on an explicit stack. A node on the path has `of` set to -2 - its place.

@@ -3,6 +3,7 @@
 #include "aggregate.h"
 #include "block_jumps.h"
 #include "reduction.h"
+#include "stages.h"
 #include "tangled.h"
 #include "weak_blocks.h"
 
@@ -11,30 +12,45 @@ namespace fastmarkov {
 // The one solver: x = b + Qx or x = b + xQ for b >= 0, by whichever method suits the system.
 class Solver {
  public:
-  // The rewritings that a solver may still make.
+  // The rewritings that a solver may still make, and the error that it may have.
   struct Allowance {
+    bool stages;
     bool reduction;
     int jumps;
+    double error;
   };
 
   // `solves` is about how many columns will be solved for.
-  Solver(const System& system, Index solves, Engine& engine, Allowance allowed = {true, 3})
+  Solver(const System& system, Index solves, Engine& engine,
+         Allowance allowed = {true, true, 3, kErrorLimit})
       : system_(system), engine_(engine), solves_(solves), allowed_(allowed) {
     const double n = system.size();
     const auto product = static_cast<double>(solves * system.entries() + 1);
     if (is_dense(system.size(), system.entries())) {
-      begin(n >= 600, n * n * n / 18 / product);
-    } else if (1500 * product > n * n * n / 12 || !looks_tangled(system, engine.runtime)) {
-      const bool fills = n >= 600 && solves <= 4 && fills_in(system, 300, engine.runtime);
+      begin(n >= kLeastIterated, n * n * n / 18 / product);
+      return;
+    }
+    if (allowed.stages && n >= kLeastIterated && cut_into_stages()) return;
+    if (1500 * product > n * n * n / 12 || !looks_tangled(system, engine.runtime)) {
+      const bool fills =
+          n >= kLeastIterated && solves <= 4 && fills_in(system, 300, engine.runtime);
       if (fills && has_many_twigs(system)) reduce();
       if (!core_) begin(fills, 40);
     }
   }
 
   // A proved bound on the relative error of every entry, or 0 if nothing was iterated.
-  double error_bound() const { return std::max(error_bound_, core_ ? core_->error_bound() : 0); }
+  double error_bound() const {
+    double bound = std::max(error_bound_, core_ ? core_->error_bound() : 0);
+    for (const auto& part : parts_) bound += part->error_bound();
+    return bound;
+  }
 
   void solve(Side side, Block<Wide> x, bool whole = true) {
+    if (stages_) {
+      return stages_->solve(side, x, whole,
+                            [&](Index p, Block<Wide> own) { parts_[p]->solve(side, own, whole); });
+    }
     for (Index c = 0; c < x.columns; ++c) {
       while (!direct_ && !iterate(side, x.part(0, x.rows, c, c + 1))) change_method();
       if (direct_) return direct_->solve(side, x.part(0, x.rows, c, x.columns), whole);
@@ -42,6 +58,22 @@ class Solver {
   }
 
  private:
+  bool cut_into_stages() {
+    const Classes classes(system_.graph(), engine_.runtime, system_.nodes_outside());
+    if (!Stages::would_help(system_, classes)) return false;
+    stages_.emplace(system_, classes, engine_.runtime);
+    // The errors of the stages add up.
+    double large = 0;
+    for (Index p = 0; p < stages_->parts(); ++p)
+      large += stages_->part(p).size() >= kLeastIterated ? 1 : 0;
+    const Allowance each{false, true, allowed_.jumps, allowed_.error / std::max(1.0, large)};
+    for (Index p = 0; p < stages_->parts(); ++p) {
+      parts_.push_back(std::make_unique<Solver>(stages_->part(p), solves_, engine_, each));
+      engine_.runtime.checkpoint();
+    }
+    return true;
+  }
+
   // A system that mixes fast is solved in fewer `products` than it takes to eliminate, or even to
   // plan that. The answer stands only if it is about as accurate.
   void begin(bool worth_a_try, double products) {
@@ -51,9 +83,10 @@ class Solver {
   }
 
   double error_limit() const {
-    if (!on_trial_) return kErrorLimit;
+    if (!on_trial_) return allowed_.error;
     // The proof for a dense system is some thousand times too cautious.
-    return is_dense(system_.size(), system_.entries()) ? 4e-13 * system_.size() : 1e-11;
+    const bool dense = is_dense(system_.size(), system_.entries());
+    return std::min(allowed_.error, dense ? 4e-13 * system_.size() : 1e-11);
   }
 
   // Elimination is exact, so it is worth some time. A grid's work grows as n^1.5.
@@ -108,7 +141,7 @@ class Solver {
           !take(std::make_unique<BlockJumps>(rest(), traps, engine_)))
         break;
     }
-    if (!rounds_.empty()) hand_over({false, allowed_.jumps});
+    if (!rounds_.empty()) hand_over(false, allowed_.jumps);
   }
 
   const System& rest() const { return rounds_.empty() ? system_ : rounds_.back()->rest(); }
@@ -120,7 +153,8 @@ class Solver {
     return true;
   }
 
-  void hand_over(Allowance allowed) {
+  void hand_over(bool reduction, int jumps) {
+    const Allowance allowed{false, reduction, jumps, allowed_.error};
     core_ = std::make_unique<Solver>(rest(), solves_, engine_, allowed);
   }
 
@@ -153,7 +187,7 @@ class Solver {
     // Each anchor costs a solve of the whole system, so many blocks are better eliminated.
     if (length(blocks) > kFewAnchors && weak <= 1e-3 && allowed_.jumps > 0 &&
         take(std::make_unique<BlockJumps>(system_, blocks, engine_))) {
-      return hand_over({allowed_.reduction, allowed_.jumps - 1});
+      return hand_over(allowed_.reduction, allowed_.jumps - 1);
     }
     iterate_around(std::move(anchors), products);
   }
@@ -202,6 +236,7 @@ class Solver {
     }
   }
 
+  static constexpr int kLeastIterated = 600;
   static constexpr Index kFewAnchors = 8;
   static constexpr Index kMostAnchors = 1000;
   const System& system_;
@@ -210,6 +245,8 @@ class Solver {
   Allowance allowed_;
   std::vector<std::unique_ptr<Rewriting>> rounds_;
   std::unique_ptr<Solver> core_;
+  std::optional<Stages> stages_;
+  std::vector<std::unique_ptr<Solver>> parts_;
   std::optional<DirectSolver> direct_;
   std::optional<AggregatedSolver> iteration_;
   std::pair<std::vector<int>, Index> tried_;

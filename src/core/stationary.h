@@ -50,6 +50,8 @@ inline void count_visits_between_returns(const Model& graph, const Classes& clas
 inline bool try_power_method(const Model& graph, const Classes& classes, StationaryLaws& laws,
                              Runtime& runtime) {
   if (std::count(classes.closed.begin(), classes.closed.end(), 1) != 1) return false;
+  // Between two restarts, such a chain is solved by stages.
+  if (graph.has_hub() && runs_one_way(graph.rows, graph.nodes())) return false;
   std::vector<int> members;
   for (int node = 0; node < graph.rows.count; ++node) {
     if (classes.closed[classes.of[node]] != 0) members.push_back(node);

@@ -33,6 +33,14 @@ class System {
   bool is_full(int i) const { return graph_.degree(nodes_[i]) == graph_.count; }
   double leak(int i) const { return leak_.empty() ? 0 : leak_[i]; }
 
+  std::vector<int> nodes_outside() const {
+    std::vector<int> outside;
+    for (int node = 0; node < graph_.count; ++node) {
+      if (place_[node] < 0) outside.push_back(node);
+    }
+    return outside;
+  }
+
   // Calls visit(j, p) for each move from i to another node of the set. Returns the exit rate.
   template <class Visit>
   double for_each_move(int i, const Visit& visit) const {

@@ -58,6 +58,21 @@ inline bool has_many_twigs(const System& system) {
   return 3 * twigs > system.size();
 }
 
+// Whether nearly all the first `nodes` move only to earlier ones, or only to later ones, as
+// citations do. Moves to the hubs after them do not count.
+inline bool runs_one_way(const Rows& graph, int nodes) {
+  Index rising = 0;
+  Index falling = 0;
+  for (int i = 0; i < nodes && 100 * std::min(rising, falling) <= nodes; ++i) {
+    int end = graph.start[i + 1];
+    while (end > graph.start[i] && graph.to[end - 1] >= nodes) --end;
+    if (end == graph.start[i]) continue;
+    rising += graph.to[end - 1] > i ? 1 : 0;
+    falling += graph.to[graph.start[i]] < i ? 1 : 0;
+  }
+  return 100 * std::min(rising, falling) <= nodes;
+}
+
 // Whether an elimination is likely to make a dense matrix of over `width` nodes.
 inline bool fills_in(const System& system, Index width, Runtime& runtime) {
   return has_wide_levels(system, width, runtime) && !is_nearly_tree(system, width, runtime);

@@ -55,7 +55,12 @@ test_that("a sparse chain of middling size is iterated only where that loses not
   withr::local_seed(3)
   n <- 2000
   edges <- cycle_edges(1:n, 4)
-  halves <- Map(c, cycle_edges(1:1000, 4), cycle_edges(1001:n, 4), list(c(1, n), c(n, 1), 1e-12))
+  halves <- Map(
+    c,
+    cycle_edges(1:1000, 4),
+    cycle_edges(1001:n, 4),
+    list(c(500, 1500), c(1500, 500), 1e-12)
+  )
   halves$weight <- c(halves$weight, 1e-12)
   for (graph in list(edges, halves)) {
     known <- weighted_chain(graph$from, graph$to, graph$weight, n)
@@ -74,4 +79,57 @@ test_that("squaring stops when a power has settled, and not before", {
   odd <- c(0, 1, 0, 0)
   expect_equal(unname(transition_matrix(cycle, 2^40 + 1)[1, ]), odd)
   expect_cells(state_probabilities(cycle, 2^40 + 1:2, "a"), odd, 0, 0, 0.5, 0.5)
+})
+
+# Shuffled blocks of the given `sizes`, each a cycle with chords, that lead only to earlier ones.
+# The first two absorb.
+funnel <- function(sizes) {
+  last <- rep(cumsum(sizes), sizes)
+  first <- last - rep(sizes, sizes) + 1
+  n <- length(last)
+  between <- function(low, high) low + floor(stats::runif(n) * (high - low + 1))
+  to <- c(
+    ifelse(1:n == last, first, 1:n + 1),
+    replicate(3, between(first, last)),
+    replicate(2, between(1, pmax(1, first - 1)))
+  )
+  name <- c(1:2, sample(3:n))
+  w <- Matrix::sparseMatrix(name[rep(1:n, 6)], name[to], x = stats::rexp(6 * n), dims = c(n, n))
+  list(chain = markov_chain(w / Matrix::rowSums(w), absorbing = 1:2), top = name[n])
+}
+
+test_that("a chain that leads one way through many classes is solved stage by stage", {
+  withr::local_seed(4)
+  mixed <- sample(c(rep(1, 150), rep(2:5, 10), 40, 100))
+  for (sizes in list(rep(1, 900), c(1, 1, mixed, 650, mixed))) {
+    made <- funnel(sizes)
+    p <- as.matrix(made$chain)
+    visits <- solve(diag(nrow(p) - 2) - p[-(1:2), -(1:2)])
+    hit <- visits %*% p[-(1:2), 1:2]
+    row <- visits[made$top - 2, ]
+    expect_relative(absorption_time(made$chain)[-(1:2)], rowSums(visits), 1e-11)
+    expect_equal(c(absorption_probability(made$chain)[-(1:2), ]), c(hit), tolerance = 1e-12)
+    expect_equal(unname(expected_visits(made$chain, made$top)[-(1:2)]), unname(row))
+    others <- setdiff(3:nrow(p), made$top)
+    expect_equal(
+      removal_effects(made$chain, made$top, 1, others)$effect,
+      unname(row * hit[, 1] / diag(visits) / hit[made$top - 2, 1])[others - 2]
+    )
+  }
+})
+
+test_that("stages keep chances far below a double's range", {
+  n <- 3000
+  slide <- Matrix::sparseMatrix(c(3:n, 3:n), c(2:(n - 1), rep(1, n - 2)), x = 0.5, dims = c(n, n))
+  chain <- markov_chain(slide, absorbing = 1:2)
+  expect_relative(hitting_probability(chain, 2)[3:1000], 0.5^(1:998))
+  expect_relative(hitting_time(chain, 2, conditional = TRUE)[3:n], 1:(n - 2))
+})
+
+test_that("PageRank on a graph of citations is exact", {
+  withr::local_seed(5)
+  graph <- igraph::sample_pa(30000, m = 3)
+  rank <- stationary_distribution(random_walk_chain(graph, restart = 0.15))
+  expect_null(attr(rank, "error_bound"))
+  expect_relative(rank, igraph::page_rank(graph)$vector, 1e-9)
 })
