@@ -2,13 +2,15 @@
 #include <iostream>
 
 #include "core/amounts.h"
+#include "core/close_ranks.h"
 #include "core/dense_rows.h"
 #include "core/encode.h"
 #include "core/entries.h"
 #include "core/entropy.h"
+#include "core/hub_tree.h"
+#include "core/null_fit.h"
 #include "core/passage.h"
 #include "core/paths.h"
-#include "core/resample.h"
 #include "core/score.h"
 #include "core/sparse_product.h"
 #include "core/stationary.h"
@@ -64,6 +66,7 @@ void count(int k, Runtime& runtime) {
   encoder.read(std::vector<const void*>{values.data(), values.data() + 1000}, ends);
   encoder.relabel(identity(encoder.dictionaries()));
   std::vector<int> rows(values.size());
+  rank_close_numbers<int>(values, 1, k, rows.data(), runtime);
   const std::vector<int> groups = group_rows(values, 1, k, rows.data(), runtime);
   sort_by_time(codes.data(), std::vector<double>(groups.begin(), groups.end()), rows.data(),
                std::vector<int>(rows).data(), runtime);
@@ -83,6 +86,9 @@ void analyse(int n, int degree, int reach, Engine& engine) {
   std::vector<double> values(rows.view().entries());
   next_state_entropies(schedule.models[0], values.data(), runtime);
   draw_tables(rows.view(), std::vector<double>(n, 50), 1, false, stream, values.data(), runtime);
+  draw_fit_statistics(schedule.models[0], {0, 1, 2, 3}, std::vector<double>{1, 5, 50, 1e5}, 9,
+                      CellStatistic(false), stream, runtime);
+  node_graph(schedule.models[0], runtime);
   write_out(SparseProduct(rows.view(), rows.view(), n, true, runtime));
   const std::vector<int> first{1};
   std::vector<int> codes(600000);

@@ -24,6 +24,9 @@ class DirectSolver {
       const Block<double> result = as_block(narrow, x.rows, x.columns);
       if (is_in_range(side, x, result, whole)) return restore(result, x);
     }
+    // Often only the answer is out of range, as far up a queue.
+    if (factor_ && factor_->is_far_from_underflow() && engine_.runtime.fits(24 * plan_.numbers()))
+      wide_factor_.emplace(*factor_);
     factor_.reset();
     if (!wide_factor_) wide_factor_.emplace(system_, plan_, engine_);
     Buffer<Wide> wide = solved(*wide_factor_, side, x, whole);

@@ -21,6 +21,19 @@ class Factor {
     }
   }
 
+  // The same numbers in another type.
+  template <class Other>
+  explicit Factor(const Factor<Other>& other)
+      : plan_(other.plan_),
+        engine_(other.engine_),
+        storage_(other.storage_.begin(), other.storage_.end()) {}
+
+  // Whether no product of two of its numbers, and so no step of the elimination, could underflow.
+  bool is_far_from_underflow() const {
+    return std::all_of(storage_.begin(), storage_.end(),
+                       [](double value) { return value == 0 || (value > 1e-150 && value < 2); });
+  }
+
   double smallest_pivot() const {
     double smallest = 1;
     for (const Front& front : plan_.fronts) {
@@ -95,6 +108,8 @@ class Factor {
   }
 
  private:
+  template <class Other>
+  friend class Factor;
   using Front = FrontPlan::Front;
 
   // What a front leaves to its parent: the chain among its border, and their exits.

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "dense_moves.h"
-#include "search.h"
+#include "tangled.h"
 
 namespace fastmarkov {
 
@@ -36,6 +36,13 @@ class Flows {
     if (side == Side::kLeft && reverse_.view().count < system_.size())
       reverse_ = transposed(moves_.view(), system_.size(), runtime_);
     feeds_ = side == Side::kRight ? moves_.view() : reverse_.view();
+  }
+
+  // 1 if nearly every node is fed only by earlier ones, -1 if only by later ones, else 0.
+  int direction() const {
+    if (dense_) return 0;
+    const auto [rising, falling] = count_ways(feeds_, feeds_.count, feeds_.count / 8);
+    return std::min(rising, falling) > feeds_.count / 8 ? 0 : rising < falling ? 1 : -1;
   }
 
   // Marks the nodes that a marked one feeds, however indirectly. In a dense system all are marked.

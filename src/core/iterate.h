@@ -31,6 +31,7 @@ class IterativeSolver {
       reserve_ = 16;
     }
     flows_.face(side);
+    direction_ = flows_.direction();
     std::vector<char> fed(n_);
     std::transform(b.begin(), b.end(), fed.begin(), [](double source) { return source > 0; });
     if (std::count(fed.begin(), fed.end(), 1) == 0) return 0.0;
@@ -50,7 +51,7 @@ class IterativeSolver {
     // If every node has a source, as for times, the exact solution itself serves as y.
     double spread = 0;
     for (int i = 0; i < n_; ++i) spread = std::max(spread, flow[i] > 0 ? flow[i] / b[i] : 0);
-    if (!(residual * spread < 1e-3 * kErrorLimit)) {
+    if (!(residual * spread < std::min(allowed, 1e-3 * kErrorLimit))) {
       Solution y(n_, 0.0);
       const double slack = refine(flow.data(), y, settled_flow, 0.25, 1e-4);
       if (!(slack <= 0.5)) return std::nullopt;
@@ -159,9 +160,32 @@ class IterativeSolver {
     }
   }
 
+  // Sets y = (I - D^-1 Q) x, and sums `terms` as each entry is set. Where flows run one way, as
+  // through the days of a year, a whole sweep stands for D^-1 Q: it goes once round, not one step.
+  template <class Terms>
+  std::array<double, 2> apply(const Vector& x, Vector& y, const Terms& terms) {
+    if (direction_ != 0) sweep(direction_, nullptr, y = x);
+    flows_.prepare(x.data());
+    return reduce([&](Index i, std::array<double, 2>& sums) {
+      y[i] = x[i] - (direction_ != 0 ? y[i] : inverse_[i] * flows_.into(i, x.data()));
+      terms(i, sums);
+    });
+  }
+
+  // x = r + D^-1 Q x in place, up the nodes or down. With no `r` it is 0.
+  void sweep(int direction, const double* r, Vector& x) {
+    flows_.prepare(x.data());
+    for (int i = direction > 0 ? 0 : n_ - 1; i >= 0 && i < n_; i += direction)
+      x[i] = (r != nullptr ? r[i] : 0) + inverse_[i] * flows_.into(i, x.data());
+  }
+
   // BiCGSTAB (van der Vorst 1992) on (I - D^-1 Q) x = r, to a relative residual of `tolerance`.
   Vector solve_roughly(const Vector& start, double tolerance) {
     Vector r = start;
+    if (direction_ != 0) {
+      r.assign(n_, 0.0);
+      sweep(direction_, start.data(), r);
+    }
     Vector x(n_, 0.0);
     Vector p = r;
     Vector v(n_);
@@ -178,16 +202,12 @@ class IterativeSolver {
     for (; state[1] > tolerance * tolerance * initial && budget_ > 0; budget_ -= 2) {
       runtime_.checkpoint();
       const double rho = state[0];
-      flows_.prepare(p.data());
-      const double alpha = rho / reduce([&](Index i, std::array<double, 2>& sums) {
-                             v[i] = p[i] - inverse_[i] * flows_.into(i, p.data());
+      const double alpha = rho / apply(p, v, [&](Index i, std::array<double, 2>& sums) {
                              sums[0] += shadow[i] * v[i];
                            })[0];
       if (!std::isfinite(alpha)) break;
       reduce([&](Index i, std::array<double, 2>&) { r[i] -= alpha * v[i]; });
-      flows_.prepare(r.data());
-      const std::array<double, 2> fit = reduce([&](Index i, std::array<double, 2>& sums) {
-        t[i] = r[i] - inverse_[i] * flows_.into(i, r.data());
+      const std::array<double, 2> fit = apply(r, t, [&](Index i, std::array<double, 2>& sums) {
         sums = {sums[0] + t[i] * r[i], sums[1] + t[i] * t[i]};
       });
       const double omega = fit[1] > 0 ? fit[0] / fit[1] : 0;
@@ -201,7 +221,7 @@ class IterativeSolver {
       reduce([&](Index i, std::array<double, 2>&) { p[i] = r[i] + beta * (p[i] - omega * v[i]); });
       if (state[1] < least) reward(std::log10(std::exchange(least, state[1]) / state[1]) / 2);
     }
-    return state[1] < initial ? x : sweep(start);
+    return state[1] < initial ? x : gauss_seidel(start);
   }
 
   // Steady progress earns more products, since any other method would have to start afresh.
@@ -213,13 +233,11 @@ class IterativeSolver {
   }
 
   // Gauss-Seidel always converges. It takes over where BiCGSTAB breaks down, as on one-way paths.
-  Vector sweep(const Vector& r) {
+  Vector gauss_seidel(const Vector& r) {
     Vector x(n_, 0.0);
     for (int pass = 0; pass < 16; ++pass, budget_ -= 2) {
       runtime_.checkpoint();
-      flows_.prepare(x.data());
-      for (int i = 0; i < n_; ++i) x[i] = r[i] + inverse_[i] * flows_.into(i, x.data());
-      for (int i = n_ - 1; i >= 0; --i) x[i] = r[i] + inverse_[i] * flows_.into(i, x.data());
+      for (const int direction : {1, -1}) sweep(direction, r.data(), x);
     }
     return x;
   }
@@ -228,6 +246,7 @@ class IterativeSolver {
   Runtime& runtime_;
   Flows flows_;
   Vector inverse_;
+  int direction_ = 0;
   double needed_ = 0;    // The products that a dense system is expected to take.
   double patience_ = 0;  // The products allowed for each four digits.
   double budget_ = 0;    // Those left.

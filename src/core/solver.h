@@ -86,7 +86,7 @@ class Solver {
     if (!on_trial_) return allowed_.error;
     // The proof for a dense system is some thousand times too cautious.
     const bool dense = is_dense(system_.size(), system_.entries());
-    return std::min(allowed_.error, dense ? 4e-13 * system_.size() : 1e-11);
+    return std::min(allowed_.error, dense ? 4e-13 * system_.size() : 2e-12);
   }
 
   // Elimination is exact, so it is worth some time. A grid's work grows as n^1.5.

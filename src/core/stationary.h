@@ -2,6 +2,7 @@
 
 #include "power_method.h"
 #include "solver.h"
+#include "well.h"
 
 namespace fastmarkov {
 
@@ -11,14 +12,14 @@ struct StationaryLaws {
   double error_bound = 0;
 };
 
-// A law is proportional to the visits between two returns to one node of its class, the root.
-inline void count_visits_between_returns(const Model& graph, const Classes& classes,
-                                         StationaryLaws& laws, Engine& engine) {
+// A much visited node of each class. With one, iteration is quickest and proves most, and
+// elimination is least likely to underflow.
+inline std::vector<int> choose_roots(const Model& graph, const Classes& classes) {
   const Rows& rows = graph.rows;
   std::vector<int> root = classes.first;
-  // Iteration is quickest, and proves most, if the root is often visited.
+  const bool dense = is_dense(rows.count, rows.entries());
   std::vector<double> inflow(rows.count, 0.0);
-  for (int i = 0; i < rows.count && !is_dense(rows.count, rows.entries()); ++i) {
+  for (int i = 0; i < rows.count && !dense; ++i) {
     for (int e = rows.start[i]; e < rows.start[i + 1]; ++e)
       inflow[rows.to[e]] += rows.to[e] == i ? 0 : rows.value[e];
   }
@@ -26,6 +27,18 @@ inline void count_visits_between_returns(const Model& graph, const Classes& clas
     int& best = root[classes.of[node]];
     if (inflow[node] >= inflow[best]) best = node;
   }
+  if (!dense && !graph.has_hub() && root.size() == 1) {
+    const int well = find_well(rows, 0, rows.count - 1);
+    if (well >= 0) root[0] = well;
+  }
+  return root;
+}
+
+// A law is proportional to the visits between two returns to one node of its class, the root.
+inline void count_visits_between_returns(const Model& graph, const Classes& classes,
+                                         StationaryLaws& laws, Engine& engine) {
+  const Rows& rows = graph.rows;
+  const std::vector<int> root = choose_roots(graph, classes);
   std::vector<int> others;
   for (int node = 0; node < rows.count; ++node) {
     const int c = classes.of[node];

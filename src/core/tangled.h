@@ -58,19 +58,25 @@ inline bool has_many_twigs(const System& system) {
   return 3 * twigs > system.size();
 }
 
-// Whether nearly all the first `nodes` move only to earlier ones, or only to later ones, as
-// citations do. Moves to the hubs after them do not count.
-inline bool runs_one_way(const Rows& graph, int nodes) {
-  Index rising = 0;
-  Index falling = 0;
-  for (int i = 0; i < nodes && 100 * std::min(rising, falling) <= nodes; ++i) {
+// How many of the first `nodes` move to a later one, and how many to an earlier one, until both are
+// over `enough`. Moves to the hubs after them do not count.
+inline std::pair<int, int> count_ways(const Rows& graph, int nodes, int enough) {
+  int rising = 0;
+  int falling = 0;
+  for (int i = 0; i < nodes && std::min(rising, falling) <= enough; ++i) {
     int end = graph.start[i + 1];
     while (end > graph.start[i] && graph.to[end - 1] >= nodes) --end;
     if (end == graph.start[i]) continue;
     rising += graph.to[end - 1] > i ? 1 : 0;
     falling += graph.to[graph.start[i]] < i ? 1 : 0;
   }
-  return 100 * std::min(rising, falling) <= nodes;
+  return {rising, falling};
+}
+
+// Whether nearly all of them move one way only, as citations do.
+inline bool runs_one_way(const Rows& graph, int nodes) {
+  const auto [rising, falling] = count_ways(graph, nodes, nodes / 100);
+  return std::min(rising, falling) <= nodes / 100;
 }
 
 // Whether an elimination is likely to make a dense matrix of over `width` nodes.

@@ -65,7 +65,7 @@ test_that("a sparse chain of middling size is iterated only where that loses not
   for (graph in list(edges, halves)) {
     known <- weighted_chain(graph$from, graph$to, graph$weight, n)
     law <- stationary_distribution(known$chain)
-    expect_identical(is.null(attr(law, "error_bound")), identical(graph, halves))
+    expect_lte(max(0, attr(law, "error_bound")), 1e-11)
     expect_relative(law, known$law)
   }
 })
@@ -132,4 +132,33 @@ test_that("PageRank on a graph of citations is exact", {
   rank <- stationary_distribution(random_walk_chain(graph, restart = 0.15))
   expect_null(attr(rank, "error_bound"))
   expect_relative(rank, igraph::page_rank(graph)$vector, 1e-9)
+})
+
+test_that("a queue with phases keeps its law down to the smallest double, and past a valley", {
+  withr::local_seed(6)
+  levels <- 1500
+  phases <- random_matrix(4)
+  rest <- as.vector(stationary_distribution(markov_chain(phases)))
+  for (up in list(rep(0.1, levels), rep(c(0.1, 0.4), each = levels / 2))) {
+    line <- birth_death_chain(levels, up, 0.5 - up)
+    chain <- markov_chain(Matrix::kronecker(transition_matrix(line), phases))
+    logs <- cumsum(c(0, log(up[-levels] / (0.5 - up[-1]))))
+    expected <- as.vector(outer(rest, proportions(exp(logs - max(logs)))))
+    law <- stationary_distribution(chain)
+    expect_relative(law[expected > 1e-300], expected[expected > 1e-300], 1e-11)
+  }
+})
+
+test_that("a long cycle of wide layers is solved, whichever way it is numbered", {
+  withr::local_seed(7)
+  layers <- replicate(4, as.vector(t(replicate(100, sample(400)) + rep(400 * 0:99, each = 400))))
+  n <- nrow(layers)
+  following <- layers[c(2:n, 1), ]
+  for (name in list(1:n, n:1)) {
+    weight <- rep(c(1, 2, 3, 5), each = n)
+    known <- weighted_chain(name[layers], name[following], weight, n)
+    expect_relative(stationary_distribution(known$chain), known$law, 1e-9)
+    times <- hitting_time(known$chain, 7)
+    expect_relative(sum(transition_matrix(known$chain)[7, ] * times) + 1, n, 1e-9)
+  }
 })
