@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <numeric>
 
 #include "runtime.h"
 #include "wide.h"
@@ -30,11 +31,14 @@ Block<T> as_block(Buffer<T>& data, Index rows, Index columns) {
 // y += scale * x
 inline void add_scaled(double* y, double scale, const double* x, Index n) {
   if (scale == 0) return;
-  if (n < 8) {
-    for (Index j = 0; j < n; ++j) y[j] += scale * x[j];
-  } else {
-    Eigen::Map<Eigen::ArrayXd>(y, n) += scale * Eigen::Map<const Eigen::ArrayXd>(x, n);
+  // Eigen unrolls only what has a fixed size.
+  using Eight = Eigen::Array<double, 8, 1>;
+  Index j = 0;
+  for (; j + 8 <= n; j += 8) {
+    const Eight sum = Eigen::Map<Eight>(y + j) + scale * Eigen::Map<const Eight>(x + j);
+    Eight::Map(y + j) = sum;
   }
+  for (; j < n; ++j) y[j] += scale * x[j];
 }
 inline void add_scaled(Wide* y, Wide scale, const Wide* x, Index n) {
   if (scale.is_zero()) return;
@@ -49,7 +53,11 @@ inline Wide sum(const Wide* x, Index n) {
 }
 
 inline double dot(const double* x, const double* y, Index n) {
-  return Eigen::Map<const Eigen::VectorXd>(x, n).dot(Eigen::Map<const Eigen::VectorXd>(y, n));
+  using Lanes = Eigen::Array<double, 16, 1>;
+  Lanes sums = Lanes::Zero();
+  Index j = 0;
+  for (; j + 16 <= n; j += 16) sums += Lanes::Map(x + j) * Lanes::Map(y + j);
+  return std::inner_product(x + j, x + n, y + j, sums.sum());
 }
 
 inline double total_variation(const double* x, const double* y, Index n) {
