@@ -321,8 +321,8 @@ cpp_step <- function(x, values, forward = FALSE, steps = 1L) {
     .Call(`_fastmarkov_cpp_step`, x, values, forward, steps)
 }
 
-cpp_steps_to_law <- function(graphs, start, law, epsilon, limit) {
-    .Call(`_fastmarkov_cpp_steps_to_law`, graphs, start, law, epsilon, limit)
+cpp_steps_to_law <- function(graphs, starts, law, epsilon, limit) {
+    .Call(`_fastmarkov_cpp_steps_to_law`, graphs, starts, law, epsilon, limit)
 }
 
 cpp_distances_to_law <- function(x, law) {

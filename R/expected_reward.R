@@ -14,7 +14,7 @@ expected_reward <- function(chain, reward, steps = Inf, discount = 1) {
   }
   check_known(chain, graph, steps = steps)
   if (is.finite(steps)) {
-    total <- cpp_finite_reward(graph, reward, steps, discount)
+    total <- finite_reward(graph, reward, steps, discount)
     return(if (steps == 0) at_states(chain, total) else state_results(chain, total, 0))
   }
   solved <- endless_reward(graph, pad_for_hub(graph, reward), discount)
@@ -26,6 +26,33 @@ expected_reward <- function(chain, reward, steps = Inf, discount = 1) {
     )
   }
   state_results(chain, total, solved$error_bound)
+}
+
+finite_reward <- function(graph, reward, steps, discount) {
+  n <- graph$nodes
+  # Discounted totals stop changing, and so do single steps.
+  stepping <- min(steps, 40 / (1 - discount)) * (length(graph$rows$to) + 20)
+  if (n > 5000L || stepping <= log2(steps + 1) * (n^3 / 8 + 1e5)) {
+    return(cpp_finite_reward(graph, reward, steps, discount))
+  }
+  check_memory(32 * n^2, "The powers of this chain")
+  rows <- rows_without_hubs(graph)
+  unknown <- empty_rows(rows)
+  power <- cpp_rows_to_dense(replace_rows(rows, unknown, unit_rows(unknown)), n)
+  # `block` is the total over `span` times, which goes before `total` if its binary digit is set.
+  block <- total <- matrix(reward)
+  for (span in 2^(0:log2(steps))) {
+    ahead <- discount^span * cpp_product(power, cbind(block, total))
+    if (modulo(steps, 2 * span) >= span) {
+      total <- block + ahead[, 2L]
+    }
+    block <- block + ahead[, 1L]
+    power <- stochastic_product(power, power)
+  }
+  if (anyNA(total)) {
+    abort("These rewards add up to more than a number can hold.")
+  }
+  as.vector(total)
 }
 
 # The gains and then the losses, since the solver takes nothing negative.

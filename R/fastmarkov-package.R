@@ -14,8 +14,8 @@
 #'   that many rows. A vector may be longer.
 #' * A context is packed into one number, which limits `order`: 26 for two states, 17 for DNA, 10
 #'   for 30 letters, 3 for up to 32,766 words. Hundreds of groups or seasons can lower it.
-#' * [passage_times()], [kemeny_constant()], [rescale_chain()] and [mixing_time()] from every
-#'   start work on dense matrices, in cubic time.
+#' * [passage_times()], [kemeny_constant()] and [rescale_chain()] work on dense matrices, in cubic
+#'   time. So does [mixing_time()] if the chain is slow to mix, for up to 5,000 states.
 #' * A forecast on over 5,000 states or contexts goes at most 1e8 steps ahead.
 #' * Long work can be interrupted, and shows a progress bar after two seconds. Long calls into
 #'   LAPACK or GMP (dense eigenvalues, roots, exact fractions) need the callr package for that, and

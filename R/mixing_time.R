@@ -11,8 +11,8 @@
 #'
 #' @inheritParams transition_matrix
 #' @param epsilon The total variation distance to reach.
-#' @param from One start, as in [state_probabilities()], in place of the worst. Needed above 5,000
-#'   states, where steps times transitions can be at most 1e12.
+#' @param from One start, as in [state_probabilities()], in place of the worst. Above 5,000
+#'   states, starts times steps times transitions can be at most 1e12.
 #' @param base The base of the logarithm: nats by default, 2 for bits.
 #' @return A number.
 #' @examples
@@ -31,29 +31,40 @@ mixing_time <- function(chain, epsilon = 0.25, from = NULL) {
   if (!settles(graph, start)) {
     return(Inf)
   }
-  if (is.null(from) && graph$nodes > 5000L) {
-    abort(
-      "The worst of ",
-      big(graph$nodes),
-      " starts needs dense powers. The limit is 5,000: give `from =`."
-    )
+  n <- graph$nodes
+  # The work of one step from every start.
+  work <- (if (is.null(from)) n else 1) * (length(graph$rows$to) + 2 * n + 20)
+  if (n > 5000L && is.null(from) && work > 1e10) {
+    abort("Following all ", big(n), " starts is too much work. Give `from =`.")
   }
   laws <- limiting_law(chain, graph, start[1L, ])
   if (epsilon < 10 * laws$error_bound) {
     abort("`epsilon` must be at least ", signif(10 * laws$error_bound, 2L), " for this chain.")
   }
   law <- laws$mass[seq_len(graph$nodes)]
-  if (!is.null(from)) {
-    # Single steps, until dense powers would have been cheaper.
-    limit <- min(1e12, if (graph$nodes <= 5000L) graph$nodes^3 + 1e5) %/%
-      (length(graph$rows$to) + 20)
-    time <- cpp_steps_to_law(list(graph), vector_as_row(start), law, epsilon, limit)
+  # Single steps, until dense powers would have been cheaper.
+  limit <- (if (n > 5000L) {
+    1e12
+  } else if (is.null(from)) {
+    n^3 / 8
+  } else {
+    n^3 + 1e5
+  }) %/%
+    work
+  if (limit > 0) {
+    starts <- if (is.null(from)) unit_rows(seq_len(n)) else vector_as_row(start)
+    time <- max(cpp_steps_to_law(list(graph), starts, law, epsilon, limit))
     if (!is.na(time)) {
       return(time)
     }
-    if (graph$nodes > 5000L) {
-      abort("This chain has not mixed after ", big(limit), " steps, the limit for its size.")
-    }
+  }
+  if (n > 5000L) {
+    abort(
+      "This chain has not mixed after ",
+      big(limit),
+      " steps, the limit for its size.",
+      if (is.null(from)) " One start, in `from =`, can go further."
+    )
   }
   mix_by_powers(cpp_rows_to_dense(explicit_graph(chain)$rows, graph$nodes), start, law, epsilon)
 }

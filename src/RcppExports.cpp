@@ -962,16 +962,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_steps_to_law
-Rcpp::RObject cpp_steps_to_law(SEXP graphs, SEXP start, SEXP law, double epsilon, double limit);
-RcppExport SEXP _fastmarkov_cpp_steps_to_law(SEXP graphsSEXP, SEXP startSEXP, SEXP lawSEXP, SEXP epsilonSEXP, SEXP limitSEXP) {
+Rcpp::RObject cpp_steps_to_law(SEXP graphs, SEXP starts, SEXP law, double epsilon, double limit);
+RcppExport SEXP _fastmarkov_cpp_steps_to_law(SEXP graphsSEXP, SEXP startsSEXP, SEXP lawSEXP, SEXP epsilonSEXP, SEXP limitSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type graphs(graphsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type starts(startsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type law(lawSEXP);
     Rcpp::traits::input_parameter< double >::type epsilon(epsilonSEXP);
     Rcpp::traits::input_parameter< double >::type limit(limitSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_steps_to_law(graphs, start, law, epsilon, limit));
+    rcpp_result_gen = Rcpp::wrap(cpp_steps_to_law(graphs, starts, law, epsilon, limit));
     return rcpp_result_gen;
 END_RCPP
 }

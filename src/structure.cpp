@@ -163,21 +163,30 @@ Rcpp::RObject cpp_step(SEXP x, SEXP values, bool forward = false, int steps = 1)
   });
 }
 
-// The first step, up to `limit`, within `epsilon` of `law` in total variation; else NA.
+// For each of `starts`, the first step, up to `limit`, within `epsilon` of `law` in total
+// variation. Once one is not, it and those not yet done are NA.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_steps_to_law(SEXP graphs, SEXP start, SEXP law, double epsilon, double limit) {
+Rcpp::RObject cpp_steps_to_law(SEXP graphs, SEXP starts, SEXP law, double epsilon, double limit) {
   return run([&](Runtime& runtime) {
     const Schedule schedule = as_schedule(graphs, R_NilValue, 0, &runtime);
     const Span<double> goal = doubles(law);
-    const Rows from = as_rows(start, schedule.models[0].nodes(), &runtime);
-    require_intact(goal.size() == schedule.models[0].nodes() && from.count == 1);
-    Propagation propagation(schedule, runtime);
-    propagation.begin(from, 0);
-    while (total_variation(propagation.mass().data(), goal.data, goal.size()) > epsilon) {
-      if (static_cast<double>(propagation.time()) >= limit) return Rf_ScalarReal(NA_REAL);
-      propagation.advance_to(propagation.time() + 1, {});
-    }
-    return Rf_ScalarReal(static_cast<double>(propagation.time()));
+    const Rows from = as_rows(starts, schedule.models[0].nodes(), &runtime);
+    require_intact(goal.size() == schedule.models[0].nodes());
+    std::vector<double> times(from.count, NA_REAL);
+    std::atomic<bool> too_slow{false};
+    runtime.parallel_ranges(from.count, 16, [&](Index first, Index last, int) {
+      Propagation propagation(schedule, runtime);
+      for (Index s = first; s < last && !too_slow; ++s) {
+        propagation.begin(from, static_cast<int>(s));
+        while (total_variation(propagation.mass().data(), goal.data, goal.size()) > epsilon) {
+          if (static_cast<double>(propagation.time()) >= limit) too_slow = true;
+          if (too_slow) return;
+          propagation.advance_to(propagation.time() + 1, {});
+        }
+        times[s] = static_cast<double>(propagation.time());
+      }
+    });
+    return to_doubles(times);
   });
 }
 

@@ -41,36 +41,27 @@ class PathSimulator {
 
   // Paths that stop at a state flagged in `stop`, or after `steps`; returned in batches.
   std::vector<Buffer<int>> until(Index steps, Span<int> stop, double* lengths) {
-    constexpr Index kBatch = 1024;
-    const bool threaded = prepare(8 * static_cast<double>(paths_));
-    const Model& model = schedule_.models[0];
-    std::vector<Buffer<int>> batches((paths_ + kBatch - 1) / kBatch);
-    std::atomic<Index> total{0};
     runtime_.expect(static_cast<double>(paths_));
+    Ending ending{steps, stop, lengths, {0}};
+    // The first paths show how long the others are likely to be.
+    std::vector<Buffer<int>> batches;
+    Index tried = 0;
+    Index states = 0;
+    for (Index count = 1; tried < paths_ && states < kGrain / 4; tried += count, count *= 2) {
+      count = std::min(count, paths_ - tried);
+      walk_until<1>(tried, tried + count, ending, &batches.emplace_back());
+      states += length(batches.back());
+    }
+    const Index left = paths_ - tried;
+    const bool threaded = prepare(static_cast<double>(left) * static_cast<double>(states / tried));
+    const Index grain = kLanes * grain_for(tried, states, kGrain / 4);
+    const Index known = length(batches);
+    batches.resize(known + (left + grain - 1) / grain * kLanes);
     runtime_.parallel_ranges(
-        paths_, kBatch,
+        left, grain,
         [&](Index first, Index last, int) {
-          Buffer<int> states;
-          const auto record = [&](int node) {
-            states.push_back(model.state_of(node) + 1);
-            if (length(states) % kGrain == 0) {
-              runtime_.require_memory(12 * static_cast<double>(total += kGrain),
-                                      "Going on until `until` is reached (set `steps`)");
-              runtime_.checkpoint();
-            }
-            return stop[states.back() - 1] == 0;
-          };
-          for (Index i = first; i < last; ++i) {
-            RandomStream stream = seed_.substream(i);
-            Index t = 0;
-            for (int node = start(i); record(node) && t < steps;) {
-              node = sampler_.step(node, schedule_.phase_at(++t), stream.next());
-            }
-            lengths[i] = static_cast<double>(t + 1);
-          }
-          total += length(states) % kGrain;
-          batches[first / kBatch] = std::move(states);
-          runtime_.advance(last - first);
+          walk_until<kLanes>(tried + first, tried + last, ending,
+                             &batches[known + first / grain * kLanes]);
         },
         threaded);
     return batches;
@@ -85,6 +76,57 @@ class PathSimulator {
     Index time;
     int* out;  // The place of position `time`.
   };
+
+  // When paths end, and what has been written of them.
+  struct Ending {
+    Index steps;
+    Span<int> stop;
+    double* lengths;
+    std::atomic<Index> states;
+  };
+
+  // Each lane takes its share of the paths in turn, and writes their states to its own batch.
+  template <int kCount>
+  void walk_until(Index first, Index last, Ending& ending, Buffer<int>* batches) {
+    struct Walker {
+      Index path;
+      Index end;
+      Lane lane;
+      Buffer<int> states;
+    };
+    std::array<Walker, kCount> walkers;
+    int active = 0;
+    for (int i = 0; i < kCount; ++i) {
+      Walker& walker = walkers[i];
+      walker.path = first + (last - first) * i / kCount;
+      walker.end = first + (last - first) * (i + 1) / kCount;
+      if (walker.path == walker.end) continue;
+      walker.lane = lane(walker.path, 0, nullptr);
+      ++active;
+    }
+    const Model& model = schedule_.models[0];
+    for (Index written = 0; active > 0;) {
+      for (auto& [path, end, at, states] : walkers) {
+        if (path == end) continue;
+        const int state = model.state_of(at.node);
+        states.push_back(state + 1);
+        ++written;
+        if (ending.stop[state] == 0 && at.time < ending.steps) {
+          at.node = sampler_.step(at.node, schedule_.phase_at(++at.time), at.stream.next());
+          continue;
+        }
+        ending.lengths[path++] = static_cast<double>(at.time + 1);
+        if (path < end) at = lane(path, 0, nullptr);
+        active -= path == end ? 1 : 0;
+      }
+      if (written < kGrain && active > 0) continue;
+      runtime_.require_memory(12 * static_cast<double>(ending.states += std::exchange(written, 0)),
+                              "Going on until `until` is reached (set `steps`)");
+      runtime_.checkpoint();
+    }
+    for (int i = 0; i < kCount; ++i) batches[i] = std::move(walkers[i].states);
+    runtime_.advance(last - first);
+  }
 
   int start(Index path) const { return starts_[starts_.size() == 1 ? 0 : path] - 1; }
 

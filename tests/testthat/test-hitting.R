@@ -168,3 +168,16 @@ test_that("what leads to a target is found on a long line in any order", {
   chances <- hitting_probability(markov_chain(p), line[2500], avoid = line[500])
   expect_equal(unname(chances[line]), rep(c(0, 1, 0), c(500, 2000, 500)))
 })
+
+test_that("a reward over very many steps has its closed form", {
+  # From dry, the chance of wet at time t is (1 - 0.4^t) / 6.
+  for (steps in c(12345, 2^20, 1e12 + 7)) {
+    for (discount in c(1, 1 - 1e-7)) {
+      series <- function(rate) if (rate == 1) steps + 1 else (1 - rate^(steps + 1)) / (1 - rate)
+      found <- expected_reward(toy(), c(wet = 1), steps, discount)[["dry"]]
+      expect_relative(found, (series(discount) - series(0.4 * discount)) / 6, 1e-11)
+    }
+  }
+  cycle <- markov_chain(by_rows(0, 1, 0, 0, 0, 1, 1, 0, 0))
+  expect_equal(expected_reward(cycle, c(1, -1, 0), steps = 3e9), c(a = 1, b = -1, c = 0))
+})

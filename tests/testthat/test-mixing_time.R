@@ -74,3 +74,18 @@ test_that("a long queue's crowded eigenvalues match their closed form", {
     expect_lt(max(abs(sort(found) - sort(c(1, waves[order(-abs(waves))[1:4]])))), 1e-14)
   }
 })
+
+test_that("a sparse chain's worst start is found by single steps, at any size", {
+  withr::local_seed(44)
+  chain <- random_chain(700, 4)
+  p <- as.matrix(chain)
+  goal <- rep(stationary_distribution(chain), each = 700)
+  time <- mixing_time(chain, 0.3)
+  before <- as.matrix(transition_matrix(chain, time - 1))
+  expect_gt(max(rowSums(abs(before - goal))) / 2, 0.3)
+  expect_lte(max(rowSums(abs(before %*% p - goal))) / 2, 0.3)
+  # Each step shifts in a fair bit, so 13 steps forget everything and 12 leave one bit.
+  n <- 2^13
+  shift <- Matrix::sparseMatrix(rep(1:n, each = 2), rep(1:n, 2), x = 0.5)
+  expect_equal(mixing_time(markov_chain(shift)), 13)
+})
