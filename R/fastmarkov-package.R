@@ -25,11 +25,13 @@
 #' @section Accuracy:
 #' The package chooses how to solve. Dense and sparse elimination never subtract, and take a
 #' state's rate of leaving from its off-diagonal entries, so each result is right to about 1e-12
-#' relative, even one of 1e-300. Where elimination would fill in too much (web graphs,
-#' clickstreams) the solver iterates, having eliminated or aggregated weakly joined blocks. Such an
-#' answer has an `error_bound` attribute, proved and at most 1e-8: in total variation for a
-#' distribution, and relative to each entry otherwise. With no proof there is an error, never a
-#' guess.
+#' relative, even one of 1e-300. Classes that lead one way, as in a funnel, are solved in turn.
+#'
+#' From 600 states, a chain that mixes fast is iterated instead, if that is quicker and about as
+#' accurate. So is one on which elimination would fill in too much (web graphs, clickstreams),
+#' once its weakly joined blocks are eliminated or aggregated. An iterated answer has an
+#' `error_bound` attribute, proved and at most 1e-8: in total variation for a distribution, and
+#' relative to each entry otherwise. With no proof there is an error, never a guess.
 #'
 #' @section Conditions:
 #' Errors have class `fastmarkov_error` and messages `fastmarkov_message`.

@@ -26,8 +26,8 @@ with its size.
 that many rows. A vector may be longer.
 \item A context is packed into one number, which limits \code{order}: 26 for two states, 17 for DNA, 10
 for 30 letters, 3 for up to 32,766 words. Hundreds of groups or seasons can lower it.
-\item \code{\link[=passage_times]{passage_times()}}, \code{\link[=kemeny_constant]{kemeny_constant()}}, \code{\link[=rescale_chain]{rescale_chain()}} and \code{\link[=mixing_time]{mixing_time()}} from every
-start work on dense matrices, in cubic time.
+\item \code{\link[=passage_times]{passage_times()}}, \code{\link[=kemeny_constant]{kemeny_constant()}} and \code{\link[=rescale_chain]{rescale_chain()}} work on dense matrices, in cubic
+time. So does \code{\link[=mixing_time]{mixing_time()}} if the chain is slow to mix, for up to 5,000 states.
 \item A forecast on over 5,000 states or contexts goes at most 1e8 steps ahead.
 \item Long work can be interrupted, and shows a progress bar after two seconds. Long calls into
 LAPACK or GMP (dense eigenvalues, roots, exact fractions) need the callr package for that, and
@@ -40,11 +40,13 @@ finishes unseen, on one core.
 
 The package chooses how to solve. Dense and sparse elimination never subtract, and take a
 state's rate of leaving from its off-diagonal entries, so each result is right to about 1e-12
-relative, even one of 1e-300. Where elimination would fill in too much (web graphs,
-clickstreams) the solver iterates, having eliminated or aggregated weakly joined blocks. Such an
-answer has an \code{error_bound} attribute, proved and at most 1e-8: in total variation for a
-distribution, and relative to each entry otherwise. With no proof there is an error, never a
-guess.
+relative, even one of 1e-300. Classes that lead one way, as in a funnel, are solved in turn.
+
+From 600 states, a chain that mixes fast is iterated instead, if that is quicker and about as
+accurate. So is one on which elimination would fill in too much (web graphs, clickstreams),
+once its weakly joined blocks are eliminated or aggregated. An iterated answer has an
+\code{error_bound} attribute, proved and at most 1e-8: in total variation for a distribution, and
+relative to each entry otherwise. With no proof there is an error, never a guess.
 }
 
 \section{Conditions}{

@@ -18,8 +18,8 @@ kemeny_constant(chain)
 
 \item{epsilon}{The total variation distance to reach.}
 
-\item{from}{One start, as in \code{\link[=state_probabilities]{state_probabilities()}}, in place of the worst. Needed above 5,000
-states, where steps times transitions can be at most 1e12.}
+\item{from}{One start, as in \code{\link[=state_probabilities]{state_probabilities()}}, in place of the worst. Above 5,000
+states, starts times steps times transitions can be at most 1e12.}
 
 \item{base}{The base of the logarithm: nats by default, 2 for bits.}
 }

@@ -68,7 +68,7 @@ time_cases(
       R = law(),
       markovchain = markovchain::steadyStates(theirs),
       deeptime = "analysis.stationary_distribution(p)",
-      floor = eliminate()
+      RSpectra = RSpectra::eigs(t(p), 1)
     ),
     case(
       stationary_distributions(chain),

@@ -43,7 +43,11 @@ time_cases(
   c(2, 30, 300),
   input,
   list(
-    case(read_rain(file), data.table = data.table::fread(file), floor = data.table::fread(file)),
+    case(
+      read_rain(file),
+      data.table = data.table::fread(file),
+      floor = list(readLines(file), data.table::fread(file))
+    ),
     case(wet_days(rain$mm), R = factor(rain$mm > 0, c(FALSE, TRUE), c("dry", "wet"))),
     case(
       fit_rain(rain, order = 1, amounts = "gamma", variation = FALSE),

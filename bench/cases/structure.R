@@ -21,6 +21,16 @@ input <- function(n) {
   queue <- birth_death_chain(n, 0.3, 0.4)
   shortcuts <- weighted(c(1:n, sample(n, n / 2)), c(2:n, 1, sample(n, n / 2)), 1)
   ring <- markov_chain(shortcuts)
+  # Each paper cites five earlier ones.
+  citing <- igraph::sample_pa(n, m = 5)
+  ranked <- random_walk_chain(citing, restart = 0.15)
+  cited <- random_walk_chain(citing)
+  cites <- Matrix::Matrix(transition_matrix(cited), sparse = TRUE)
+  # A grid of incomes, as economists make: dense, and slow to mix.
+  side <- round(4 * sqrt(n))
+  near <- proportions(stats::dnorm(outer(0.99 * 1:side, 1:side, "-"), side / -200, side / 30), 1)
+  incomes <- markov_chain(near)
+  ruin <- gamblers_ruin_chain(20)
   environment()
 }
 
@@ -40,6 +50,21 @@ time_cases(
     case(stationary_distribution(ring), R = RSpectra::eigs(Matrix::t(shortcuts), 1, which = "LR")),
     case(state_probabilities(ring, 1e6, 1)),
     case(stationary_distribution(traps)),
-    case(spectral_gap(queue))
+    case(spectral_gap(queue)),
+    case(stationary_distribution(ranked), igraph = igraph::page_rank(citing)),
+    case(
+      absorption_time(cited),
+      R = Matrix::solve(Matrix::tril(Matrix::Diagonal(n - 1) - cites[-1, -1]), rep(1, n - 1))
+    ),
+    case(stationary_distribution(incomes), R = solve(t(diag(side) - near + 1), rep(1, side))),
+    case(simulate(ruin, n, from = 10, until = c(0, 20)), R = {
+      x <- rep(10L, n)
+      steps <- list()
+      while (length(x) > 0L) {
+        x <- x + 2L * (stats::runif(length(x)) < 0.5) - 1L
+        steps[[length(steps) + 1L]] <- x
+        x <- x[x > 0L & x < 20L]
+      }
+    })
   )
 )

@@ -13,21 +13,15 @@ class Flows {
   using Precise = long double;
 
   Flows(const System& system, Runtime& runtime)
-      : system_(system), runtime_(runtime), leave_(system.size()) {
-    if (is_dense(system.size(), system.entries())) {
-      read_dense();
-      return;
-    }
-    std::vector<double> exits;
-    moves_ = system.moves(exits, runtime);
-    for_each_row(moves_.view(), runtime, [&](int i) {
-      leave_[i] = std::accumulate(moves_.value.data() + moves_.start[i],
-                                  moves_.value.data() + moves_.start[i + 1], Precise{exits[i]});
-    });
+      : system_(system), runtime_(runtime), leave_(system.size()), stay_(system.size()) {
+    is_dense(system.size(), system.entries()) ? read_dense() : read_sparse();
+    for (int i = 0; i < size(); ++i) stay_[i] = static_cast<double>(1 / leave_[i]);
   }
 
+  int size() const { return system_.size(); }
   bool are_dense() const { return dense_.has_value(); }
   Precise leave(Index i) const { return leave_[i]; }
+  double stay(Index i) const { return stay_[i]; }
 
   // Chooses whether flows come from where a node goes (right) or from what goes to it (left).
   void face(Side side) {
@@ -52,8 +46,25 @@ class Flows {
         feeds_, marked, [](int) { return false; }, runtime_);
   }
 
-  // The entries that a pass of `into` reads.
-  Index entries() const { return dense_ ? 0 : feeds_.entries(); }
+  // Sums two terms over ranges of nodes, in an order that no thread count changes.
+  template <class Terms>
+  std::array<double, 2> reduce(const Terms& terms) const {
+    const Index n = size();
+    const Index entries = dense_ ? 0 : feeds_.entries();
+    const Index grain = grain_for(n, entries, kFineGrain);
+    std::vector<std::array<double, 2>> parts((n + grain - 1) / grain);
+    runtime_.parallel_ranges(
+        n, grain,
+        [&](Index first, Index last, int) {
+          std::array<double, 2> part{};
+          for (Index i = first; i < last; ++i) terms(i, part);
+          parts[first / grain] = part;
+        },
+        n + entries > 2 * kFineGrain);
+    std::array<double, 2> total{};
+    for (const auto& part : parts) total = {total[0] + part[0], total[1] + part[1]};
+    return total;
+  }
 
   // Must come before a pass of `into` on x. Dense flows are all found here.
   void prepare(const double* x) {
@@ -91,6 +102,15 @@ class Flows {
   }
 
  private:
+  void read_sparse() {
+    std::vector<double> exits;
+    moves_ = system_.moves(exits, runtime_);
+    for_each_row(moves_.view(), runtime_, [&](int i) {
+      leave_[i] = std::accumulate(moves_.value.data() + moves_.start[i],
+                                  moves_.value.data() + moves_.start[i + 1], Precise{exits[i]});
+    });
+  }
+
   void read_dense() {
     dense_.emplace(system_, runtime_);
     std::vector<double> outside(system_.graph().count, 1.0);
@@ -112,6 +132,7 @@ class Flows {
   const System& system_;
   Runtime& runtime_;
   std::vector<Precise> leave_;
+  Buffer<double> stay_;  // The mean time before leaving.
   Side side_ = Side::kRight;
   OwnedRows moves_;
   OwnedRows reverse_;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "flows.h"
-#include "random.h"
+#include "krylov.h"
 
 namespace fastmarkov {
 
@@ -14,24 +13,12 @@ constexpr double kErrorLimit = 1e-8;
 class IterativeSolver {
  public:
   IterativeSolver(const System& system, Runtime& runtime)
-      : n_(system.size()), runtime_(runtime), flows_(system, runtime), inverse_(n_) {
-    for (int i = 0; i < n_; ++i) inverse_[i] = static_cast<double>(1 / flows_.leave(i));
-    if (flows_.are_dense()) needed_ = products_needed();
-  }
+      : n_(system.size()), flows_(system, runtime), rough_(flows_, runtime) {}
 
   // Replaces b by x and returns the bound, or nothing if it converges too slowly for `products`.
   // The bound is brought under `allowed` if it can be.
   std::optional<double> solve(Side side, std::vector<double>& b, Index products, double allowed) {
-    budget_ = patience_ = static_cast<double>(products);
-    reserve_ = std::min(8 * budget_, 5000.0);
-    if (flows_.are_dense()) {
-      // Elimination is never far behind here, so only a quick solve is worth trying.
-      if (!(needed_ <= budget_)) return std::nullopt;
-      budget_ = 1.5 * needed_;
-      reserve_ = 16;
-    }
-    flows_.face(side);
-    direction_ = flows_.direction();
+    if (!rough_.begin(side, products)) return std::nullopt;
     std::vector<char> fed(n_);
     std::transform(b.begin(), b.end(), fed.begin(), [](double source) { return source > 0; });
     if (std::count(fed.begin(), fed.end(), 1) == 0) return 0.0;
@@ -39,7 +26,7 @@ class IterativeSolver {
 
     Solution x(n_, 0.0);
     const auto own_flow = [&](Index i) {
-      return fed[i] == 0 ? 0 : static_cast<double>(x[i]) / inverse_[i] + kSafeRange;
+      return fed[i] == 0 ? 0 : static_cast<double>(x[i]) / flows_.stay(i) + kSafeRange;
     };
     const double gain = flows_.are_dense() ? 1e-14 : 1e-9;
     double residual = refine(b.data(), x, own_flow, 4 * DBL_EPSILON, gain);
@@ -85,48 +72,11 @@ class IterativeSolver {
     Precise gap = 0;
     Precise source = 0;
     for (int i = 0; i < n_; ++i) {
-      const double weight = side == Side::kRight ? inverse_[i] : 1;
+      const double weight = side == Side::kRight ? flows_.stay(i) : 1;
       gap += weight * (b[i] + flows_.into(i, x.data()) - flows_.leave(i) * x[i]);
       source += weight * Precise{b[i]};
     }
     return static_cast<double>(gap / source);
-  }
-
-  // From the rate at which steps flatten a random vector.
-  double products_needed() {
-    Eigen::ArrayXd x(n_);
-    RandomStream stream(1);
-    for (int i = 0; i < n_; ++i) x[i] = stream.uniform() - 0.5;
-    const auto roughness = [&] { return (x - x.mean()).matrix().norm(); };
-    // Uneven exits alone leave about this much.
-    const double floor = 0.05 * roughness() / std::sqrt(n_);
-    double earlier = 0;
-    flows_.face(Side::kRight);
-    for (int step = 0; step < 3; ++step) {
-      earlier = roughness();
-      flows_.prepare(x.data());
-      for (int i = 0; i < n_; ++i) x[i] = inverse_[i] * flows_.into(i, x.data());
-    }
-    const double rate = roughness() / (earlier + floor);
-    return rate < 0.6 ? 14 - 14 / std::log10(rate) : INFINITY;
-  }
-
-  // Sums two terms over ranges of nodes, in an order that no thread count changes.
-  template <class Terms>
-  std::array<double, 2> reduce(const Terms& terms) {
-    const Index grain = grain_for(n_, flows_.entries(), kFineGrain);
-    std::vector<std::array<double, 2>> parts((n_ + grain - 1) / grain);
-    runtime_.parallel_ranges(
-        n_, grain,
-        [&](Index first, Index last, int) {
-          std::array<double, 2> part{};
-          for (Index i = first; i < last; ++i) terms(i, part);
-          parts[first / grain] = part;
-        },
-        n_ + flows_.entries() > 2 * kFineGrain);
-    std::array<double, 2> total{};
-    for (const auto& part : parts) total = {total[0] + part[0], total[1] + part[1]};
-    return total;
   }
 
   // Corrects x until each residual is within `goal` of its `scale`, and returns the worst ratio,
@@ -139,118 +89,30 @@ class IterativeSolver {
     for (int round = 0;; ++round) {
       const bool blank = std::all_of(x.begin(), x.end(), [](Precise value) { return value == 0; });
       if (!blank) flows_.prepare(x.data());
-      reduce([&](Index i, std::array<double, 2>&) {
+      flows_.reduce([&](Index i, std::array<double, 2>&) {
         const Precise total = b[i] + (blank ? 0 : flows_.into(i, x.data()));
         const auto gap = static_cast<double>(total - flows_.leave(i) * x[i]);
         const double rounding = flows_.rounding(static_cast<int>(i)) * static_cast<double>(total);
         ratio[i] = scale(i) > 0 ? (std::abs(gap) + rounding) / scale(i) : 0;
         if (std::isnan(gap)) ratio[i] = INFINITY;
-        residual[i] = std::abs(gap) > goal * scale(i) + rounding ? gap * inverse_[i] : 0;
+        residual[i] = std::abs(gap) > goal * scale(i) + rounding ? gap * flows_.stay(i) : 0;
       });
       double size = 0;
       for (const double r : residual) size = std::max(size, std::abs(r));
       const double worst = *std::max_element(ratio.begin(), ratio.end());
       // Only the last digits and the proof are left.
-      if (worst < kErrorLimit) budget_ += std::exchange(reserve_, 0);
-      if (size == 0 || budget_ <= 0 || round == 80) return worst;
+      if (worst < kErrorLimit) rough_.spend_freely();
+      if (size == 0 || rough_.is_spent() || round == 80) return worst;
       if (worst < 8 * goal && worst < 1e-12) return worst;
       for (double& r : residual) r /= size;
-      const Vector correction = solve_roughly(residual, std::clamp(goal / worst / 64, gain, 1e-2));
+      const Vector correction = rough_.solve(residual, std::clamp(goal / worst / 64, gain, 1e-2));
       for (int i = 0; i < n_; ++i) x[i] = std::max<Precise>(0, x[i] + size * correction[i]);
     }
   }
 
-  // Sets y = (I - D^-1 Q) x, and sums `terms` as each entry is set. Where flows run one way, as
-  // through the days of a year, a whole sweep stands for D^-1 Q: it goes once round, not one step.
-  template <class Terms>
-  std::array<double, 2> apply(const Vector& x, Vector& y, const Terms& terms) {
-    if (direction_ != 0) sweep(direction_, nullptr, y = x);
-    flows_.prepare(x.data());
-    return reduce([&](Index i, std::array<double, 2>& sums) {
-      y[i] = x[i] - (direction_ != 0 ? y[i] : inverse_[i] * flows_.into(i, x.data()));
-      terms(i, sums);
-    });
-  }
-
-  // x = r + D^-1 Q x in place, up the nodes or down. With no `r` it is 0.
-  void sweep(int direction, const double* r, Vector& x) {
-    flows_.prepare(x.data());
-    for (int i = direction > 0 ? 0 : n_ - 1; i >= 0 && i < n_; i += direction)
-      x[i] = (r != nullptr ? r[i] : 0) + inverse_[i] * flows_.into(i, x.data());
-  }
-
-  // BiCGSTAB (van der Vorst 1992) on (I - D^-1 Q) x = r, to a relative residual of `tolerance`.
-  Vector solve_roughly(const Vector& start, double tolerance) {
-    Vector r = start;
-    if (direction_ != 0) {
-      r.assign(n_, 0.0);
-      sweep(direction_, start.data(), r);
-    }
-    Vector x(n_, 0.0);
-    Vector p = r;
-    Vector v(n_);
-    Vector t(n_);
-    Vector shadow(n_);
-    RandomStream stream(static_cast<std::uint64_t>(budget_));
-    for (double& value : shadow) value = stream.uniform();
-    const auto measure = [&](Index i, std::array<double, 2>& sums) {
-      sums = {sums[0] + shadow[i] * r[i], sums[1] + r[i] * r[i]};
-    };
-    std::array<double, 2> state = reduce(measure);
-    const double initial = state[1];
-    double least = initial;
-    for (; state[1] > tolerance * tolerance * initial && budget_ > 0; budget_ -= 2) {
-      runtime_.checkpoint();
-      const double rho = state[0];
-      const double alpha = rho / apply(p, v, [&](Index i, std::array<double, 2>& sums) {
-                             sums[0] += shadow[i] * v[i];
-                           })[0];
-      if (!std::isfinite(alpha)) break;
-      reduce([&](Index i, std::array<double, 2>&) { r[i] -= alpha * v[i]; });
-      const std::array<double, 2> fit = apply(r, t, [&](Index i, std::array<double, 2>& sums) {
-        sums = {sums[0] + t[i] * r[i], sums[1] + t[i] * t[i]};
-      });
-      const double omega = fit[1] > 0 ? fit[0] / fit[1] : 0;
-      state = reduce([&](Index i, std::array<double, 2>& sums) {
-        x[i] += alpha * p[i] + omega * r[i];
-        r[i] -= omega * t[i];
-        measure(i, sums);
-      });
-      const double beta = state[0] / rho * alpha / omega;
-      if (!std::isfinite(beta) || state[1] > 1e20 * initial) break;
-      reduce([&](Index i, std::array<double, 2>&) { p[i] = r[i] + beta * (p[i] - omega * v[i]); });
-      if (state[1] < least) reward(std::log10(std::exchange(least, state[1]) / state[1]) / 2);
-    }
-    return state[1] < initial ? x : gauss_seidel(start);
-  }
-
-  // Steady progress earns more products, since any other method would have to start afresh.
-  void reward(double digits) {
-    const double earned =
-        std::min(reserve_, std::clamp(patience_ - budget_, 0.0, digits * patience_ / 4));
-    reserve_ -= earned;
-    budget_ += earned;
-  }
-
-  // Gauss-Seidel always converges. It takes over where BiCGSTAB breaks down, as on one-way paths.
-  Vector gauss_seidel(const Vector& r) {
-    Vector x(n_, 0.0);
-    for (int pass = 0; pass < 16; ++pass, budget_ -= 2) {
-      runtime_.checkpoint();
-      for (const int direction : {1, -1}) sweep(direction, r.data(), x);
-    }
-    return x;
-  }
-
   int n_;
-  Runtime& runtime_;
   Flows flows_;
-  Vector inverse_;
-  int direction_ = 0;
-  double needed_ = 0;    // The products that a dense system is expected to take.
-  double patience_ = 0;  // The products allowed for each four digits.
-  double budget_ = 0;    // Those left.
-  double reserve_ = 0;   // Those that may still be earned.
+  RoughSolver rough_;
 };
 
 }  // namespace fastmarkov

@@ -98,6 +98,8 @@ with_threads <- function(threads, code) {
   withr::with_options(list(fastmarkov.threads = threads), code)
 }
 
+has_wide_long_double <- function() isTRUE(.Machine$longdouble.eps < 1e-18)
+
 real_data <- function(...) {
   folder <- Sys.getenv("FASTMARKOV_TEST_DATA")
   testthat::skip_if(!dir.exists(folder), "FASTMARKOV_TEST_DATA is not set")

@@ -19,7 +19,9 @@ test_that("large dense chains are as accurate iterated as eliminated", {
     w <- kinds[[kind]] + t(kinds[[kind]])
     chain <- markov_chain(w / rowSums(w))
     law <- stationary_distribution(chain)
-    expect_identical(is.null(attr(law, "error_bound")), kind %in% c("weak", "band"))
+    if (has_wide_long_double()) {
+      expect_identical(is.null(attr(law, "error_bound")), kind %in% c("weak", "band"))
+    }
     expect_relative(law, rowSums(w) / sum(w))
     expect_identical(with_threads(1, stationary_distribution(chain)), law)
     top <- which.max(law)
@@ -28,6 +30,7 @@ test_that("large dense chains are as accurate iterated as eliminated", {
 })
 
 test_that("equal probabilities, whose roundings all agree, do not drift", {
+  skip_if_not(has_wide_long_double())
   k <- 1500
   chain <- markov_chain(matrix(1 / k, k, k))
   expect_relative(stationary_distribution(chain), rep(1 / k, k), 1e-13)

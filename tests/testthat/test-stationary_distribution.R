@@ -99,7 +99,7 @@ test_that("a text of order 2, with under two moves for each context, has its wor
 })
 
 test_that("a time of billions of steps is proved, where no single move is rare", {
-  skip_if(.Machine$longdouble.eps %||% 1 > 1e-18)
+  skip_if_not(has_wide_long_double())
   withr::local_seed(18)
   n <- 20000
   core <- cycle_edges(1:n, 3)
