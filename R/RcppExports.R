@@ -9,6 +9,10 @@ cpp_node_graph <- function(chain) {
     .Call(`_fastmarkov_cpp_node_graph`, chain)
 }
 
+cpp_nodes_within <- function(chain, sources, steps) {
+    .Call(`_fastmarkov_cpp_nodes_within`, chain, sources, steps)
+}
+
 cpp_last_known <- function(chain, x) {
     .Call(`_fastmarkov_cpp_last_known`, chain, x)
 }
@@ -309,8 +313,8 @@ cpp_propagate_back <- function(x, starts, times, column_of, columns) {
     .Call(`_fastmarkov_cpp_propagate_back`, x, starts, times, column_of, columns)
 }
 
-cpp_finite_reward <- function(x, reward, steps, discount) {
-    .Call(`_fastmarkov_cpp_finite_reward`, x, reward, steps, discount)
+cpp_finite_reward <- function(graphs, phase, reward, steps, discount) {
+    .Call(`_fastmarkov_cpp_finite_reward`, graphs, phase, reward, steps, discount)
 }
 
 cpp_has_detailed_balance <- function(x, tolerance) {

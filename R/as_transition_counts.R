@@ -4,7 +4,8 @@
 #'
 #' @param x A matrix, sparse matrix or [table] with the origins in its rows, matched by name; a
 #'   data frame with labels in its first column; a data frame with columns `from`, `to` and `n`
-#'   (or `Freq`); or a fit, whose counts are returned.
+#'   (or `Freq`); or a fit, whose counts are returned. Origins such as `"A,C"` are histories, and
+#'   make counts of a higher order. A table whose sides are named `to` and `from` is read so.
 #' @param sizes For a published matrix of probabilities or percentages, the sample size of each
 #'   row. The counts are then each row's shares times its size, not rounded.
 #' @param first How many sequences start in each state, if known.
@@ -82,12 +83,7 @@ counts_from_entries <- function(x, states) {
     states <- check_states(states)
   }
   past <- list(from)
-  # The contexts of a higher order, as as.data.frame() writes them.
-  if (
-    is.character(from) &&
-      all(grepl(",", from, fixed = TRUE)) &&
-      any(sub(".*,", "", from) %in% to | sub(",.*", "", from) %in% to)
-  ) {
+  if (are_histories(from, to)) {
     pieces <- strsplit(from, ",", fixed = TRUE)
     if (length(unique(lengths(pieces))) > 1L) {
       abort("The contexts in `from` differ in length.")
@@ -112,7 +108,8 @@ counts_from_matrix <- function(x, sizes, states) {
     }
     x <- unclass(x)[!is.na(rownames(x) %||% TRUE), !is.na(colnames(x) %||% TRUE), drop = FALSE]
   }
-  table <- read_square(x, "x", states)
+  of_histories <- are_histories(rownames(x), colnames(x))
+  table <- read_square(x, "x", if (!of_histories) states)
   rows <- table$rows
   totals <- cpp_row_sums(rows)
   if (!is.null(sizes)) {
@@ -130,6 +127,11 @@ counts_from_matrix <- function(x, sizes, states) {
     abort("The last row and column of `x` are totals. Leave them out.")
   }
   rows <- drop_zeros(rows)
+  if (of_histories) {
+    entries <- list(from = table$states[row_of_entries(rows)], to = table$states[rows$to + 1L])
+    states <- states %||% setdiff(table$states, table$row_labels)
+    return(counts_from_entries(new_data_frame(c(entries, list(n = rows$value))), states))
+  }
   filled <- which(row_degrees(rows) > 0L)
   rows$start <- rows$start[c(1L, filled + 1L)]
   typed_counts(table$states, 1L, c(rows, list(context = filled + 1)))

@@ -74,6 +74,32 @@ chain_graphs <- function(chains) {
   if (is.null(chains[[1L]]$contexts)) chains else lapply(chains, chain_graph)
 }
 
+# The `chains` cut down to the `nodes` that `steps` steps from `sources` need, where that spares most
+# of a large model's contexts.
+within_reach <- function(chains, sources, steps) {
+  chain <- chains[[1L]]
+  n <- node_count(chain)
+  nodes <- if (length(chains) == 1L && length(chain$contexts) > 1e4) {
+    cpp_nodes_within(chain, sources, steps)
+  }
+  if (length(nodes) == 0L) {
+    return(list(chains = chains, nodes = seq_len(n)))
+  }
+  rows <- take_rows(chain$rows, c(nodes, if (has_hub(chain)) n + 1L))
+  chains[[1L]] <- new_chain(chain$states, rows, chain$initial, chain$order, chain$contexts[nodes])
+  list(chains = chains, nodes = nodes)
+}
+
+# The same for a start `from`, with its `mass` on those nodes.
+chains_from <- function(chains, from, steps) {
+  mass <- start_distribution(chains[[1L]], from)
+  if (is.null(chains[[1L]]$contexts)) {
+    return(list(chains = chains, mass = mass))
+  }
+  near <- within_reach(chains, which(mass > 0), steps)
+  list(chains = near$chains, mass = mass[near$nodes])
+}
+
 explicit_graph <- function(chain) {
   if (has_hub(chain)) {
     list(rows = cpp_explicit_rows(chain, TRUE), nodes = node_count(chain))

@@ -81,22 +81,29 @@ check_choice <- function(x, arg, choices) {
   x
 }
 
-check_memory <- function(bytes, what) {
-  limit <- check_number(
+memory_limit <- function() {
+  check_number(
     getOption("fastmarkov.max_gb", 8),
     "options(fastmarkov.max_gb)",
     0,
     Inf,
     open = c(TRUE, FALSE)
   )
-  if (bytes > 1e9 * limit) {
+}
+
+fits_memory <- function(bytes) {
+  bytes <= 1e9 * memory_limit()
+}
+
+check_memory <- function(bytes, what) {
+  if (!fits_memory(bytes)) {
     abort(
       what,
       " would need ",
       signif(bytes / 1e9, 3L),
       " GB. The limit, ",
       "`options(fastmarkov.max_gb)`, is ",
-      limit,
+      memory_limit(),
       " GB."
     )
   }

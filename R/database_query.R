@@ -29,7 +29,7 @@ counting_query <- function(source, wanted, step, merge) {
       lags("fm_period", reach),
       if (source$padded) lags("fm_live", reach),
       if (length(tied_by) > 0L) lags(tied_by, 1L),
-      if (step %in% calendar_steps) lags("fm_time1", 1L),
+      if (is_calendar_step(step)) lags("fm_time1", 1L),
       fm_next = if (source$padded) quote(lead(fm_live)) else quote(lead(fm_period))
     )
   ))
@@ -65,7 +65,7 @@ counting_query <- function(source, wanted, step, merge) {
       )
     }
   )
-  elapsed <- if (step %in% calendar_steps) {
+  elapsed <- if (is_calendar_step(step)) {
     quote(fm_time1 - fm_time1_1)
   } else {
     quote(fm_period - fm_period_1)
@@ -99,7 +99,7 @@ link_expr <- function(earlier, later, step, tied_by) {
   one_step <- if (identical(step, "any")) {
     rlang::expr(!is.na(!!earlier))
   } else if (is.character(step)) {
-    rlang::expr(!!later - !!earlier == 1L)
+    rlang::expr(!!later - !!earlier == !!as.integer(step_size(step)))
   } else if (step == round(step)) {
     rlang::expr(
       !!later - !!earlier == !!(if (step < 2^31) as.integer(step) else step) |
@@ -122,15 +122,19 @@ link_expr <- function(earlier, later, step, tied_by) {
 add_periods <- function(source, step) {
   seasonal <- !is.null(source$season) && source$season != "step"
   table <- source$table
-  if (seasonal || step %in% calendar_steps) {
-    table <- add_calendar(table, source$limits, seasonal || step %in% c("month", "quarter", "year"))
+  if (seasonal || is_calendar_step(step)) {
+    table <- add_calendar(
+      table,
+      source$limits,
+      seasonal || step_unit(step) %in% c("month", "quarter", "year")
+    )
   }
-  if (identical(step, "weekday") && !is.null(weekend <- find_weekend(source))) {
+  if (identical(step_unit(step), "weekday") && !is.null(weekend <- find_weekend(source))) {
     abort_weekend(weekend)
   }
   table <- dplyr::mutate(
     table,
-    fm_period = !!(if (step %in% calendar_steps) period_expr(step) else quote(fm_time1))
+    fm_period = !!(if (is_calendar_step(step)) period_expr(step_unit(step)) else quote(fm_time1))
   )
   if (!seasonal) {
     return(table)
@@ -182,11 +186,10 @@ merge_repeats <- function(source, table) {
 
 # step_codes(), as a window.
 add_step_numbers <- function(source, table, step) {
-  size <- if (is.character(step)) 1 else step
   ahead <- if (identical(step, "any")) {
     quote(row_number() - 1L)
   } else {
-    rlang::expr(floor((fm_period - min(fm_period, na.rm = TRUE)) / !!size + 0.5))
+    rlang::expr(floor((fm_period - min(fm_period, na.rm = TRUE)) / !!step_size(step) + 0.5))
   }
   table <- dplyr::ungroup(dplyr::mutate(
     in_sequence(source, "fm_period", table),

@@ -83,7 +83,7 @@ read_spelled_column <- function(source, limits) {
   if (is.null(dates)) {
     return(source)
   }
-  day <- quote(fm_time1)
+  day <- if (spells_months(limits)) quote((100L * fm_time1 + 1L)) else quote(fm_time1)
   year <- floor_divide(day, 10000)
   month <- rlang::expr(12L * !!year + !!floor_divide(day, 100) - 100L * !!year - 1L)
   source$table <- dplyr::mutate(

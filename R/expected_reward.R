@@ -1,7 +1,9 @@
 #' @rdname expected_visits
 #' @export
-expected_reward <- function(chain, reward, steps = Inf, discount = 1) {
-  graph <- chain_graph(check_chain(chain))
+expected_reward <- function(chain, reward, steps = Inf, discount = 1, start = NULL, season = NULL) {
+  model <- chain
+  chains <- model_chains(model)
+  chain <- chains[[1L]]
   check_given(missing(reward), "reward")
   if (!is.numeric(reward) || length(reward) == 0L || !all(is.finite(reward))) {
     abort("`reward` must be finite numbers.")
@@ -12,6 +14,13 @@ expected_reward <- function(chain, reward, steps = Inf, discount = 1) {
   if (discount == 0) {
     steps <- 0
   }
+  phase <- future_phases(model, steps, start, season)$phase
+  if (!is.null(phase)) {
+    check_walkable(chains, phase, seq_along(chain$states), NULL, steps)
+    moved <- cpp_finite_reward(chain_graphs(chains), phase, reward, steps, discount)
+    return(at_states(chain, moved$total))
+  }
+  graph <- chain_graph(chain)
   check_known(chain, graph, steps = steps)
   if (is.finite(steps)) {
     total <- finite_reward(graph, reward, steps, discount)
@@ -28,31 +37,45 @@ expected_reward <- function(chain, reward, steps = Inf, discount = 1) {
   state_results(chain, total, solved$error_bound)
 }
 
+# Single steps, which stop if the totals settle, until doubling would have been cheaper.
 finite_reward <- function(graph, reward, steps, discount) {
   n <- graph$nodes
-  # Discounted totals stop changing, and so do single steps.
-  stepping <- min(steps, 40 / (1 - discount)) * (length(graph$rows$to) + 20)
-  if (n > 5000L || stepping <= log2(steps + 1) * (n^3 / 8 + 1e5)) {
-    return(cpp_finite_reward(graph, reward, steps, discount))
+  doubling <- if (n <= 5000L && fits_memory(32 * n^2)) log2(steps + 2) * (n^3 / 32 + 1e5) else Inf
+  tried <- min(steps, ceiling(doubling / (length(graph$rows$to) + 20)))
+  stepped <- cpp_finite_reward(list(graph), NULL, reward, tried, discount)
+  if (tried == steps || stepped$settled) {
+    return(stepped$total)
   }
-  check_memory(32 * n^2, "The powers of this chain")
   rows <- rows_without_hubs(graph)
   unknown <- empty_rows(rows)
   power <- cpp_rows_to_dense(replace_rows(rows, unknown, unit_rows(unknown)), n)
+  # Sums stay finite until the end, or a zero in the matrix would make NaN of them.
+  unit <- if (max(abs(reward)) > 1e280) 2^64 else 1
   # `block` is the total over `span` times, which goes before `total` if its binary digit is set.
-  block <- total <- matrix(reward)
+  block <- total <- matrix(reward / unit)
   for (span in 2^(0:log2(steps))) {
+    power <- if (span > 1) stochastic_product(power, power) else power
     ahead <- discount^span * cpp_product(power, cbind(block, total))
     if (modulo(steps, 2 * span) >= span) {
       total <- block + ahead[, 2L]
     }
     block <- block + ahead[, 1L]
-    power <- stochastic_product(power, power)
   }
-  if (anyNA(total)) {
-    abort("These rewards add up to more than a number can hold.")
-  }
-  as.vector(total)
+  unit * as.vector(total)
+}
+
+# Discounting is a chance of stopping at each step. Far from a reward its worth fades past what
+# solvers are quick on, so both parts are propped up by amounts that cancel.
+discounted_reward <- function(graph, parts, earning, discount) {
+  earns <- vapply(parts, max, 0) > 0
+  size <- parts[[1L]] + parts[[2L]]
+  least <- 1e-270 * max(size)
+  prop <- least + if (all(earns) && max(size) < 1e300) size else 0
+  parts[earns] <- lapply(parts[earns], `+`, prop)
+  leak <- step_times(graph) * (1 - discount) / discount
+  solved <- solve_inside(graph, earning, parts, leak = leak)
+  solved$right[solved$right < 1e20 * least * discount] <- 0
+  solved
 }
 
 # The gains and then the losses, since the solver takes nothing negative.
@@ -60,13 +83,7 @@ endless_reward <- function(graph, reward, discount) {
   parts <- list(pmax(reward, 0) / discount, pmax(-reward, 0) / discount)
   earning <- leading_to(graph, reward != 0) & has_row(graph)
   if (discount < 1) {
-    # Discounting is a chance of stopping at each step.
-    return(solve_inside(
-      graph,
-      earning,
-      parts,
-      leak = step_times(graph) * (1 - discount) / discount
-    ))
+    return(discounted_reward(graph, parts, earning, discount))
   }
   recurrent <- recurrent_nodes(graph)
   endless <- lapply(parts, function(part) leading_to(graph, part > 0 & recurrent))

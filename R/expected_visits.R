@@ -6,10 +6,12 @@
 #'
 #' `expected_reward()` gives, from each state, the mean of
 #' \eqn{\sum_{t=0}^{steps} discount^t r(X_t)}. With no end and no discount it is infinite wherever a
-#' rewarding closed class can be reached.
+#' rewarding closed class can be reached. With no end and a discount, a total under 1e-250 of the
+#' largest reward is given as 0.
 #'
 #' @inheritParams state_probabilities
-#' @inheritParams transition_matrix
+#' @param chain A chain or a fit. `expected_reward()` over a finite number of steps also takes a
+#'   schedule, such as one with a matrix for each age.
 #' @param reward The reward for each time in a state. If it has names, other states earn 0.
 #' @param steps The last time counted, or `Inf`.
 #' @param discount The worth of a reward one step later, from 0 to 1.

@@ -1,12 +1,14 @@
 #' Make a chain from a transition matrix
 #'
 #' `markov_chain()` takes a matrix as it was typed or published. `as_markov_chain()` also takes a
-#' graph (see [random_walk_chain()]), the table that [tidy()] gives, and the markovchain package's
+#' graph (see [random_walk_chain()]), the table that [tidy()] gives at order 1,
+#' and the markovchain package's
 #' objects, and `as_markovchain()` goes back to that package.
 #'
 #' Rows and columns are matched by name. Percentages, and rows within 1% of their sum, are
 #' rescaled with a message; any other row is an error. If the columns sum to one and the rows do
-#' not, `by` must be given. Storage is always sparse, so a million states are no harder to hold
+#' not, `by` must be given, unless the sides are named `to` and `from`.
+#' Storage is always sparse, so a million states are no harder to hold
 #' than their transitions.
 #'
 #' @param P A square matrix, a sparse matrix, or a data frame, whose first column may hold labels.
@@ -30,15 +32,20 @@
 markov_chain <- function(P, states = NULL, initial = NULL, absorbing = NULL, by = "row") {
   check_given(missing(P), "P")
   by_given <- !missing(by)
-  by_column <- check_choice(by, "by", c("row", "column")) == "column"
+  by_column <- if (by_given) {
+    check_choice(by, "by", c("row", "column")) == "column"
+  } else {
+    has_origins_in_columns(P)
+  }
   side <- if (by_column) "Column" else "Row"
-  table <- label_matrix(read_matrix(P, "P", by_column), states, "P")
+  # One less the rest of a row can be just below zero.
+  table <- label_matrix(read_matrix(P, "P", by_column, rounding = 1e-15), states, "P")
   states <- table$states
   fixed <- if (!is.null(absorbing)) unique(match_states(absorbing, states, "absorbing"))
   check_entries(table, "P", states[fixed], side)
   rows <- square_rows(table)
   sums <- cpp_row_sums(rows)
-  if (!by_given) {
+  if (!by_given && !by_column) {
     check_orientation(rows, sums)
   }
   check_every_row(table, sums, fixed, side)
@@ -83,6 +90,7 @@ check_every_row <- function(table, sums, fixed, side) {
   if (length(empty) == 0L) {
     return(invisible())
   }
+  check_not_histories(table$row_labels, table$column_labels, "P")
   if (!any(table$row_labels %in% table$column_labels)) {
     abort(
       "The rows of `P` are ",
@@ -97,7 +105,11 @@ check_every_row <- function(table, sums, fixed, side) {
     tolower(side),
     " of probabilities for ",
     quoted(table$states[empty]),
-    ". Name a state that is never left in `absorbing =`."
+    ". Name a state that is never left in `absorbing =`",
+    if (any(grepl("^(total|sum)", table$states[empty], ignore.case = TRUE))) {
+      ", and leave out totals"
+    },
+    "."
   )
 }
 
@@ -153,13 +165,8 @@ as_markov_chain <- function(x, ...) {
     check_chain(x, "x")
   } else if (inherits(x, c("transition_counts", "grouped_counts"))) {
     fit_chain(x, ...)
-  } else if (is_entry_frame(x) && any(c("probability", "estimate") %in% names(x))) {
-    found <- weights_of_table(
-      x[c("from", "to")],
-      rlang::quo(!!(x[["probability"]] %||% x$estimate)),
-      TRUE
-    )
-    markov_chain(rows_as_sparse(found$rows, length(found$states), rep(list(found$states), 2L)), ...)
+  } else if (is.data.frame(x) && all(c("from", "to") %in% names(x))) {
+    markov_chain(matrix_of_entries(x), ...)
   } else if (isS4(x) && inherits(x, "markovchain")) {
     markov_chain(x@transitionMatrix, by = if (x@byrow) "row" else "column", ...)
   } else if (isS4(x) && inherits(x, "markovchainList")) {
@@ -167,6 +174,19 @@ as_markov_chain <- function(x, ...) {
   } else {
     markov_chain(x, ...)
   }
+}
+
+matrix_of_entries <- function(x) {
+  column <- intersect(c("probability", "estimate", "prob", "p"), names(x))[1L]
+  if (is.na(column)) {
+    abort(
+      "A table of `from` and `to` needs a column `probability`. For counts or weights, see ",
+      "`as_transition_counts()` and `random_walk_chain()`."
+    )
+  }
+  check_not_histories(x[["from"]], x[["to"]], "x")
+  found <- weights_of_table(x[c("from", "to")], rlang::quo(!!x[[column]]), TRUE)
+  rows_as_sparse(found$rows, length(found$states), rep(list(found$states), 2L))
 }
 
 #' @rdname markov_chain

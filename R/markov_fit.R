@@ -107,6 +107,10 @@ confint.markov_fit <- function(object, parm = NULL, level = 0.95, ...) {
 #' @rdname logLik.markov_fit
 #' @export
 tidy.markov_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
+  # Other packages pass their own arguments to tidy(), so only likely slips are refused.
+  if (any(c("level", "conf_level", "conf_int") %in% ...names())) {
+    abort("The arguments of `tidy()` are `conf.int` and `conf.level`.")
+  }
   cells <- fit_estimates(x)
   bounds <- if (check_flag(conf.int, "conf.int")) cell_intervals(cells, conf.level)
   new_data_frame(c(

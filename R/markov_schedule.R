@@ -3,7 +3,8 @@
 #' A schedule is a list of chains and a rule that says which drives each step. [fit_chain()] makes
 #' one with `season =`, and `markov_schedule()` from matrices. [simulate()][simulate.markov_chain],
 #' [state_probabilities()], [predict()][predict.markov_chain], [log_probability()],
-#' [most_likely_path()] and [fill_gaps()] follow it. Formulas for a chain that does not change
+#' [most_likely_path()], [fill_gaps()] and [expected_reward()] follow it.
+#' Formulas for a chain that does not change
 #' refuse it; `x[["Jan"]]` gives one season's chain.
 #'
 #' `periodic_distribution()` gives its long run: the distribution of the state at each point of the
@@ -52,25 +53,47 @@ markov_schedule <- function(chains, season = NULL, step = "day", states = NULL, 
     }
     labels <- wanted
   }
-  members <- lapply(chains, function(x) {
+  members <- read_members(chains, states)
+  first <- with_states(members[[1L]], states %||% members[[1L]]$states)
+  initial <- start_distribution(first, initial, "initial")
+  rows <- lapply(members, function(chain) {
+    if (identical(chain$states, first$states)) chain$rows else with_states(chain, first$states)$rows
+  })
+  members <- with_fields(
+    list(new_chain(first$states, rows[[1L]], initial)),
+    rows = rows,
+    sparse = lapply(members, .subset2, "sparse"),
+    unknown = lapply(rows, empty_rows)
+  )
+  rule <- list(season = season, step = check_choice(step, "step", calendar_steps), repeats = TRUE)
+  new_markov_schedule(members, check_states(labels %||% seq_along(members), "names(chains)"), rule)
+}
+
+# Reading labels costs most, so it is done once for matrices that have the first one's.
+read_members <- function(chains, states) {
+  read <- function(x) {
     if (is.object(x) && !is.data.frame(x) && !inherits(x, "Matrix")) {
       check_first_order(as_markov_chain(x), "markov_schedule")
     } else {
       markov_chain(x, states)
     }
-  })
-  first <- with_states(members[[1L]], states %||% members[[1L]]$states)
-  initial <- start_distribution(first, initial, "initial")
-  members <- lapply(members, function(chain) {
-    rows <- if (identical(chain$states, first$states)) {
-      chain$rows
-    } else {
-      with_states(chain, first$states)$rows
+  }
+  chains <- unclass(chains)
+  model <- chains[[1L]]
+  first <- read(model)
+  in_order <- is.matrix(model) &&
+    !has_origins_in_columns(model) &&
+    all(vapply(dimnames(model), function(side) is.null(side) || identical(side, first$states), NA))
+  others <- lapply(chains[-1L], function(x) {
+    rows <- if (in_order && is.double(x) && identical(attributes(x), attributes(model))) {
+      rows_from_dense(x)
     }
-    new_chain(first$states, rows, initial, sparse = chain$sparse)
+    clean <- !is.null(rows) &&
+      cpp_all_positive(rows$value) &&
+      all(abs(cpp_row_sums(rows) - 1) <= 1e-14)
+    if (clean) `[[<-`(first, "rows", rows) else read(x)
   })
-  rule <- list(season = season, step = check_choice(step, "step", calendar_steps), repeats = TRUE)
-  new_markov_schedule(members, check_states(labels %||% seq_along(members), "names(chains)"), rule)
+  c(list(first), others)
 }
 
 # The chain with its states in another order.

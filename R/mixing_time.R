@@ -38,6 +38,9 @@ mixing_time <- function(chain, epsilon = 0.25, from = NULL) {
     abort("Following all ", big(n), " starts is too much work. Give `from =`.")
   }
   laws <- limiting_law(chain, graph, start[1L, ])
+  if (epsilon < 10 * laws$error_bound && n <= 5000L) {
+    laws <- limiting_law(chain, c(graph, eliminate = TRUE), start[1L, ])
+  }
   if (epsilon < 10 * laws$error_bound) {
     abort("`epsilon` must be at least ", signif(10 * laws$error_bound, 2L), " for this chain.")
   }

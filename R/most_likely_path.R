@@ -2,9 +2,11 @@
 #' @export
 most_likely_path <- function(chain, steps, from = NULL, start = NULL, season = NULL) {
   chains <- model_chains(chain)
-  first <- chains[[1L]]
   steps <- check_steps(steps)
-  mass <- start_distribution(first, from)
+  near <- chains_from(chains, from, steps)
+  chains <- near$chains
+  first <- chains[[1L]]
+  mass <- near$mass
   future <- future_phases(chain, steps, start, season)
   check_walkable(chains, future$phase, which(mass > 0), NULL, steps)
   best <- cpp_most_likely_path(chains, chain_graphs(chains), future$phase, mass, steps)

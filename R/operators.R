@@ -1,7 +1,14 @@
-# Counts add, and nothing else has an operator. Every class has this one method, since R calls none
+# Counts add, sequences compare, and nothing else has an operator.
+# Every class has this one method, since R calls none
 # if the methods of the two sides differ.
 operate <- function(e1, e2) {
   operator <- .Generic
+  if (inherits(e1, "state_sequences") || (!missing(e2) && inherits(e2, "state_sequences"))) {
+    if (!operator %in% c("==", "!=")) {
+      abort("Sequences have no `", operator, "`. Pool them with `c()`, or use `as.data.frame()`.")
+    }
+    return(compare_states(operator, e1, e2))
+  }
   if (operator == "+" && !missing(e2)) {
     return(add_counts(e1, e2))
   }
@@ -22,6 +29,9 @@ Ops.transition_counts <- operate
 
 #' @export
 Ops.grouped_counts <- operate
+
+#' @export
+Ops.state_sequences <- operate
 
 #' @export
 Ops.markov_chain <- operate

@@ -79,9 +79,14 @@ predict.markov_schedule <- predict.markov_chain
 
 # For each step, a row for each case. `phases(steps, at)` gives the phases of the cases `at`.
 forecast_cases <- function(chains, cases, steps, phases) {
+  farthest <- max(steps) + max(cases$missing)
+  near <- within_reach(chains, cases$node, farthest)
+  chains <- near$chains
+  if (length(near$nodes) < near$nodes[length(near$nodes)]) {
+    cases$node <- match(cases$node, near$nodes)
+  }
   graphs <- chain_graphs(chains)
   # Each case of a schedule has its own phases, so they go in batches.
-  farthest <- max(steps) + max(cases$missing)
   batch <- seq_along(cases$node) %/% if (length(chains) > 1L) ceiling(1e6 / farthest) else Inf
   groups <- split(seq_along(batch), pair_codes(batch + 1, cases$missing))
   parts <- lapply_with_progress(groups, function(at) {

@@ -1,8 +1,9 @@
 # Typed tables of probabilities, counts or weights as rows with labels on both sides.
 
 # Returns `rows`, `row_labels`, `column_labels` (NULL if absent), `columns`, `sparse`, and the
-# `bad` entries (missing, infinite or negative), which are left out of `rows`.
-read_matrix <- function(x, arg, transpose = FALSE) {
+# `bad` entries (missing, infinite or negative), which are left out of `rows`. An entry within
+# `rounding` below zero is zero.
+read_matrix <- function(x, arg, transpose = FALSE, rounding = 0) {
   if (is.data.frame(x)) {
     x <- frame_as_matrix(x, arg)
   }
@@ -22,7 +23,7 @@ read_matrix <- function(x, arg, transpose = FALSE) {
   bad <- NULL
   if (!cpp_all_positive(rows$value)) {
     good <- is.finite(rows$value) & rows$value > 0
-    wrong <- !good & !rows$value %in% 0
+    wrong <- !good & (is.na(rows$value) | abs(rows$value) > rounding)
     at <- list(row_of_entries(rows)[wrong], rows$to[wrong] + 1L)
     bad <- list(row = at[[1L + (sparse != transpose)]], value = rows$value[wrong])
     rows <- keep_entries(rows, good)
@@ -44,6 +45,33 @@ read_matrix <- function(x, arg, transpose = FALSE) {
     bad = bad,
     column_labels = restore_mangled(labels[[2L]], labels[[1L]])
   )
+}
+
+# Whether the sides of a table are themselves named "to" and "from", in that order.
+has_origins_in_columns <- function(x) {
+  sides <- names(dimnames(x))
+  !is.null(sides) && identical(tolower(sides), c("to", "from"))
+}
+
+# Whether `from` holds the contexts of a higher order on the states `to`, as this package writes them.
+are_histories <- function(from, to) {
+  is.character(from) &&
+    length(from) > 0L &&
+    grepl(",", from[1L], fixed = TRUE) &&
+    all(grepl(",", from, fixed = TRUE)) &&
+    any(sub(".*,", "", from) %in% to | sub(",.*", "", from) %in% to)
+}
+
+check_not_histories <- function(from, to, arg) {
+  if (are_histories(from, to)) {
+    abort(
+      "`",
+      arg,
+      "` has rows for histories, such as ",
+      quoted(from[1L]),
+      ", but a typed chain is of order 1. For a higher order, fit `as_transition_counts()` of it."
+    )
+  }
 }
 
 trim_labels <- function(labels) {
@@ -97,9 +125,9 @@ frame_as_matrix <- function(x, arg) {
     abort(
       "Only the first column of `",
       arg,
-      "` may hold text, but ",
+      "` may hold text, but there is some in ",
       quoted(names(x)[text], 1L),
-      " does. Check the file's separator, decimal mark and any % signs."
+      ". Check the file's separator, decimal mark and any % signs."
     )
   }
   matrix(
@@ -191,7 +219,7 @@ check_entries <- function(table, arg, except = NULL, side = "Row") {
 
 # A square table of numbers that are not negative: its `rows` and `states`.
 read_square <- function(x, arg, states = NULL) {
-  table <- label_matrix(read_matrix(x, arg), states, arg)
+  table <- label_matrix(read_matrix(x, arg, has_origins_in_columns(x)), states, arg)
   check_entries(table, arg)
   list(
     rows = square_rows(table),
@@ -203,8 +231,15 @@ read_square <- function(x, arg, states = NULL) {
 
 # A value for each state, from a vector matched by name, or by place if it has no names.
 state_vector <- function(x, states, arg, fill = 0) {
-  if (is.matrix(x) && nrow(x) == 1L) {
-    x <- named(as.vector(x), colnames(x))
+  if (is.matrix(x) && min(dim(x)) == 1L) {
+    x <- named(
+      as.vector(x),
+      if (ncol(x) == 1L && !is.null(rownames(x))) {
+        rownames(x)
+      } else if (nrow(x) == 1L) {
+        colnames(x)
+      }
+    )
   }
   if (is.null(names(x))) {
     if (length(x) != length(states)) {

@@ -25,7 +25,12 @@ as_state_vector <- function(x) {
     length(dim(x)) <= 1L &&
     !inherits(x, c("Date", "POSIXt", "difftime", "table"))
   if (!valid) {
-    abort("`x` must hold states (labels, factors or whole numbers), not ", describe(x), ".")
+    abort(
+      "`x` must hold states (labels, factors or whole numbers), not ",
+      describe(x),
+      ".",
+      if (inherits(x, "state_sequences")) " Pool those with `c()`."
+    )
   }
   x
 }
@@ -131,12 +136,14 @@ view_of_matrix <- function(x, states) {
 }
 
 looks_like_transitions <- function(x) {
-  is.numeric(x) &&
+  if (!is.numeric(x) || length(dim(x)) != 2L) {
+    return(FALSE)
+  }
+  are_histories(rownames(x), colnames(x)) ||
     nrow(x) == ncol(x) &&
-    length(dim(x)) == 2L &&
-    ((!is.null(rownames(x)) && setequal(rownames(x), colnames(x))) ||
-      length(unique(x[!is.na(x)])) > nrow(x) ||
-      any(x != floor(x), na.rm = TRUE))
+      ((!is.null(rownames(x)) && setequal(rownames(x), colnames(x))) ||
+        length(unique(x[!is.na(x)])) > nrow(x) ||
+        any(x != floor(x), na.rm = TRUE))
 }
 
 view_of_text <- function(x, states, split) {

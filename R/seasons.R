@@ -65,11 +65,7 @@ eval_season <- function(quo, x, view) {
 step_codes <- function(view) {
   position <- sequence_positions(view)
   if (length(view$breaks) > 0L) {
-    period <- if (is.character(view$step)) {
-      period_number(view$time, view$step)
-    } else {
-      as.double(view$time) / view$step
-    }
+    period <- in_steps(view$time, view$step)
     position <- as.integer(round(period - period[seq_along(period) - position + 1L])) + 1L
   }
   pmax(position - 1L, 1L)

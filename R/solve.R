@@ -1,5 +1,6 @@
 # The R side of the one solver. `inside` flags the rows of `graph` to solve on, and the chain must
-# be able to leave them. Vectors in and out cover every row of the graph.
+# be able to leave them. Vectors in and out cover every row of the graph. A graph with a field
+# `eliminate` is not iterated on.
 
 # Solves x = right + Qx and x = left + xQ, and finds the fundamental matrix's diagonal at the rows
 # `diagonal`. With `wide`, results keep an `exponent` attribute and cannot underflow. Without it,

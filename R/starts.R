@@ -36,7 +36,14 @@ start_distribution <- function(chain, from, arg = "from") {
   } else if (is_distribution(from, chain$states)) {
     mass <- check_weights(state_vector(from, chain$states, arg), arg)
     if (abs(sum(mass) - 1) > 0.01 + 1e-12) {
-      abort("`", arg, "` sums to ", signif(sum(mass), 6L), ", not 1.")
+      abort(
+        "`",
+        arg,
+        "` sums to ",
+        signif(sum(mass), 6L),
+        ", not 1.",
+        if (sum(mass) >= 2) " For a cohort, give `proportions()` of it, and multiply the result."
+      )
     }
     mass <- mass / sum(mass)
   } else {

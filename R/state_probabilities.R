@@ -17,9 +17,8 @@ state_probabilities <- function(chain, steps, from = NULL, start = NULL, season 
   chains <- model_chains(chain)
   steps <- check_steps(steps, several = TRUE)
   phase <- future_phases(chain, max(steps), start, season)$phase
-  first <- chains[[1L]]
-  mass <- vector_as_row(start_distribution(first, from))
-  result <- forecast(chains, chain_graphs(chains), phase, mass, steps)
-  dimnames(result) <- list(as_labels(steps, "steps"), first$states)
+  near <- chains_from(chains, from, max(steps))
+  result <- forecast(near$chains, chain_graphs(near$chains), phase, vector_as_row(near$mass), steps)
+  dimnames(result) <- list(as_labels(steps, "steps"), chains[[1L]]$states)
   result
 }

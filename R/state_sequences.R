@@ -155,9 +155,7 @@ mark_gaps <- function(x) {
   if (length(x$breaks) == 0L) {
     return(x)
   }
-  position <- function(time) {
-    if (is.character(x$step)) period_number(time, x$step) else as.double(time) / x$step
-  }
+  position <- function(time) in_steps(time, x$step)
   copies <- rep(1, length(x$codes))
   copies[x$breaks] <- pmax(2, round(position(x$time[x$breaks + 1]) - position(x$time[x$breaks])))
   check_memory(40 * sum(copies), "A place for every step of every gap")

@@ -38,13 +38,19 @@ read_time <- function(time) {
   if (is.object(time)) time else read_spelled_dates(time, limits) %||% time
 }
 
-# Taken as plain numbers, 20240131 and 20240201 would be a gap.
+# Taken as plain numbers, 20240131 and 20240201 would be a gap, and so would 202312 and 202401.
 read_spelled_dates <- function(time, limits) {
-  if (limits[[1L]] < 16000101 || limits[[2L]] > 24001231) {
+  if (spells_months(limits)) {
+    time <- 100 * time + 1
+  } else if (limits[[1L]] < 16000101 || limits[[2L]] > 24001231) {
     return(NULL)
   }
   days <- cpp_days_from_number(time)
   if (!anyNA(days)) .Date(days)
+}
+
+spells_months <- function(limits) {
+  limits[[1L]] >= 160001 && limits[[2L]] <= 240012 && limits[[2L]] - limits[[1L]] > 11
 }
 
 parse_time <- function(time) {

@@ -2,6 +2,30 @@
 
 calendar_steps <- c("day", "weekday", "week", "month", "quarter", "year")
 
+is_calendar_step <- function(step) {
+  is.character(step) && step != "any"
+}
+
+# A step such as "6 months" has the unit "month" and the size 6. A number is its own size.
+step_unit <- function(step) {
+  sub("^[0-9]+ (.*?)s?$", "\\1", step, perl = TRUE)
+}
+
+step_size <- function(step) {
+  if (!is.character(step)) {
+    step
+  } else if (step %in% calendar_steps) {
+    1
+  } else {
+    as.double(sub(" .*", "", step))
+  }
+}
+
+# Times that are one step apart differ by one.
+in_steps <- function(time, step) {
+  (if (is.character(step)) period_number(time, step) else as.double(time)) / step_size(step)
+}
+
 check_duration <- function(x, time, arg) {
   if (inherits(x, "difftime")) {
     if (!is_calendar(time) && !inherits(time, "difftime")) {
@@ -23,7 +47,20 @@ check_step <- function(step, time) {
   if (!is.character(step)) {
     return(if (!is.null(step)) check_duration(step, time, "step"))
   }
-  check_choice(step, "step", c(calendar_steps, "any"))
+  valid <- is_string(step) &&
+    (step %in%
+      c(calendar_steps, "any") ||
+      grepl("^[1-9][0-9]{0,5} ", step) && step_unit(step) %in% calendar_steps)
+  if (!valid) {
+    abort(
+      "`step` must be a number, one of ",
+      quoted(c(calendar_steps, "any"), 7L),
+      ", or several units, as in \"6 months\"."
+    )
+  }
+  if (startsWith(step, "1 ")) {
+    step <- step_unit(step)
+  }
   if (step != "any" && !is_calendar(time)) {
     abort(
       "`step = \"",
@@ -37,7 +74,7 @@ check_step <- function(step, time) {
 
 describe_step <- function(step, time) {
   if (is.character(step)) {
-    return(paste("one", step))
+    return(if (step %in% calendar_steps) paste("one", step) else step)
   }
   unit <- if (inherits(time, "Date")) {
     "day"
@@ -47,8 +84,9 @@ describe_step <- function(step, time) {
   if (is.null(unit)) format(step) else counted(step, unit)
 }
 
-# Numbers calendar periods so that neighbours differ by one.
+# Numbers the calendar periods of the step's unit, so that neighbours differ by one.
 period_number <- function(time, step) {
+  step <- step_unit(step)
   if (step %in% c("month", "quarter", "year")) {
     months <- c(month = 1L, quarter = 3L, year = 12L)[[step]]
     return(civil_dates(time)$month %/% months)
@@ -76,7 +114,7 @@ measure_spacing <- function(view, step) {
     if (anyNA(period)) {
       abort_weekend(view$time[is.na(period)][1L])
     }
-    cpp_classify_spacing(period, view$ends, 1)
+    cpp_classify_spacing(period, view$ends, step_size(step))
   } else {
     cpp_classify_spacing(view$time, view$ends, step)
   }
@@ -92,10 +130,24 @@ candidate_steps <- function(smallest, time, only_weekdays) {
   fits <- c(day = 0.95, week = 6.95, month = 25, quarter = 85, year = 360) <= days &
     days <= c(1, 7, 31, 92, 366)
   steps <- names(which(fits))
+  if (length(steps) == 0L) {
+    steps <- several_units(days, inherits(time, "Date"))
+  }
   if (identical(steps, "day") && only_weekdays()) {
     steps <- "weekday"
   }
   c(as.list(steps), if (!identical(steps, "day") || !inherits(time, "Date")) list(smallest))
+}
+
+# Months and years vary in length, and so do days where the clocks change.
+several_units <- function(days, are_dates) {
+  units <- c(years = 365.25, months = 30.4375, days = 1)
+  sizes <- round(days / units)
+  fits <- sizes >= 2 &
+    sizes < 1e6 &
+    abs(days - sizes * units) <= c(6, 4, if (are_dates) -1 else 0.05)
+  fits[["months"]] <- fits[["months"]] && !fits[["years"]]
+  paste(as.integer(sizes[fits]), names(units)[fits])
 }
 
 # If no pair is closer than the step and half are one step apart, it is the smallest spacing.
@@ -150,6 +202,8 @@ advance_time <- function(origin, ahead, step) {
   if (!is.character(step)) {
     return(origin + ahead * step)
   }
+  ahead <- ahead * step_size(step)
+  step <- step_unit(step)
   days <- local_days(origin)
   target <- if (step %in% c("day", "week")) {
     days + ahead * if (step == "week") 7 else 1

@@ -61,7 +61,10 @@ states_ahead <- function(chain, rows, steps, sparse) {
 check_steps <- function(steps, ...) {
   check_given(missing(steps), "steps")
   if (is_plain_number(steps) && any(steps != floor(steps), na.rm = TRUE)) {
-    abort("`steps` must be whole. For a fraction of a step, use `rescale_chain()`.")
+    if (any(abs(steps - round(steps)) > pmin(1e-6, 1e-14 * steps), na.rm = TRUE)) {
+      abort("`steps` must be whole. For a fraction of a step, use `rescale_chain()`.")
+    }
+    steps <- round(steps)
   }
   check_whole(steps, "steps", ...)
 }

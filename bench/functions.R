@@ -48,7 +48,10 @@ reached <- function(call, data) {
   verb <- all.names(call[[1L]])
   verb <- verb[length(verb)]
   classes <- if (length(call) > 1L) class(eval(call[[2L]], data))
-  c(verb, outer(c(verb, switch(verb, plot = "autoplot", "+" = "Ops")), classes, paste, sep = "."))
+  c(
+    verb,
+    outer(c(verb, switch(verb, plot = "autoplot", "+" = , "==" = "Ops")), classes, paste, sep = ".")
+  )
 }
 covered <- character()
 results <- NULL

@@ -7,10 +7,18 @@
 \usage{
 expected_visits(chain, from = NULL)
 
-expected_reward(chain, reward, steps = Inf, discount = 1)
+expected_reward(
+  chain,
+  reward,
+  steps = Inf,
+  discount = 1,
+  start = NULL,
+  season = NULL
+)
 }
 \arguments{
-\item{chain}{A chain, a fit or a schedule.}
+\item{chain}{A chain or a fit. \code{expected_reward()} over a finite number of steps also takes a
+schedule, such as one with a matrix for each age.}
 
 \item{from}{A state's label, or a distribution, matched by name if it has names. By default the
 initial distribution. Above order 1, a vector of labels is the history so far, oldest first.}
@@ -20,6 +28,10 @@ initial distribution. Above order 1, a vector of labels is the history so far, o
 \item{steps}{The last time counted, or \code{Inf}.}
 
 \item{discount}{The worth of a reward one step later, from 0 to 1.}
+
+\item{start}{For a schedule that follows the calendar, the date of step 0.}
+
+\item{season}{For a schedule fitted on a column, the season of each step, or one for all.}
 }
 \value{
 A named vector over all states.
@@ -32,7 +44,8 @@ state that can be reached.
 \details{
 \code{expected_reward()} gives, from each state, the mean of
 \eqn{\sum_{t=0}^{steps} discount^t r(X_t)}. With no end and no discount it is infinite wherever a
-rewarding closed class can be reached.
+rewarding closed class can be reached. With no end and a discount, a total under 1e-250 of the
+largest reward is given as 0.
 }
 \examples{
 health <- markov_chain(

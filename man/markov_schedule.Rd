@@ -38,7 +38,8 @@ A \code{markov_schedule}; a matrix with a row for each point of the cycle, after
 A schedule is a list of chains and a rule that says which drives each step. \code{\link[=fit_chain]{fit_chain()}} makes
 one with \verb{season =}, and \code{markov_schedule()} from matrices. \link[=simulate.markov_chain]{simulate()},
 \code{\link[=state_probabilities]{state_probabilities()}}, \link[=predict.markov_chain]{predict()}, \code{\link[=log_probability]{log_probability()}},
-\code{\link[=most_likely_path]{most_likely_path()}} and \code{\link[=fill_gaps]{fill_gaps()}} follow it. Formulas for a chain that does not change
+\code{\link[=most_likely_path]{most_likely_path()}}, \code{\link[=fill_gaps]{fill_gaps()}} and \code{\link[=expected_reward]{expected_reward()}} follow it.
+Formulas for a chain that does not change
 refuse it; \code{x[["Jan"]]} gives one season's chain.
 }
 \details{

@@ -32,6 +32,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_nodes_within
+Rcpp::RObject cpp_nodes_within(SEXP chain, SEXP sources, double steps);
+RcppExport SEXP _fastmarkov_cpp_nodes_within(SEXP chainSEXP, SEXP sourcesSEXP, SEXP stepsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chain(chainSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sources(sourcesSEXP);
+    Rcpp::traits::input_parameter< double >::type steps(stepsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_nodes_within(chain, sources, steps));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_last_known
 Rcpp::RObject cpp_last_known(SEXP chain, SEXP x);
 RcppExport SEXP _fastmarkov_cpp_last_known(SEXP chainSEXP, SEXP xSEXP) {
@@ -925,15 +937,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_finite_reward
-Rcpp::RObject cpp_finite_reward(SEXP x, SEXP reward, double steps, double discount);
-RcppExport SEXP _fastmarkov_cpp_finite_reward(SEXP xSEXP, SEXP rewardSEXP, SEXP stepsSEXP, SEXP discountSEXP) {
+Rcpp::RObject cpp_finite_reward(SEXP graphs, SEXP phase, SEXP reward, double steps, double discount);
+RcppExport SEXP _fastmarkov_cpp_finite_reward(SEXP graphsSEXP, SEXP phaseSEXP, SEXP rewardSEXP, SEXP stepsSEXP, SEXP discountSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type graphs(graphsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type phase(phaseSEXP);
     Rcpp::traits::input_parameter< SEXP >::type reward(rewardSEXP);
     Rcpp::traits::input_parameter< double >::type steps(stepsSEXP);
     Rcpp::traits::input_parameter< double >::type discount(discountSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_finite_reward(x, reward, steps, discount));
+    rcpp_result_gen = Rcpp::wrap(cpp_finite_reward(graphs, phase, reward, steps, discount));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1219,6 +1232,7 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_explicit_rows", (DL_FUNC) &_fastmarkov_cpp_explicit_rows, 2},
     {"_fastmarkov_cpp_node_graph", (DL_FUNC) &_fastmarkov_cpp_node_graph, 1},
+    {"_fastmarkov_cpp_nodes_within", (DL_FUNC) &_fastmarkov_cpp_nodes_within, 3},
     {"_fastmarkov_cpp_last_known", (DL_FUNC) &_fastmarkov_cpp_last_known, 2},
     {"_fastmarkov_cpp_longest_suffix", (DL_FUNC) &_fastmarkov_cpp_longest_suffix, 4},
     {"_fastmarkov_cpp_entropies", (DL_FUNC) &_fastmarkov_cpp_entropies, 1},
@@ -1294,7 +1308,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_leading_to", (DL_FUNC) &_fastmarkov_cpp_leading_to, 3},
     {"_fastmarkov_cpp_propagate", (DL_FUNC) &_fastmarkov_cpp_propagate, 7},
     {"_fastmarkov_cpp_propagate_back", (DL_FUNC) &_fastmarkov_cpp_propagate_back, 5},
-    {"_fastmarkov_cpp_finite_reward", (DL_FUNC) &_fastmarkov_cpp_finite_reward, 4},
+    {"_fastmarkov_cpp_finite_reward", (DL_FUNC) &_fastmarkov_cpp_finite_reward, 5},
     {"_fastmarkov_cpp_has_detailed_balance", (DL_FUNC) &_fastmarkov_cpp_has_detailed_balance, 2},
     {"_fastmarkov_cpp_step", (DL_FUNC) &_fastmarkov_cpp_step, 4},
     {"_fastmarkov_cpp_steps_to_law", (DL_FUNC) &_fastmarkov_cpp_steps_to_law, 5},

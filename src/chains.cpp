@@ -48,6 +48,17 @@ Rcpp::RObject cpp_node_graph(SEXP chain) {
       [&](Runtime& runtime) { return pack_rows(node_graph(as_model(chain, &runtime), runtime)); });
 }
 
+// See nodes_within(). Nodes are from 1.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_nodes_within(SEXP chain, SEXP sources, double steps) {
+  return run([&](Runtime& runtime) {
+    const Model model = as_model(chain, nullptr);
+    return to_integers(nodes_within(model, from_zero(sources, model.nodes()),
+                                    static_cast<Index>(steps), model.rows.entries() / 16, runtime),
+                       1);
+  });
+}
+
 // The `position` of each sequence's last known state and its `node`, from 1; NA if there is none.
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_last_known(SEXP chain, SEXP x) {

@@ -130,7 +130,8 @@ Rcpp::RObject cpp_rank_numbers(SEXP x, bool words = false) {
   });
 }
 
-// The same `states`, and `codes`, for numbers from `low` to `high`. NULL unless all are whole.
+// The same `states`, and `codes`, for numbers from `low` to `high`. NULL unless all are whole
+// steps from `low`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_rank_close_numbers(SEXP x, double low, double high) {
   return run([&](Runtime& runtime) -> Rcpp::RObject {

@@ -66,6 +66,7 @@ Rcpp::RObject cpp_stationary(SEXP x, bool wide) {
   return run([&](Runtime& runtime) {
     Engine engine(runtime, fast_blas);
     const Model graph = as_model(x, &runtime);
+    engine.may_iterate = Rf_isNull(field(x, "eliminate"));
     const Classes classes(graph.rows, runtime);
     const StationaryLaws laws = stationary_laws(graph, classes, wide, engine);
     return Rcpp::List::create(
@@ -84,6 +85,7 @@ Rcpp::RObject cpp_solve(SEXP x, SEXP nodes, SEXP leak, SEXP right, SEXP left, SE
   return run([&](Runtime& runtime) {
     Engine engine(runtime, fast_blas);
     const Model graph = as_model(x, &runtime);
+    engine.may_iterate = Rf_isNull(field(x, "eliminate"));
     const Span<double> leaks = doubles(leak);
     const System system(graph.rows, from_zero(nodes, graph.rows.count),
                         {leaks.begin(), leaks.end()});

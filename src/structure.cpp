@@ -125,13 +125,18 @@ Rcpp::RObject cpp_propagate_back(SEXP x, SEXP starts, SEXP times, SEXP column_of
   });
 }
 
+// The `total` from each node, and whether it has `settled`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_finite_reward(SEXP x, SEXP reward, double steps, double discount) {
+Rcpp::RObject cpp_finite_reward(SEXP graphs, SEXP phase, SEXP reward, double steps,
+                                double discount) {
   return run([&](Runtime& runtime) {
-    const Model graph = as_model(x, &runtime);
-    require_intact(doubles(reward).size() == graph.nodes());
-    return to_doubles(
-        finite_reward(graph, doubles(reward), static_cast<Index>(steps), discount, runtime));
+    const auto last = static_cast<Index>(steps);
+    const Schedule schedule = as_schedule(graphs, phase, last + 1, &runtime);
+    Buffer<double> total(doubles(reward).begin(), doubles(reward).end());
+    require_intact(length(total) == schedule.models[0].nodes());
+    const bool settled = add_later_rewards(schedule, total, last, discount, runtime);
+    return Rcpp::List::create(Rcpp::Named("total") = to_doubles(total),
+                              Rcpp::Named("settled") = settled);
   });
 }
 

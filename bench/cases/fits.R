@@ -128,6 +128,10 @@ time_cases(
         periodic_distribution(schedule),
         R = forward(solve(t(diag(5) - Reduce(`%*%`, p) + 1), rep(1, 5)))
       ),
+      case(
+        expected_reward(schedule, 1:5, m),
+        R = Reduce(function(p, total) 1:5 + p %*% total, p, 1:5, right = TRUE)
+      ),
       case(state_probabilities(schedule, 0:m), R = forward()),
       case(predict(schedule, steps = 1:m), R = data.frame(do.call(rbind, forward()))),
       case(augment(schedule, wide), R = data.frame(c(wide[, -1]), c(scores()))),

@@ -113,6 +113,11 @@ time_cases(
       floor = labels[numbers]
     ),
     case(as.list(sequences), R = split(coded, id)),
+    case(c(sequences, sequences), R = c(short, short)),
+    case(unlist(sequences), R = unlist(short)),
+    case(as.character(sequences), R = unlist(short)),
+    case(sequences == "s01", R = unlist(short) == "s01"),
+    case(unique(sequences), R = unique(short)),
     case(sequences[2:5], R = short[2:5], floor = dispatch(sequences)),
     case(sequences[[2]], R = short[[2]], floor = dispatch(sequences)),
     case(length(sequences), R = length(short), floor = dispatch(sequences)),

@@ -6,9 +6,9 @@
 
 namespace fastmarkov {
 
-// Ranks whole numbers from `low` to below `low + range` by a bit for each, which for ids is far
+// Ranks numbers from `low` to below `low + range` by a bit for each, which for ids is far
 // smaller than a hash table. Writes the ranks from 1 and returns the distinct numbers, or returns
-// none if some number is not whole.
+// none if some number is not a whole step from `low`.
 template <class Number>
 Buffer<Number> rank_close_numbers(Span<Number> numbers, double low, Index range, int* ranks,
                                   Runtime& runtime) {

@@ -94,6 +94,35 @@ inline void add_sorted_row(Moves& moves, OwnedRows& rows) {
   rows.end_row();
 }
 
+// The states' own nodes and those within `steps` of `sources`, ascending; or none if finding them
+// takes over `budget` moves. Rows are checked as they are met.
+inline std::vector<int> nodes_within(const Model& model, const std::vector<int>& sources,
+                                     Index steps, Index budget, Runtime& runtime) {
+  std::vector<bool> seen(model.nodes(), false);
+  std::vector<int> found;
+  const auto meet = [&](int node) {
+    if (!seen[node]) found.push_back(node);
+    seen[node] = true;
+  };
+  if (model.has_hub()) model.rows.check_row(model.nodes(), model.states);
+  std::for_each(sources.begin(), sources.end(), meet);
+  for (Index head = 0; head < length(found) && steps-- > 0;) {
+    for (const Index end = length(found); head < end; ++head) {
+      const int node = found[head];
+      model.rows.check_row(node, model.columns());
+      model.for_each_next(node, [&](int state, double) {
+        meet(model.advance(node, state));
+        --budget;
+      });
+      if (budget < 0) return {};
+      if (head % 256 == 0) runtime.checkpoint();
+    }
+  }
+  for (int state = 0; state < model.states; ++state) meet(state);
+  std::sort(found.begin(), found.end());
+  return found;
+}
+
 // At most the number of entries once jumps are written out.
 inline double explicit_entries(const Model& model) {
   auto entries = static_cast<double>(model.rows.entries());

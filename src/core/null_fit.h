@@ -33,12 +33,12 @@ class NullRow {
  private:
   template <class Statistic>
   void by_cell(const Statistic& statistic, RandomStream& stream, std::vector<double>& totals,
-               Runtime& runtime) const {
+               Runtime& runtime) {
     std::vector<double> counts(moves());
     for (double& total : totals) {
       draw_counts(row_.value.data(), moves(), size_, stream, counts.data());
       for (int j = 0; j < moves(); ++j) total += statistic(counts[j], j);
-      if (moves() > 64) runtime.checkpoint();
+      note_work(moves(), runtime);
     }
   }
 
@@ -56,10 +56,17 @@ class NullRow {
       double sum = 0;
       for (const int j : drawn) sum += statistic(std::exchange(counts[j], 0), j);
       total += sum;
-      if (size_ > 1024) runtime.checkpoint();
+      note_work(length(drawn), runtime);
     }
   }
 
+  void note_work(Index work, Runtime& runtime) {
+    if ((unchecked_ += work) < kGrain) return;
+    unchecked_ = 0;
+    runtime.checkpoint();
+  }
+
+  Index unchecked_ = 0;
   OwnedRows row_;
   double size_;
 };

@@ -53,6 +53,7 @@ class PathSimulator {
       states += length(batches.back());
     }
     const Index left = paths_ - tried;
+    if (left == 0) return batches;
     const bool threaded = prepare(static_cast<double>(left) * static_cast<double>(states / tried));
     const Index grain = kLanes * grain_for(tried, states, kGrain / 4);
     const Index known = length(batches);

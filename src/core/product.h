@@ -91,6 +91,7 @@ class Engine {
   Engine(Runtime& calls, ProductKernel (*fast_blas)()) : runtime(calls), fast_blas_(fast_blas) {}
 
   Runtime& runtime;
+  bool may_iterate = true;  // Else solvers eliminate whatever fits in memory.
 
   // c += a * b. Tiles depend on the shape alone, so the thread count changes no rounding.
   template <class T>

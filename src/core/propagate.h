@@ -181,24 +181,29 @@ inline void chances_ahead(const Model& graph, const Rows& starts, Span<double> t
   }
 }
 
-// The expected total of `reward` at times 0 to `steps`, discounted, from each node.
-inline Buffer<double> finite_reward(const Model& graph, Span<double> reward, Index steps,
-                                    double discount, Runtime& runtime) {
-  Stepper stepper(graph.rows, graph.nodes(), runtime);
-  Buffer<double> total(reward.begin(), reward.end());
-  total.resize(graph.rows.count, 0.0);
+// Turns the reward at each node into its expected total at times 0 to `steps`, discounted. Returns
+// whether further steps would change nothing.
+inline bool add_later_rewards(const Schedule& graphs, Buffer<double>& total, Index steps,
+                              double discount, Runtime& runtime) {
+  std::vector<Stepper> steppers;
+  steppers.reserve(graphs.models.size());
+  for (const Model& graph : graphs.models)
+    steppers.emplace_back(graph.rows, graph.nodes(), runtime);
+  const Buffer<double> reward = total;
+  total.resize(graphs.most_rows(), 0.0);
   Buffer<double> next(total.size());
   runtime.expect(static_cast<double>(steps));
-  for (bool changed = true; changed && steps-- > 0; runtime.advance(1)) {
-    stepper.backward(total.data(), next.data());
-    changed = false;
-    for (Index i = 0; i < reward.size(); ++i) {
+  bool changed = true;
+  for (; changed && steps > 0; runtime.advance(1)) {
+    steppers[graphs.phase_at(steps--)].backward(total.data(), next.data());
+    changed = !graphs.phase.empty();
+    for (Index i = 0; i < length(reward); ++i) {
       const double value = reward[i] + discount * next[i];
       changed = std::exchange(total[i], value) != value || changed;
     }
   }
   total.resize(reward.size());
-  return total;
+  return !changed;
 }
 
 }  // namespace fastmarkov

@@ -27,15 +27,17 @@ class Solver {
     const double n = system.size();
     const auto product = static_cast<double>(solves * system.entries() + 1);
     if (is_dense(system.size(), system.entries())) {
-      begin(n >= kLeastIterated, n * n * n / 18 / product);
+      begin(n >= kLeastIterated && engine.may_iterate, n * n * n / 18 / product);
       return;
     }
     if (allowed.stages && n >= kLeastIterated && cut_into_stages()) return;
-    if (1500 * product > n * n * n / 12 || !looks_tangled(system, engine.runtime)) {
-      const bool fills =
-          n >= kLeastIterated && solves <= 4 && fills_in(system, 300, engine.runtime);
+    if (!engine.may_iterate) {
+      eliminate_within(DBL_MAX);
+    } else if (1500 * product > n * n * n / 12 || !looks_tangled(system, engine.runtime)) {
+      const bool few = n >= kLeastIterated && solves <= 4;
+      const bool fills = few && fills_in(system, 300, engine.runtime);
       if (fills && has_many_twigs(system)) reduce();
-      if (!core_) begin(fills, 40);
+      if (!core_) begin(fills || (few && is_soon_left(system)), 40);
     }
   }
 

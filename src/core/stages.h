@@ -44,7 +44,7 @@ class Stages {
     for (Part& part : parts_) copy_moves(part);
   }
 
-  // The stages that have a cycle, each of which needs a solver.
+  // The stages that need a solver: a class with a cycle, or a run of a few tiny classes.
   Index parts() const { return length(parts_); }
   const System& part(Index p) const { return *parts_[p].system; }
 

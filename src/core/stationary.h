@@ -86,7 +86,7 @@ inline bool try_power_method(const Model& graph, const Classes& classes, Station
 inline StationaryLaws stationary_laws(const Model& graph, const Classes& classes, bool relative,
                                       Engine& engine) {
   StationaryLaws laws{Buffer<Wide>(graph.rows.count)};
-  if (relative || !try_power_method(graph, classes, laws, engine.runtime)) {
+  if (relative || !engine.may_iterate || !try_power_method(graph, classes, laws, engine.runtime)) {
     count_visits_between_returns(graph, classes, laws, engine);
   }
   // Summed in runs, or a million equal terms would drift by 1e-11.

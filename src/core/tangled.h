@@ -79,6 +79,14 @@ inline bool runs_one_way(const Rows& graph, int nodes) {
   return std::min(rising, falling) <= nodes / 100;
 }
 
+// Whether every node leaks fast, as under a heavy discount.
+inline bool is_soon_left(const System& system) {
+  for (int i = 0; i < system.size(); ++i) {
+    if (system.leak(i) < 0.1) return false;
+  }
+  return true;
+}
+
 // Whether an elimination is likely to make a dense matrix of over `width` nodes.
 inline bool fills_in(const System& system, Index width, Runtime& runtime) {
   return has_wide_levels(system, width, runtime) && !is_nearly_tree(system, width, runtime);

@@ -54,6 +54,9 @@ valid_calls <- function() {
       "as.data.frame",
       "as.list",
       "lengths",
+      "unlist",
+      "as.character",
+      "unique",
       "count_transitions"
     ),
     on_class(set, "print", "summary", "tidy", "logLik", "coef", "confint", "as_transition_counts"),
@@ -101,6 +104,9 @@ valid_calls <- function() {
         states = c("a", "b")
       ),
       list("+", counts, counts),
+      list("c", paths, paths),
+      list("==", paths, "a"),
+      list("expected_reward", schedule, c(a = 1), steps = 3, start = "2020-01-01"),
       list("[", paths, 1),
       list("[[", paths, 1),
       list("[[", set, 1),
@@ -300,8 +306,9 @@ test_that("every odd argument gives an answer or a classed error", {
     for (i in seq_along(call)[-1]) {
       # A method is reached only by its own class.
       values <- if (i > 2 || !is_method) odd
-      if (call[[1]] == "+") {
-        values <- Filter(Negate(is.object), values)
+      # R itself objects to two classes in an operator, and evaluates a symbol passed to c().
+      if (call[[1]] %in% c("+", "==", "c")) {
+        values <- Filter(Negate(if (call[[1]] == "c") is.language else is.object), values)
       }
       if (is.object(call[[i]]) && !is.data.frame(call[[i]])) {
         values <- c(values, replicate(30, altered(call[[i]]), simplify = FALSE))

@@ -73,6 +73,14 @@ for (engine in test_engines()) {
     # Spark rewrites any character but letters, digits and underscores in a name.
     names(odd) <- if (engine == "spark") c("select", "from") else c("a \"b\"; --", "from")
     expect_same(upload(odd), odd, state = !!names(odd)[1], time = "from")
+
+    waves <- seq(as.Date("2001-03-01"), by = "18 months", length.out = 12)[-5]
+    panel <- data.frame(s = rep_len(c("x", "x", "y"), 11), waves)
+    panel$month <- as.integer(format(waves, "%Y%m"))
+    table <- upload(panel)
+    expect_same(table, panel, state = s, time = waves, season = "step")
+    expect_same(table, panel, state = s, time = month)
+    expect_same(table, panel, state = s, time = waves, step = "2 years")
   })
 }
 

@@ -181,3 +181,26 @@ test_that("a reward over very many steps has its closed form", {
   cycle <- markov_chain(by_rows(0, 1, 0, 0, 0, 1, 1, 0, 0))
   expect_equal(expected_reward(cycle, c(1, -1, 0), steps = 3e9), c(a = 1, b = -1, c = 0))
 })
+
+test_that("a long reward that settles is exact, and one that overflows spoils no other", {
+  even <- markov_chain(by_rows(0.5, 0.25, 0.25, 0.25, 0.5, 0.25, 0.25, 0.25, 0.5))
+  expect_relative(expected_reward(even, c(3, -1, -2), steps = 1e15), c(3, -1, -2) * 4 / 3)
+  apart <- markov_chain(diag(2))
+  expect_identical(unname(expected_reward(apart, c(1e305, 1), steps = 1e6)), c(Inf, 1e6 + 1))
+})
+
+test_that("a discounted reward keeps its digits far from where it is earned", {
+  n <- 2000
+  slide <- markov_chain(Matrix::sparseMatrix(1:n, c(1, 1:(n - 1)), x = 1, dims = c(n, n)))
+  worth <- expected_reward(slide, c("1" = 1), discount = 0.5)
+  expect_relative(worth[1:750], 2^(1 - 0:749))
+  expect_identical(unname(worth[900:n]), numeric(n - 899))
+  walk <- birth_death_chain(n, 0.3, 0.4)
+  reward <- 1:n - 700
+  expect_equal(
+    expected_reward(walk, reward, discount = 0.5),
+    expected_reward(walk, reward, steps = 80, discount = 0.5),
+    tolerance = 1e-13,
+    ignore_attr = TRUE
+  )
+})

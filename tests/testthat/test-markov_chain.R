@@ -120,3 +120,42 @@ test_that("operators point to the functions that do their work", {
   expect_refusal(counts + count_transitions(list(1:2), by = "g"), "same way")
   expect_refusal(-counts, "as.matrix")
 })
+
+test_that("a one-column matrix is matched by its row names", {
+  expect_equal(
+    expected_reward(toy(), rowsum(c(5, 1), c("wet", "dry"), reorder = FALSE), steps = 0),
+    c(dry = 1, wet = 5)
+  )
+  expect_cells(state_probabilities(toy(), 0, cbind(c(wet = 1, dry = 0))), 0, 1)
+})
+
+test_that("sides named to and from are believed", {
+  x <- c("a", "b", "c", "a", "b", "b", "c")
+  backwards <- table(to = x[-1], from = x[-7])
+  expected <- as.matrix(fit_chain(x))
+  expect_equal(as.matrix(fit_chain(backwards)), expected)
+  expect_equal(as.matrix(markov_chain(proportions(backwards, 2))), expected)
+})
+
+test_that("a matrix of a higher order comes back as counts of that order, and as nothing else", {
+  withr::local_seed(45)
+  counts <- count_transitions(sample(c("T", "A", "G"), 300, TRUE), order = 2)
+  n <- as.matrix(counts)
+  expect_equal(as.matrix(as_transition_counts(n)), n)
+  expect_equal(as.matrix(as_transition_counts(proportions(n, 1), sizes = rowSums(n))), n)
+  expect_refusal(fit_chain(n), "as_transition_counts()")
+  expect_refusal(markov_chain(proportions(n, 1)), "order 1")
+  expect_refusal(as_markov_chain(tidy(fit_chain(counts))), "order 1")
+})
+
+test_that("rounding in what was typed is forgiven, and slips are named", {
+  p <- by_rows(1 - 0.9 - 0.1, 0.9, 0.1, 0, 1, 0, 0, 0, 1)
+  expect_identical(as.matrix(markov_chain(p)), pmax(p, 0))
+  expect_refusal(random_walk_chain(by_rows(1e-20, -1e-20, 1, 1)), "negative")
+  expect_equal(rownames(state_probabilities(toy(), seq(0, 1, 0.1) * 10)), as.character(0:10))
+  moves <- data.frame(from = c("a", "b"), to = c("b", "a"), prob = 1)
+  expect_cells(as_markov_chain(moves), 0, 1, 1, 0)
+  expect_refusal(as_markov_chain(moves[1:2]), "`probability`")
+  expect_refusal(state_probabilities(toy(), 1, c(dry = 1000)), "proportions()")
+  expect_refusal(tidy(fit_chain(c(1, 2, 1)), conf.int = TRUE, level = 0.5), "conf.level")
+})

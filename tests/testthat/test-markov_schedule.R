@@ -91,3 +91,25 @@ test_that("seasons may come from a column, and sit inside groups", {
   expect_equal(names(tidy(both))[1:2], c("group", "season"))
   expect_equal(nobs(both), 4)
 })
+
+test_that("a schedule's reward is the discounted sum over its forecasts", {
+  withr::local_seed(46)
+  ages <- markov_schedule(replicate(7, random_matrix(3), simplify = FALSE))
+  reward <- c(1, 0.6, -2)
+  from <- function(state) sum(0.97^(0:20) * state_probabilities(ages, 0:20, state) %*% reward)
+  expect_equal(unname(expected_reward(ages, reward, 20, 0.97)), vapply(1:3, from, 0))
+  expect_refusal(expected_reward(ages, reward, discount = 0.9), "steps")
+})
+
+test_that("every matrix of a schedule is read as it would be alone", {
+  first <- by_rows(0.9, 0.1, 0.5, 0.5)
+  others <- list(by_rows(0, 1, 0.3, 0.7), 100 * first, first[2:1, 2:1], unname(first))
+  for (states in list(c("a", "b"), c("b", "a"))) {
+    schedule <- quietly(markov_schedule(c(list(first), others), states = states))
+    for (i in seq_along(others)) {
+      alone <- quietly(markov_chain(others[[i]], states))
+      expect_equal(as.matrix(schedule[[i + 1]]), as.matrix(alone))
+    }
+  }
+  expect_refusal(markov_schedule(list(first, by_rows(1.5, -0.5, 0, 1))), "negative")
+})

@@ -89,3 +89,10 @@ test_that("a sparse chain's worst start is found by single steps, at any size", 
   shift <- Matrix::sparseMatrix(rep(1:n, each = 2), rep(1:n, 2), x = 0.5)
   expect_equal(mixing_time(markov_chain(shift)), 13)
 })
+
+test_that("a tiny epsilon is met on a dense chain that would be iterated", {
+  k <- 800
+  # The distance from any start is 0.1^t (1 - 1 / k).
+  chain <- markov_chain(matrix(0.9 / k, k, k) + diag(0.1, k))
+  expect_equal(mixing_time(chain, 2e-12), 12)
+})

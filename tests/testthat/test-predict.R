@@ -181,3 +181,18 @@ test_that("many cases of a high order are forecast as each would be alone", {
   ended <- quietly(fit_chain(c(x, 13), order = 4))
   expect_refusal(predict(ended, cases, steps = 9), "13")
 })
+
+test_that("short questions of a model with many contexts agree with its one-step rows", {
+  withr::local_seed(47)
+  x <- sample(c("A", "C", "G", "T"), 6e4, TRUE, 1:4)
+  history <- x[101:110]
+  for (prior in c(0, 1)) {
+    fit <- fit_chain(x, order = 8, prior = prior)
+    step <- function(history) unlist(predict(fit, history)[-(1:2)])
+    joint <- step(history) * t(sapply(state_labels(fit), function(state) step(c(history, state))))
+    expect_equal(state_probabilities(fit, 2, history)[1, ], colSums(joint))
+    expect_equal(unlist(predict(fit, list(x[1:9], history), 2)[2, -(1:2)]), colSums(joint))
+    expect_equal(passage_distribution(fit, history, "G", 2)[[2]], sum(joint[-3, "G"]))
+    expect_equal(attr(most_likely_path(fit, 2, history), "log_probability"), log(max(joint)))
+  }
+})

@@ -62,3 +62,13 @@ test_that("a long walk on a huge chain begins as a short one does", {
   walk <- function(steps) as.integer(simulate(chain, seed = 2, steps = steps, from = 1)[[1]])
   expect_equal(walk(3e5)[1:50001], walk(50000))
 })
+
+test_that("paths that run until a state are the first steps of those that do not", {
+  ruin <- gamblers_ruin_chain(12)
+  expect_length(simulate(ruin, 0, until = c(0, 12)), 0)
+  ended <- simulate(ruin, 5000, seed = 3, steps = 60, from = 5, until = c(0, 12))
+  whole <- as.matrix(simulate(ruin, 5000, seed = 3, steps = 60, from = 5))
+  cut <- as.matrix(ended)
+  expect_identical(cut[!is.na(cut)], whole[!is.na(cut)])
+  expect_equal(lengths(ended), pmin(61, rowSums(whole != "0" & whole != "12") + 1))
+})

@@ -149,3 +149,26 @@ test_that("close times fall on the local days that R gives, across changes of cl
     expect_equal(found$n, as.vector(days))
   }
 })
+
+test_that("waves several months or years apart are one step, and a missed wave is a gap", {
+  for (by in c("2 months", "6 months", "2 years", "3 years", "5 years")) {
+    waves <- seq(as.Date("2001-01-01"), by = by, length.out = 9)
+    for (step in list(NULL, by)) {
+      read <- quietly(as_state_sequences(rep(1:2, 4), time = waves[-4], step = step))
+      expect_equal(nobs(fit_chain(read)), 6)
+      expect_equal(as.data.frame(fill_gaps(markov_chain(diag(0, 2) + 0.5), read))$time, waves)
+    }
+  }
+  visits <- as.POSIXct(paste(as.Date("2024-01-01") + 14 * 0:25, "09:00"), "Europe/Paris")
+  expect_equal(nobs(fit_chain(rep(1:2, 13), time = visits)), 25)
+  # Nine weeks is not two months.
+  expect_equal(nobs(fit_chain(rep(1:2, 20), time = as.Date("2001-01-01") + 63 * 1:40)), 39)
+  expect_refusal(count_transitions(1:2, time = waves[1:2], step = "2 moons"), "6 months")
+})
+
+test_that("numbers that spell months run on from December to January", {
+  months <- 100 * rep(2015:2016, each = 12) + 1:12
+  expect_equal(nobs(fit_chain(rep(1:2, 12), time = months)), 23)
+  expect_equal(nobs(fit_chain(rep(1:2, 4), time = months[3 * 1:8])), 7)
+  expect_identical(as_state_sequences(1:200, time = 200001:200200)$time, 200001:200200)
+})

@@ -1,0 +1,26 @@
+test_that("base verbs see sequences, not their fields", {
+  paths <- simulate(toy(), 9, seed = 1, steps = 2)
+  labels <- as.vector(t(as.matrix(paths)))
+  expect_identical(as.character(paths), labels)
+  expect_identical(unlist(paths), factor(labels, c("dry", "wet")))
+  expect_identical(paths == "wet", labels == "wet")
+  expect_identical("wet" != paths, labels != "wet")
+  expect_identical(as.matrix(unique(paths)), unique(as.matrix(paths)))
+  expect_identical(as_state_sequences(c(1e5, 2)) == 1e5, c(TRUE, FALSE))
+  expect_refusal(paths + paths, "c()")
+  expect_refusal(fit_chain(list(paths, paths)), "c()")
+})
+
+test_that("pooled sequences count as the sum of their parts", {
+  first <- as_state_sequences(list(u = c("b", "c", "b")))
+  pooled <- c(first, list(u = c("a", "b"), v = "c"), NULL)
+  expect_identical(names(pooled), c("u", "u.1", "v"))
+  expect_identical(state_labels(pooled), c("a", "b", "c"))
+  expect_equal(named_counts(count_transitions(pooled)), list("a>b" = 1, "b>c" = 1, "c>b" = 1))
+
+  dates <- as.Date("2024-01-29") + c(0:3, 6:7)
+  dated <- quietly(as_state_sequences(c(1, 2, 2, 1, 1, 2), time = dates))
+  monthly <- function(x) count_transitions(x, season = "month")
+  expect_equal(tidy(monthly(c(dated, dated))), tidy(monthly(dated) + monthly(dated)))
+  expect_refusal(c(dated, first), "time")
+})
