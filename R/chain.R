@@ -74,8 +74,8 @@ chain_graphs <- function(chains) {
   if (is.null(chains[[1L]]$contexts)) chains else lapply(chains, chain_graph)
 }
 
-# The `chains` cut down to the `nodes` that `steps` steps from `sources` need, where that spares most
-# of a large model's contexts.
+# The `chains` cut down to the `nodes` that `steps` steps from `sources` need, where that spares
+# most of a large model's contexts.
 within_reach <- function(chains, sources, steps) {
   chain <- chains[[1L]]
   n <- node_count(chain)

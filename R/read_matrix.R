@@ -53,7 +53,7 @@ has_origins_in_columns <- function(x) {
   !is.null(sides) && identical(tolower(sides), c("to", "from"))
 }
 
-# Whether `from` holds the contexts of a higher order on the states `to`, as this package writes them.
+# Whether `from` holds the contexts of a higher order on the states `to`, as we write them.
 are_histories <- function(from, to) {
   is.character(from) &&
     length(from) > 0L &&

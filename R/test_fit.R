@@ -56,8 +56,8 @@ test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 19
   as_htest(result, "test of fit to a given chain", substitute(x))
 }
 
-# The null chain's `nodes` for the contexts seen, with their `sizes` and what cpp_null_moves() finds,
-# and the observed and expected counts of the cells seen.
+# The null chain's `nodes` for the contexts seen, with their `sizes` and what cpp_null_moves()
+# finds, and the observed and expected counts of the cells seen.
 null_cells <- function(counts, chain) {
   match_states(counts$states[occurring(counts)], chain$states, "x")
   entries <- relabel_entries(
