@@ -18,8 +18,7 @@
 #'
 #' @section Time:
 #' Rows may come in any order. `time` may be numbers, dates, date-times, ISO text such as
-#' `"2024-03-01"`, or numbers that all spell dates (`20240301`), or months in more than one
-#' year (`202403`).
+#' `"2024-03-01"`, or numbers that all spell dates (`20240301`) or months (`202403`).
 #' `step` defaults to the commonest spacing, and to `"weekday"` for over a week of dates with no
 #' weekend among them. If under half of the pairs are that far apart, or some are closer, you
 #' must give `step`. Pairs that are not one step apart are gaps, and a message counts them.
@@ -34,18 +33,19 @@
 #' @param state,id,time Columns of a data frame, bare, as strings or as expressions; or, for `id`
 #'   and `time`, vectors as long as `x`. `id = c(a, b)` combines columns. Sequences are sorted by
 #'   id.
-#' @param step A number (days for dates, seconds for date-times), a [difftime], `"day"`,
-#'   `"weekday"`, `"week"` (from Monday), `"month"`, `"quarter"`, `"year"`, several of one of these
-#'   (`"6 months"`), or `"any"`.
+#' @param step A number (days for dates, seconds for date-times, months for `202403`), a
+#'   [difftime], `"day"`, `"weekday"`, `"week"` (from Monday), `"month"`, `"quarter"`, `"year"`,
+#'   several of one of these (`"6 months"`), or `"any"`.
 #' @param max_gap A pause longer than this ends a session, and a new sequence begins. In the same
 #'   units as `step`, which then defaults to `"any"`.
 #' @param states The states, in order. Any other value in the data is an error.
 #' @param split Splits each string into a sequence: `""` for DNA or letters, `" > "` for paths.
 #'   It is plain text, not a pattern, and spaces around each piece are dropped.
 #' @return A `state_sequences` object. `length()`, `lengths()`, `x[i]`, `x[[i]]` (a factor), `c()`,
-#'   `unique()`, `as.list()`, `as.data.frame()` (`id`, `time`, `state`) and `as.matrix()` (labels, a
-#'   row per sequence) work on it. `unlist()`, `as.character()` and `==` give a value for each
-#'   observation. For `table()`, `for` and `do.call()`, convert it first.
+#'   `rep()`, `unique()`, `duplicated()`, `as.list()`, `as.data.frame()` (`id`, `time`, `state`) and
+#'   `as.matrix()` (labels, a row per sequence) work on it. `unlist()`, `as.character()`, `is.na()`,
+#'   `%in%` and `==` give a value for each observation. For `table()`, `for` and `do.call()`, or to
+#'   compare it with a factor, convert it first.
 #' @examples
 #' as_state_sequences(c("home > cart > buy", "home > search"), split = " > ")
 #'

@@ -59,7 +59,11 @@ own_counts <- function(x) {
 }
 
 is_entry_frame <- function(x) {
-  is.data.frame(x) && (all(c("from", "to") %in% names(x)) || identical(names(x)[-(1:2)], "Freq"))
+  is.data.frame(x) && (!anyNA(end_columns(x)) || identical(names(x)[-(1:2)], "Freq"))
+}
+
+end_columns <- function(x) {
+  names(x)[match(c("from", "to"), tolower(names(x)))]
 }
 
 typed_counts <- function(states, order, cells) {
@@ -68,7 +72,7 @@ typed_counts <- function(states, order, cells) {
 }
 
 counts_from_entries <- function(x, states) {
-  ends <- if (all(c("from", "to") %in% names(x))) c("from", "to") else names(x)[1:2]
+  ends <- if (anyNA(end_columns(x))) names(x)[1:2] else end_columns(x)
   count <- intersect(c("n", "Freq", "N", "count"), names(x))[1L]
   if (is.na(count) && ncol(x) > 2L) {
     abort("`x` must have its counts in a column `n`.")
@@ -84,7 +88,7 @@ counts_from_entries <- function(x, states) {
   }
   past <- list(from)
   if (are_histories(from, to)) {
-    pieces <- strsplit(from, ",", fixed = TRUE)
+    pieces <- strsplit(as.character(from), ",", fixed = TRUE)
     if (length(unique(lengths(pieces))) > 1L) {
       abort("The contexts in `from` differ in length.")
     }
@@ -92,7 +96,7 @@ counts_from_entries <- function(x, states) {
   }
   view <- view_of_list(c(past, list(to)), states)
   check_complete(view$codes, "from")
-  codes <- matrix(view$codes, nrow(x), length(past) + 1L)
+  codes <- matrix(as.integer(view$codes), nrow(x), length(past) + 1L)
   entries <- list(
     context = context_keys(codes[, seq_along(past), drop = FALSE] + 1L, view$states),
     to = codes[, ncol(codes)],
@@ -108,8 +112,15 @@ counts_from_matrix <- function(x, sizes, states) {
     }
     x <- unclass(x)[!is.na(rownames(x) %||% TRUE), !is.na(colnames(x) %||% TRUE), drop = FALSE]
   }
-  of_histories <- are_histories(rownames(x), colnames(x))
-  table <- read_square(x, "x", if (!of_histories) states)
+  table <- read_matrix(x, "x", has_origins_in_columns(x))
+  if (is.null(sizes)) {
+    check_no_totals(table)
+  }
+  if (are_histories(table$column_labels, table$row_labels)) {
+    abort("`x` has histories in its columns, but they belong in its rows. Use `t(x)`.")
+  }
+  of_histories <- are_histories(table$row_labels, table$column_labels)
+  table <- as_square(table, "x", if (!of_histories) states)
   rows <- table$rows
   totals <- cpp_row_sums(rows)
   if (!is.null(sizes)) {
@@ -119,12 +130,6 @@ counts_from_matrix <- function(x, sizes, states) {
     sizes <- check_weights(state_vector(sizes, table$states, "sizes"), "sizes")
     check_row_sums(totals[totals > 0], table$states[totals > 0], "x", "Row")
     rows$value <- cpp_row_shares(rows) * rep.int(sizes, row_degrees(rows))
-  } else if (
-    "Sum" %in%
-      table$states[length(totals)] &&
-      isTRUE(all.equal(2 * totals[length(totals)], sum(totals)))
-  ) {
-    abort("The last row and column of `x` are totals. Leave them out.")
   }
   rows <- drop_zeros(rows)
   if (of_histories) {
@@ -135,4 +140,18 @@ counts_from_matrix <- function(x, sizes, states) {
   filled <- which(row_degrees(rows) > 0L)
   rows$start <- rows$start[c(1L, filled + 1L)]
   typed_counts(table$states, 1L, c(rows, list(context = filled + 1)))
+}
+
+check_no_totals <- function(table) {
+  rows <- table$rows
+  is_total <- function(labels, place) {
+    last <- length(labels)
+    isTRUE(tolower(labels[last]) %in% c("sum", "total")) &&
+      isTRUE(all.equal(2 * sum(rows$value[place == last]), sum(rows$value)))
+  }
+  if (
+    is_total(table$row_labels, row_of_entries(rows)) || is_total(table$column_labels, rows$to + 1L)
+  ) {
+    abort("The last row or column of `x` holds totals. Leave it out.")
+  }
 }

@@ -83,14 +83,14 @@ read_spelled_column <- function(source, limits) {
   if (is.null(dates)) {
     return(source)
   }
-  day <- if (spells_months(limits)) quote((100L * fm_time1 + 1L)) else quote(fm_time1)
+  day <- if (spells_months(dates)) quote((100L * fm_time1 + 1L)) else quote(fm_time1)
   year <- floor_divide(day, 10000)
   month <- rlang::expr(12L * !!year + !!floor_divide(day, 100) - 100L * !!year - 1L)
   source$table <- dplyr::mutate(
     source$table,
     fm_time1 = !!month_start_expr(month) + !!remainder(day, 100) - 1L
   )
-  source$limits <- range(dates)
+  source$limits <- read_spelled_dates(limits, limits)
   source
 }
 

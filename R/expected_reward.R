@@ -11,10 +11,16 @@ expected_reward <- function(chain, reward, steps = Inf, discount = 1, start = NU
   reward <- as.double(state_vector(reward, chain$states, "reward"))[node_states(chain)]
   steps <- check_steps(steps, infinite = TRUE)
   discount <- check_number(discount, "discount", max = 1)
+  phase <- future_phases(
+    model,
+    if (discount > 0 || is.finite(steps)) steps else 0,
+    start,
+    season
+  )$phase
   if (discount == 0) {
     steps <- 0
+    phase <- phase[1L]
   }
-  phase <- future_phases(model, steps, start, season)$phase
   if (!is.null(phase)) {
     check_walkable(chains, phase, seq_along(chain$states), NULL, steps)
     moved <- cpp_finite_reward(chain_graphs(chains), phase, reward, steps, discount)

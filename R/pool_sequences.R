@@ -6,16 +6,17 @@ c.state_sequences <- function(..., recursive = FALSE, use.names = TRUE) {
     check_sequences(if (inherits(x, "state_sequences")) x else as_state_sequences(x))
   })
   field <- function(name) unname(lapply(parts, .subset2, name))
-  clocks <- Map(
-    function(time, step) list(oldClass(time), is.null(time), step),
-    field("time"),
-    field("step")
-  )
-  if (length(unique(clocks)) > 1L) {
-    abort("Sequences can be pooled only if they have the same kind of `time` and `step`.")
+  sizes <- lengths(field("codes"))
+  # With no two observations in a row, a part has no say in the step.
+  has_pairs <- sizes > lengths(field("ends"))
+  steps <- field("step")[has_pairs | !any(has_pairs)]
+  clocks <- lapply(field("time"), function(time) {
+    list(is.null(time), oldClass(time), attr(time, "units"))
+  })
+  if (length(unique(clocks)) > 1L || !all(vapply(steps, is_same_step, NA, steps[[1L]]))) {
+    abort("Sequences can be pooled only if they have the same `step` and kind and unit of `time`.")
   }
   states <- in_shared_order(unique(unlist(field("states"))), field("states"))
-  sizes <- lengths(field("codes"))
   shifted <- function(name) unlist(Map(`+`, field(name), cumsum(as.double(sizes)) - sizes))
   ids <- lapply(parts, sequence_names)
   time <- unlist(field("time"))
@@ -34,8 +35,18 @@ c.state_sequences <- function(..., recursive = FALSE, use.names = TRUE) {
       ))
     },
     time = time,
-    step = parts[[1L]]$step
+    step = steps[[1L]]
   ))
+}
+
+is_same_step <- function(a, b) {
+  if (is.numeric(a) && is.numeric(b)) abs(a / b - 1) < 1e-6 else identical(a, b)
+}
+
+#' @export
+rep.state_sequences <- function(x, ...) {
+  cpp_check_sequences(x, FALSE)
+  x[rep(seq_len(length(x)), ...)]
 }
 
 #' @method unlist state_sequences
@@ -49,9 +60,35 @@ as.character.state_sequences <- function(x, ...) {
   as.character(unlist(x))
 }
 
+# What match() and %in% compare.
+#' @export
+mtfrm.state_sequences <- function(x) {
+  as.character(x)
+}
+
+#' @export
+is.na.state_sequences <- function(x) {
+  is.na(check_sequences(x)$codes)
+}
+
+#' @export
+anyNA.state_sequences <- function(x, recursive = FALSE) {
+  anyNA(check_sequences(x)$codes)
+}
+
+#' @export
+duplicated.state_sequences <- function(x, incomparables = FALSE, ...) {
+  x <- check_sequences(x)
+  # A gap tells two sequences apart, since it changes their counts.
+  if (length(x$breaks) > 0L) {
+    x$codes[x$breaks] <- -x$codes[x$breaks]
+  }
+  duplicated(cpp_split_sequences(x, integer()), incomparables, ...)
+}
+
 #' @export
 unique.state_sequences <- function(x, incomparables = FALSE, ...) {
-  x[!duplicated(as.list(x), incomparables, ...)]
+  x[!duplicated(x, incomparables, ...)]
 }
 
 # `==` or `!=` on each observation.

@@ -55,11 +55,15 @@ has_origins_in_columns <- function(x) {
 
 # Whether `from` holds the contexts of a higher order on the states `to`, as we write them.
 are_histories <- function(from, to) {
-  is.character(from) &&
-    length(from) > 0L &&
-    grepl(",", from[1L], fixed = TRUE) &&
-    all(grepl(",", from, fixed = TRUE)) &&
-    any(sub(".*,", "", from) %in% to | sub(",.*", "", from) %in% to)
+  any(history_states(from) %in% to)
+}
+
+# The states that `labels` would be made of if they were histories.
+history_states <- function(labels) {
+  if ((is.character(labels) || is.factor(labels)) && isTRUE(grepl(",", labels[1L], fixed = TRUE))) {
+    pieces <- strsplit(as.character(unique(labels)), ",", fixed = TRUE)
+    if (all(lengths(pieces) > 1L)) unique(unlist(pieces))
+  }
 }
 
 check_not_histories <- function(from, to, arg) {
@@ -68,7 +72,7 @@ check_not_histories <- function(from, to, arg) {
       "`",
       arg,
       "` has rows for histories, such as ",
-      quoted(from[1L]),
+      quoted(as.character(from[1L])),
       ", but a typed chain is of order 1. For a higher order, fit `as_transition_counts()` of it."
     )
   }
@@ -96,7 +100,7 @@ restore_mangled <- function(columns, rows) {
   if (is.null(columns) || is.null(rows) || identical(columns, rows)) {
     return(columns)
   }
-  unmatched <- setdiff(rows, columns)
+  unmatched <- setdiff(c(rows, history_states(rows)), columns)
   original <- unmatched[match(columns, make.names(unmatched, unique = TRUE))]
   ifelse(is.na(original) | columns %in% rows, columns, original)
 }
@@ -217,9 +221,13 @@ check_entries <- function(table, arg, except = NULL, side = "Row") {
   }
 }
 
-# A square table of numbers that are not negative: its `rows` and `states`.
 read_square <- function(x, arg, states = NULL) {
-  table <- label_matrix(read_matrix(x, arg, has_origins_in_columns(x)), states, arg)
+  as_square(read_matrix(x, arg, has_origins_in_columns(x)), arg, states)
+}
+
+# A square table of numbers that are not negative: its `rows` and `states`.
+as_square <- function(table, arg, states) {
+  table <- label_matrix(table, states, arg)
   check_entries(table, arg)
   list(
     rows = square_rows(table),

@@ -134,6 +134,10 @@ observed_phases <- function(model, view, x, season) {
   }
 }
 
+follows_calendar <- function(model) {
+  isTRUE(attr(model, "rule")$season %in% names(calendar_seasons))
+}
+
 # The `phase`, and any `time`, of positions 0 to `steps`. `start` is a date, or the steps so far.
 # `origins` are several such starts, already checked, whose positions come one after another.
 future_phases <- function(model, steps, start, season, origins = NULL) {
@@ -146,6 +150,14 @@ future_phases <- function(model, steps, start, season, origins = NULL) {
       abort("`start` is the date at which a schedule begins. For a first state, use `from`.")
     }
     return(NULL)
+  }
+  if (
+    !is.null(start) && !follows_calendar(model) && !(rule$season == "step" && is.numeric(start))
+  ) {
+    abort(
+      "This schedule has no dates. `start` can only be the number of steps already taken in a ",
+      "schedule of steps. For a first state, use `from`."
+    )
   }
   if (!is.finite(steps)) {
     abort("A schedule needs `steps`.")

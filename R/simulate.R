@@ -14,7 +14,8 @@
 #'   and a list gives one for each path.
 #' @param until States at which a path stops.
 #' @param start For a schedule that follows the calendar, the date of the first state. By default
-#'   the first date of the data that it was fitted to.
+#'   the first date of the data that it was fitted to. For a schedule of steps, the number already
+#'   taken.
 #' @param ... Not used.
 #' @return [Sequences][as_state_sequences], with dates if the schedule has them.
 #' @examples
@@ -51,7 +52,8 @@ simulate.markov_chain <- function(
   nsim <- if (missing(nsim)) max(1, length(nodes)) else nsim
   mass <- if (is.null(nodes)) start_distribution(first, from)
   check_memory(nsim * (8 + 4 * if (is.null(until)) steps + 1 else 1), "This simulation")
-  future <- future_phases(object, steps, start %||% attr(object, "rule")$origin, season)
+  start <- start %||% if (follows_calendar(object)) attr(object, "rule")$origin
+  future <- future_phases(object, steps, start, season)
   stop <- if (!is.null(until)) {
     seq_along(first$states) %in% match_states(until, first$states, "until")
   }

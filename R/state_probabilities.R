@@ -6,7 +6,8 @@
 #' @param steps Whole numbers of steps; 0 is the start.
 #' @param from A state's label, or a distribution, matched by name if it has names. By default the
 #'   initial distribution. Above order 1, a vector of labels is the history so far, oldest first.
-#' @param start For a schedule that follows the calendar, the date of step 0.
+#' @param start For a schedule that follows the calendar, the date of step 0. For a schedule of
+#'   steps, the number already taken.
 #' @param season For a schedule fitted on a column, the season of each step, or one for all.
 #' @return A matrix with a row for each element of `steps` and a column for each state.
 #' @examples

@@ -40,17 +40,17 @@ read_time <- function(time) {
 
 # Taken as plain numbers, 20240131 and 20240201 would be a gap, and so would 202312 and 202401.
 read_spelled_dates <- function(time, limits) {
-  if (spells_months(limits)) {
-    time <- 100 * time + 1
-  } else if (limits[[1L]] < 16000101 || limits[[2L]] > 24001231) {
+  months <- limits[[1L]] >= 160001 && limits[[2L]] <= 240012 && cpp_all_whole(time)
+  if (!months && (limits[[1L]] < 16000101 || limits[[2L]] > 24001231)) {
     return(NULL)
   }
-  days <- cpp_days_from_number(time)
-  if (!anyNA(days)) .Date(days)
+  days <- cpp_days_from_number(if (months) 100 * time + 1 else time)
+  if (!anyNA(days)) structure(days, class = "Date", spelled_months = if (months) TRUE)
 }
 
-spells_months <- function(limits) {
-  limits[[1L]] >= 160001 && limits[[2L]] <= 240012 && limits[[2L]] - limits[[1L]] > 11
+# The mark lasts only until the times are subset.
+spells_months <- function(time) {
+  isTRUE(attr(time, "spelled_months"))
 }
 
 parse_time <- function(time) {

@@ -26,7 +26,13 @@ in_steps <- function(time, step) {
   (if (is.character(step)) period_number(time, step) else as.double(time)) / step_size(step)
 }
 
+# A length of time in the units of `time`. Months are a number, to which a year adds 100.
 check_duration <- function(x, time, arg) {
+  if (spells_months(time) && !inherits(x, "difftime")) {
+    x <- if (arg == "step") check_whole(x, arg, 1, 99999) else floor(min(check_number(x, arg), 1e5))
+    months <- 12 * (x %/% 100) + x %% 100
+    return(if (arg == "step") paste(months, "months") else 30.4375 * (months + 0.5))
+  }
   if (inherits(x, "difftime")) {
     if (!is_calendar(time) && !inherits(time, "difftime")) {
       abort("`", arg, "` is a difftime, but `time` is plain numbers.")
@@ -44,8 +50,11 @@ check_duration <- function(x, time, arg) {
 }
 
 check_step <- function(step, time) {
+  if (!is.character(step) && !is.null(step)) {
+    step <- check_duration(step, time, "step")
+  }
   if (!is.character(step)) {
-    return(if (!is.null(step)) check_duration(step, time, "step"))
+    return(step)
   }
   valid <- is_string(step) &&
     (step %in%

@@ -22,9 +22,9 @@ as_state_sequences(
 and \code{time}, vectors as long as \code{x}. \code{id = c(a, b)} combines columns. Sequences are sorted by
 id.}
 
-\item{step}{A number (days for dates, seconds for date-times), a \link{difftime}, \code{"day"},
-\code{"weekday"}, \code{"week"} (from Monday), \code{"month"}, \code{"quarter"}, \code{"year"}, several of one of these
-(\code{"6 months"}), or \code{"any"}.}
+\item{step}{A number (days for dates, seconds for date-times, months for \code{202403}), a
+\link{difftime}, \code{"day"}, \code{"weekday"}, \code{"week"} (from Monday), \code{"month"}, \code{"quarter"}, \code{"year"},
+several of one of these (\code{"6 months"}), or \code{"any"}.}
 
 \item{max_gap}{A pause longer than this ends a session, and a new sequence begins. In the same
 units as \code{step}, which then defaults to \code{"any"}.}
@@ -36,9 +36,10 @@ It is plain text, not a pattern, and spaces around each piece are dropped.}
 }
 \value{
 A \code{state_sequences} object. \code{length()}, \code{lengths()}, \code{x[i]}, \code{x[[i]]} (a factor), \code{c()},
-\code{unique()}, \code{as.list()}, \code{as.data.frame()} (\code{id}, \code{time}, \code{state}) and \code{as.matrix()} (labels, a
-row per sequence) work on it. \code{unlist()}, \code{as.character()} and \code{==} give a value for each
-observation. For \code{table()}, \code{for} and \code{do.call()}, convert it first.
+\code{rep()}, \code{unique()}, \code{duplicated()}, \code{as.list()}, \code{as.data.frame()} (\code{id}, \code{time}, \code{state}) and
+\code{as.matrix()} (labels, a row per sequence) work on it. \code{unlist()}, \code{as.character()}, \code{is.na()},
+\code{\%in\%} and \code{==} give a value for each observation. For \code{table()}, \code{for} and \code{do.call()}, or to
+compare it with a factor, convert it first.
 }
 \description{
 Reads a vector, a list, a wide matrix, a long table or text as sequences. Every function that
@@ -64,8 +65,7 @@ values at either end of a sequence are padding.
 \section{Time}{
 
 Rows may come in any order. \code{time} may be numbers, dates, date-times, ISO text such as
-\code{"2024-03-01"}, or numbers that all spell dates (\code{20240301}), or months in more than one
-year (\code{202403}).
+\code{"2024-03-01"}, or numbers that all spell dates (\code{20240301}) or months (\code{202403}).
 \code{step} defaults to the commonest spacing, and to \code{"weekday"} for over a week of dates with no
 weekend among them. If under half of the pairs are that far apart, or some are closer, you
 must give \code{step}. Pairs that are not one step apart are gaps, and a message counts them.

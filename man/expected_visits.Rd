@@ -29,7 +29,8 @@ initial distribution. Above order 1, a vector of labels is the history so far, o
 
 \item{discount}{The worth of a reward one step later, from 0 to 1.}
 
-\item{start}{For a schedule that follows the calendar, the date of step 0.}
+\item{start}{For a schedule that follows the calendar, the date of step 0. For a schedule of
+steps, the number already taken.}
 
 \item{season}{For a schedule fitted on a column, the season of each step, or one for all.}
 }

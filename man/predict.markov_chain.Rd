@@ -29,7 +29,8 @@ distribution.}
 
 \item{..., step}{Passed to \code{\link[=as_state_sequences]{as_state_sequences()}}.}
 
-\item{start}{For a schedule that follows the calendar, the date of step 0.}
+\item{start}{For a schedule that follows the calendar, the date of step 0. For a schedule of
+steps, the number already taken.}
 
 \item{season}{For a schedule fitted on a column, the season of each step, or one for all.}
 

@@ -33,7 +33,8 @@ and a list gives one for each path.}
 \item{until}{States at which a path stops.}
 
 \item{start}{For a schedule that follows the calendar, the date of the first state. By default
-the first date of the data that it was fitted to.}
+the first date of the data that it was fitted to. For a schedule of steps, the number already
+taken.}
 
 \item{season}{For a schedule fitted on a column, the season of each step, or one for all.}
 

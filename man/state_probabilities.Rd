@@ -14,7 +14,8 @@ state_probabilities(chain, steps, from = NULL, start = NULL, season = NULL)
 \item{from}{A state's label, or a distribution, matched by name if it has names. By default the
 initial distribution. Above order 1, a vector of labels is the history so far, oldest first.}
 
-\item{start}{For a schedule that follows the calendar, the date of step 0.}
+\item{start}{For a schedule that follows the calendar, the date of step 0. For a schedule of
+steps, the number already taken.}
 
 \item{season}{For a schedule fitted on a column, the season of each step, or one for all.}
 }

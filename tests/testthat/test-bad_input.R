@@ -57,6 +57,9 @@ valid_calls <- function() {
       "unlist",
       "as.character",
       "unique",
+      "duplicated",
+      "is.na",
+      "anyNA",
       "count_transitions"
     ),
     on_class(set, "print", "summary", "tidy", "logLik", "coef", "confint", "as_transition_counts"),

@@ -80,6 +80,7 @@ for (engine in test_engines()) {
     table <- upload(panel)
     expect_same(table, panel, state = s, time = waves, season = "step")
     expect_same(table, panel, state = s, time = month)
+    expect_same(table, panel, state = s, time = month, step = 18, max_gap = 20)
     expect_same(table, panel, state = s, time = waves, step = "2 years")
   })
 }

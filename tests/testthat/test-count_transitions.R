@@ -150,6 +150,23 @@ test_that("typed counts are read by name", {
   expect_output(print(summary(counts)), "2 transitions")
 })
 
+test_that("typed counts keep their direction and their order in every form", {
+  from <- c("a", "a", "b")
+  to <- c("b", "c", "c")
+  for (long in list(table(from, to), table(To = to, From = from))) {
+    expect_cells(as_transition_counts(as.data.frame(long)), 0, 1, 1, 0, 0, 1, 0, 0, 0)
+  }
+  expected <- as.matrix(count_transitions(c(1, 2, 2, 1, 1, 2, 1, 2, 2, 2), order = 2))
+  saved <- utils::capture.output(utils::write.csv(expected))
+  long <- as.data.frame(as.table(expected))
+  for (typed in list(utils::read.csv(text = saved), long)) {
+    expect_equal(as.matrix(as_transition_counts(typed)), expected)
+  }
+  expect_refusal(as_transition_counts(t(expected)), "t(x)")
+  expect_refusal(as_transition_counts(stats::addmargins(expected)), "totals")
+  expect_refusal(as_transition_counts(stats::addmargins(table(from, to), 2)), "totals")
+})
+
 test_that("hopeless sizes are refused", {
   expect_refusal(count_transitions(1:1000, order = 12), "highest order")
   expect_refusal(as.matrix(count_transitions(1:50000)), "20 GB")

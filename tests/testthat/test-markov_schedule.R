@@ -99,6 +99,8 @@ test_that("a schedule's reward is the discounted sum over its forecasts", {
   from <- function(state) sum(0.97^(0:20) * state_probabilities(ages, 0:20, state) %*% reward)
   expect_equal(unname(expected_reward(ages, reward, 20, 0.97)), vapply(1:3, from, 0))
   expect_refusal(expected_reward(ages, reward, discount = 0.9), "steps")
+  expect_equal(unname(expected_reward(ages, reward, 3, discount = 0)), unname(reward))
+  expect_refusal(expected_reward(ages, reward, 3, start = "2020-01-01"), "no dates")
 })
 
 test_that("every matrix of a schedule is read as it would be alone", {

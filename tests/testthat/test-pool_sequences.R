@@ -24,3 +24,26 @@ test_that("pooled sequences count as the sum of their parts", {
   expect_equal(tidy(monthly(c(dated, dated))), tidy(monthly(dated) + monthly(dated)))
   expect_refusal(c(dated, first), "time")
 })
+
+test_that("missing values, matches and repeats are those of the observations", {
+  x <- as_state_sequences(list(c("a", NA, "b"), c("b", "a")))
+  expect_identical(is.na(x), c(FALSE, TRUE, FALSE, FALSE, FALSE))
+  expect_true(anyNA(x))
+  expect_false(anyNA(x[2]))
+  expect_identical(x %in% "b", c(FALSE, FALSE, TRUE, TRUE, FALSE))
+  expect_identical(as.list(rep(x, each = 2)), rep(as.list(x), each = 2))
+  expect_identical(duplicated(rep(x, 2)), c(FALSE, FALSE, TRUE, TRUE))
+  gapped <- quietly(as_state_sequences(
+    rep(c(1, 2, 1), 3),
+    id = rep(1:3, each = 3),
+    time = c(1, 2, 3, 1, 2, 4, 5, 6, 7)
+  ))
+  expect_identical(names(unique(gapped)), c("1", "2"))
+})
+
+test_that("pooling compares steps as they were meant", {
+  tenths <- function(from) as_state_sequences(c(1, 2, 1), time = from + 0:2 / 10)
+  expect_equal(nobs(fit_chain(c(tenths(0), tenths(7), as_state_sequences(1, time = 3)))), 4)
+  waits <- function(units) as_state_sequences(1:3, time = as.difftime(1:3, units = units))
+  expect_refusal(c(waits("days"), waits("hours")), "unit")
+})

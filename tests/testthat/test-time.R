@@ -171,4 +171,20 @@ test_that("numbers that spell months run on from December to January", {
   expect_equal(nobs(fit_chain(rep(1:2, 12), time = months)), 23)
   expect_equal(nobs(fit_chain(rep(1:2, 4), time = months[3 * 1:8])), 7)
   expect_identical(as_state_sequences(1:200, time = 200001:200200)$time, 200001:200200)
+  expect_identical(as_state_sequences(1:2, time = c(200001.25, 200002.25))$step, 1)
+})
+
+test_that("steps and pauses of spelled months are in months", {
+  months <- 100 * rep(2015:2016, each = 12) + 1:12
+  x <- rep(1:2, 12)
+  expect_equal(nobs(fit_chain(x, time = months, step = 1)), 23)
+  expect_equal(nobs(fit_chain(x[1:8], time = months[3 * 1:8], step = 3)), 7)
+  expect_equal(nobs(fit_chain(x[1:20], time = 200001 + 100 * 0:19, step = 100)), 19)
+  kept <- -c(3, 11:13)
+  expect_equal(lengths(as_state_sequences(x[kept], time = months[kept], max_gap = 2)), c(9, 11))
+  expect_length(as_state_sequences(x[kept], time = months[kept], max_gap = 4), 1)
+  expect_refusal(fit_chain(x, time = months, step = 0.5), "step")
+  years <- lapply(list(1:12, 13:24), function(at) as_state_sequences(x[at], time = months[at]))
+  expect_equal(nobs(fit_chain(c(years[[1]], years[[2]]))), 22)
+  expect_equal(nobs(fit_chain(x[1:5], time = months[1:5], step = "month")), 4)
 })
