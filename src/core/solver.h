@@ -37,6 +37,7 @@ class Solver {
       const bool few = n >= kLeastIterated && solves <= 4;
       const bool fills = few && fills_in(system, 300, engine.runtime);
       if (fills && has_many_twigs(system)) reduce();
+      needs_even_source_ = !fills;
       if (!core_) begin(fills || (few && is_soon_left(system)), 40);
     }
   }
@@ -115,8 +116,19 @@ class Solver {
     direct_.emplace(system_, std::move(plan), engine_);
   }
 
+  // On a line or a grid, the answer for such a source fades through many rounds of iteration.
+  static bool is_uneven(Block<Wide> column) {
+    Wide total;
+    for (Index i = 0; i < column.rows; ++i) total += column[i][0];
+    for (Index i = 0; i < column.rows && !total.is_zero(); ++i) {
+      if (static_cast<double>(column[i][0] / total) < 1e-30) return true;
+    }
+    return false;
+  }
+
   bool iterate(Side side, Block<Wide> column) {
     if (core_) return solve_core(side, column);
+    if (on_trial_ && needs_even_source_ && is_uneven(column)) iteration_.reset();
     const std::optional<double> bound =
         iteration_ ? iteration_->solve(side, column, error_limit()) : std::nullopt;
     if (bound) error_bound_ = std::max({error_bound_, *bound, DBL_EPSILON});
@@ -256,6 +268,7 @@ class Solver {
   double planned_work_ = 0;
   double planned_bytes_ = 0;
   bool on_trial_ = false;
+  bool needs_even_source_ = false;
   double error_bound_ = 0;
 };
 
