@@ -94,7 +94,12 @@ unique.state_sequences <- function(x, incomparables = FALSE, ...) {
 # `==` or `!=` on each observation.
 compare_states <- function(operator, e1, e2) {
   sides <- lapply(list(e1, e2), function(x) {
-    if (inherits(x, "state_sequences")) as.character(x) else as_labels(x, "state")
+    if (inherits(x, "state_sequences")) unlist(x) else as_labels(x, "state")
   })
-  do.call(operator, sides)
+  sides <- sides[order(!vapply(sides, is.factor, NA))]
+  if (length(sides[[2L]]) == 1L) {
+    do.call(operator, list(levels(sides[[1L]]), as.character(sides[[2L]])))[sides[[1L]]]
+  } else {
+    do.call(operator, lapply(sides, as.character))
+  }
 }

@@ -47,11 +47,9 @@ time_others <- function(others, data) {
 reached <- function(call, data) {
   verb <- all.names(call[[1L]])
   verb <- verb[length(verb)]
+  generic <- switch(verb, plot = "autoplot", "+" = , "==" = "Ops", "%in%" = "mtfrm")
   classes <- if (length(call) > 1L) class(eval(call[[2L]], data))
-  c(
-    verb,
-    outer(c(verb, switch(verb, plot = "autoplot", "+" = , "==" = "Ops")), classes, paste, sep = ".")
-  )
+  c(verb, outer(c(verb, generic), classes, paste, sep = "."))
 }
 covered <- character()
 results <- NULL
