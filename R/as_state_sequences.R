@@ -8,7 +8,7 @@
 #' A vector is one sequence, a list is several, and a matrix has one per row. A data frame is long,
 #' with a row per observation, and needs `state`; for a wide one, pass `as.matrix()` of its
 #' state columns. A numeric square matrix that looks like counts or probabilities is an error
-#' unless `states` is given.
+#' unless `states` is given. So is a table grouped by dplyr, unless `id` says where sequences end.
 #'
 #' @section Labels:
 #' A factor keeps its order and unused levels. Numbers sort as numbers and must be whole; text
@@ -18,7 +18,7 @@
 #'
 #' @section Time:
 #' Rows may come in any order. `time` may be numbers, dates, date-times, ISO text such as
-#' `"2024-03-01"`, or numbers that all spell dates (`20240301`) or months (`202403`).
+#' `"2024-03-01"` or `"2024-03"`, or numbers that all spell dates (`20240301`) or months (`202403`).
 #' `step` defaults to the commonest spacing, and to `"weekday"` for over a week of dates with no
 #' weekend among them. If under half of the pairs are that far apart, or some are closer, you
 #' must give `step`. Pairs that are not one step apart are gaps, and a message counts them.
@@ -33,7 +33,7 @@
 #' @param state,id,time Columns of a data frame, bare, as strings or as expressions; or, for `id`
 #'   and `time`, vectors as long as `x`. `id = c(a, b)` combines columns. Sequences are sorted by
 #'   id.
-#' @param step A number (days for dates, seconds for date-times, months for `202403`), a
+#' @param step A number (days for dates, seconds for date-times, months for months), a
 #'   [difftime], `"day"`, `"weekday"`, `"week"` (from Monday), `"month"`, `"quarter"`, `"year"`,
 #'   several of one of these (`"6 months"`), or `"any"`.
 #' @param max_gap A pause longer than this ends a session, and a new sequence begins. In the same
@@ -111,6 +111,9 @@ sequence_view <- function(
   if (is.null(time) && (!is.null(max_gap) || !(is.null(step) || identical(step, "any")))) {
     abort("`step` and `max_gap` need `time =`.")
   }
+  if (is.null(id) && is.null(split) && !is.list(values)) {
+    check_ungrouped(x)
+  }
   if (is.null(id) && is.null(time)) {
     return(view_of_shape(values, states, split))
   }
@@ -157,4 +160,20 @@ state_values <- function(x, state) {
     )
   }
   column[[1L]]
+}
+
+# dplyr's groups may be sequences, or may be left over from an earlier step.
+check_ungrouped <- function(x) {
+  groups <- if (inherits(x, "tbl_lazy")) {
+    dplyr::group_vars(x)
+  } else if (inherits(x, "grouped_df") && NROW(attr(x, "groups")) > 1L) {
+    setdiff(names(attr(x, "groups")), ".rows")
+  }
+  if (length(groups) > 0L) {
+    abort(
+      "`x` is grouped by ",
+      quoted(groups),
+      ". If each group is a sequence, say so with `id =`; if not, `ungroup()` it. For a chain for each group, add `by =`."
+    )
+  }
 }

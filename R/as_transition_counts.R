@@ -32,10 +32,12 @@ as_transition_counts <- function(x, sizes = NULL, first = NULL, states = NULL) {
     counts_from_matrix(x, sizes, states)
   }
   totals <- cpp_row_sums(counts$cells)
-  sum_to_one <- all(abs(totals - 1) <= 0.01) || abs(sum(totals) - 1) <= 0.01
-  if (is.null(sizes) && sum_to_one && any(counts$cells$value != round(counts$cells$value))) {
+  are_shares <- all(abs(totals - 1) <= 0.01) ||
+    abs(sum(totals) - 1) <= 0.01 ||
+    all(abs(totals - 100) <= 0.5)
+  if (is.null(sizes) && are_shares && any(counts$cells$value != round(counts$cells$value))) {
     abort(
-      "`x` holds probabilities. Give a matrix and its rows' sample `sizes =`, or use ",
+      "`x` holds probabilities or percentages. Give a matrix and its rows' sample `sizes =`, or use ",
       "`markov_chain()`."
     )
   }
@@ -59,11 +61,7 @@ own_counts <- function(x) {
 }
 
 is_entry_frame <- function(x) {
-  is.data.frame(x) && (!anyNA(end_columns(x)) || identical(names(x)[-(1:2)], "Freq"))
-}
-
-end_columns <- function(x) {
-  names(x)[match(c("from", "to"), tolower(names(x)))]
+  is.data.frame(x) && (!is.null(end_columns(names(x))) || identical(names(x)[-(1:2)], "Freq"))
 }
 
 typed_counts <- function(states, order, cells) {
@@ -72,7 +70,7 @@ typed_counts <- function(states, order, cells) {
 }
 
 counts_from_entries <- function(x, states) {
-  ends <- if (anyNA(end_columns(x))) names(x)[1:2] else end_columns(x)
+  ends <- end_columns(names(x)) %||% names(x)[1:2]
   count <- intersect(c("n", "Freq", "N", "count"), names(x))[1L]
   if (is.na(count) && ncol(x) > 2L) {
     abort("`x` must have its counts in a column `n`.")
@@ -86,9 +84,13 @@ counts_from_entries <- function(x, states) {
   if (!is.null(states)) {
     states <- check_states(states)
   }
+  check_no_totals(from, seq_along(n), n, states)
+  check_no_totals(to, seq_along(n), n, states)
   past <- list(from)
-  if (are_histories(from, to)) {
-    pieces <- strsplit(as.character(from), ",", fixed = TRUE)
+  if (is_no_history(from)) {
+    past <- list()
+  } else if (are_histories(from, to)) {
+    pieces <- split_histories(from, to[1L])
     if (length(unique(lengths(pieces))) > 1L) {
       abort("The contexts in `from` differ in length.")
     }
@@ -96,7 +98,7 @@ counts_from_entries <- function(x, states) {
   }
   view <- view_of_list(c(past, list(to)), states)
   check_complete(view$codes, "from")
-  codes <- matrix(as.integer(view$codes), nrow(x), length(past) + 1L)
+  codes <- matrix(view$codes, nrow(x), length(past) + 1L)
   entries <- list(
     context = context_keys(codes[, seq_along(past), drop = FALSE] + 1L, view$states),
     to = codes[, ncol(codes)],
@@ -114,12 +116,14 @@ counts_from_matrix <- function(x, sizes, states) {
   }
   table <- read_matrix(x, "x", has_origins_in_columns(x))
   if (is.null(sizes)) {
-    check_no_totals(table)
+    check_no_totals(table$row_labels, row_of_entries(table$rows), table$rows$value, states)
+    check_no_totals(table$column_labels, table$rows$to + 1L, table$rows$value, states)
   }
   if (are_histories(table$column_labels, table$row_labels)) {
     abort("`x` has histories in its columns, but they belong in its rows. Use `t(x)`.")
   }
-  of_histories <- are_histories(table$row_labels, table$column_labels)
+  of_histories <- is_no_history(table$row_labels) ||
+    are_histories(table$row_labels, table$column_labels)
   table <- as_square(table, "x", if (!of_histories) states)
   rows <- table$rows
   totals <- cpp_row_sums(rows)
@@ -142,16 +146,15 @@ counts_from_matrix <- function(x, sizes, states) {
   typed_counts(table$states, 1L, c(rows, list(context = filled + 1)))
 }
 
-check_no_totals <- function(table) {
-  rows <- table$rows
-  is_total <- function(labels, place) {
-    last <- length(labels)
-    isTRUE(tolower(labels[last]) %in% c("sum", "total")) &&
-      isTRUE(all.equal(2 * sum(rows$value[place == last]), sum(rows$value)))
+# A margin holds half of all the counts `n`, each of which has the label at its `place`.
+check_no_totals <- function(labels, place, n, states) {
+  if (!is.character(labels) && !is.factor(labels)) {
+    return()
   }
-  if (
-    is_total(table$row_labels, row_of_entries(rows)) || is_total(table$column_labels, rows$to + 1L)
-  ) {
-    abort("The last row or column of `x` holds totals. Leave it out.")
+  for (word in setdiff(c("Sum", "Total"), states)) {
+    is_word <- labels == word
+    if (any(is_word) && isTRUE(all.equal(2 * sum(n[is_word[place]]), sum(n)))) {
+      abort("`x` has totals under ", quoted(word), ". Leave them out, or list it in `states`.")
+    }
   }
 }

@@ -72,6 +72,9 @@ database_source <- function(x, given) {
   if (!length(chosen$time) %in% 1:2) {
     abort("A database table has no row order, so it needs `time =`: one or two columns.")
   }
+  if (length(chosen$id) == 0L) {
+    check_ungrouped(x)
+  }
   if (length(chosen$weights) > 1L) {
     abort("`weights` takes at most 1 column.")
   }

@@ -33,6 +33,9 @@ time_as_number <- function(column, sample, table) {
   if (!is_calendar(sample)) {
     abort("In a database, `time` must be numbers, dates, date-times or ISO text.")
   }
+  if (spells_months(sample)) {
+    column <- call("paste0", column, "-01")
+  }
   days <- inherits(sample, "Date")
   typed <- if (!is_text) column else call(if (days) "as.Date" else "as.POSIXct", column)
   switch(

@@ -165,7 +165,7 @@ as_markov_chain <- function(x, ...) {
     check_chain(x, "x")
   } else if (inherits(x, c("transition_counts", "grouped_counts"))) {
     fit_chain(x, ...)
-  } else if (is.data.frame(x) && all(c("from", "to") %in% names(x))) {
+  } else if (is.data.frame(x) && !is.null(end_columns(names(x)))) {
     markov_chain(matrix_of_entries(x), ...)
   } else if (isS4(x) && inherits(x, "markovchain")) {
     markov_chain(x@transitionMatrix, by = if (x@byrow) "row" else "column", ...)
@@ -184,8 +184,9 @@ matrix_of_entries <- function(x) {
       "`as_transition_counts()` and `random_walk_chain()`."
     )
   }
-  check_not_histories(x[["from"]], x[["to"]], "x")
-  found <- weights_of_table(x[c("from", "to")], rlang::quo(!!x[[column]]), TRUE)
+  ends <- as.data.frame(x)[end_columns(names(x))]
+  check_not_histories(ends[[1L]], ends[[2L]], "x")
+  found <- weights_of_table(ends, rlang::quo(!!x[[column]]), TRUE)
   rows_as_sparse(found$rows, length(found$states), rep(list(found$states), 2L))
 }
 

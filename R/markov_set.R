@@ -149,3 +149,8 @@ predict.markov_set <- function(object, ...) {
 simulate.markov_set <- function(object, nsim = 1, seed = NULL, ...) {
   abort_not_chain(object, "object")
 }
+
+#' @export
+augment.markov_set <- function(x, ...) {
+  abort_not_chain(x, "x")
+}

@@ -46,8 +46,30 @@ is_same_step <- function(a, b) {
 #' @export
 rep.state_sequences <- function(x, ...) {
   cpp_check_sequences(x, FALSE)
-  x[rep(seq_len(length(x)), ...)]
+  at <- tryCatch(rep(seq_len(length(x)), ...), error = function(e) {
+    abort("The sequences cannot be repeated so: ", conditionMessage(e), ".")
+  })
+  copies <- x[at]
+  if (is.null(names(x))) copies else named(copies, make.unique(names(copies)))
 }
+
+#' @export
+`names<-.state_sequences` <- function(x, value) {
+  x <- check_sequences(x)
+  if (!is.null(value)) {
+    value <- as_labels(check_columns(list(value), length(x$ends), "names")[[1L]], "names")
+    check_complete(value, "names")
+  }
+  new_state_sequences(replace(x, c("id", "session"), list(unname(value), NULL)))
+}
+
+#' @export
+`[<-.state_sequences` <- function(x, ..., value) {
+  abort("Sequences cannot be changed in place. Use `[` and `c()`, or `as.list()`.")
+}
+
+#' @export
+`[[<-.state_sequences` <- `[<-.state_sequences`
 
 #' @method unlist state_sequences
 #' @export
@@ -76,14 +98,23 @@ anyNA.state_sequences <- function(x, recursive = FALSE) {
   anyNA(check_sequences(x)$codes)
 }
 
-#' @export
-duplicated.state_sequences <- function(x, incomparables = FALSE, ...) {
+# A gap tells two sequences apart, since it changes their counts.
+comparable_sequences <- function(x) {
   x <- check_sequences(x)
-  # A gap tells two sequences apart, since it changes their counts.
   if (length(x$breaks) > 0L) {
     x$codes[x$breaks] <- -x$codes[x$breaks]
   }
-  duplicated(cpp_split_sequences(x, integer()), incomparables, ...)
+  cpp_split_sequences(x, integer())
+}
+
+#' @export
+duplicated.state_sequences <- function(x, incomparables = FALSE, ...) {
+  duplicated(comparable_sequences(x), incomparables, ...)
+}
+
+#' @export
+anyDuplicated.state_sequences <- function(x, incomparables = FALSE, ...) {
+  anyDuplicated(comparable_sequences(x), incomparables, ...)
 }
 
 #' @export

@@ -58,11 +58,11 @@ column_patterns <- c(
   )
 )
 
-# Each service's date and amount columns, by which it is known, and its units.
+# Each service is known by all of its `keys` and one of its `amount` columns.
 service_layouts <- list(
-  list(date = "yyyymmdd", amount = c("rd", "rh"), units = "0.1mm", trace = -1),
-  list(date = "mess datum", amount = c("rsk", "rs", "niederschlagshoehe"), units = "mm"),
-  list(date = "date time", amount = "total precip mm", units = "mm")
+  list(keys = c("stn", "yyyymmdd"), amount = c("rd", "rh"), units = "0.1mm", trace = -1),
+  list(keys = "mess datum", amount = c("rsk", "rs", "niederschlagshoehe"), units = "mm"),
+  list(keys = "date time", amount = "total precip mm", units = "mm")
 )
 
 # Whether each line has several fields, and among them a name for dates or the one `asked` for.
@@ -92,19 +92,31 @@ without_copies <- function(lines, header) {
   if (length(copies) > 0L) lines[-copies] else lines
 }
 
+# A station's name may begin with the same words, but a date follows it.
+is_total_line <- function(lines) {
+  date <- "[,;\t|][ \"]*(\\d{8}|\\d+[-/.,;]\\d\\d?[-/.,;]\\d+)[ \"]*[,;\t|]"
+  pattern <- paste0("^\\W*(total|sum|mean|average)\\b(?! \\w[^,;\t|]*", date, ")")
+  grepl(pattern, lines, ignore.case = TRUE, perl = TRUE)
+}
+
 # The table below any title or legend, with a header if it has one.
 find_table <- function(lines, wanted) {
   top <- sub("^ *#", "", utils::head(lines, 500L), perl = TRUE)
   asked <- plain_name(Filter(is.character, list(wanted$date[1L])))
   has_dates <- names_dates(top, asked)
   is_comment <- grepl("#", lines, fixed = TRUE, useBytes = TRUE)
-  is_comment[is_comment] <- grepl("^ *#(?![A-Z/0]+[!?,;])", lines[is_comment], perl = TRUE)
+  # A spreadsheet's #N/A and a gauge called #2 begin rows.
+  is_comment[is_comment] <- grepl(
+    "^ *#(?![A-Z/0]+[!?,;]|\\w{1,3}[,;\t|][ \"]*\\d)",
+    lines[is_comment],
+    perl = TRUE
+  )
   # Only the top and the bottom need telling from titles and footers.
   outer <- unique(c(seq_along(top), utils::tail(seq_along(lines), 500L)))
   is_row <- !is_comment
   is_row[outer] <- is_row[outer] &
     grepl("\\d{5}|\\d\\D{1,12}\\d+\\D{1,3}\\d|\\d\\D{3,11}\\d{2}", lines[outer], perl = TRUE) &
-    !grepl("^\\W*(total|sum|mean|average)\\W", lines[outer], ignore.case = TRUE, perl = TRUE)
+    !is_total_line(lines[outer])
   if (!any(is_row)) {
     abort("It has no rows with dates.")
   }
@@ -198,14 +210,41 @@ locate_amount <- function(names, given, service, taken) {
 }
 
 units_in_name <- function(name) {
-  patterns <- c(
-    "0.1mm" = "\\b(0 1 ?mm|tenths?|1 10 ?mm)\\b",
-    mm = "(\\b|rain|precip|prcp)(mm|millimet(re|er)s?)\\b",
-    cm = "\\bcm\\b",
-    "in" = "\\b(in|inch|inches)$"
+  matching <- function(patterns, text) {
+    names(patterns)[vapply(patterns, grepl, NA, text, perl = TRUE)]
+  }
+  scales <- c(
+    "0.1" = "\\b0[.,_]1(?!\\d)|\\b1/10(?!\\d)|(mm|in|inch|inches) ?[/*x] ?10\\b|tenth|\\b10ths",
+    "0.01" = "\\b0[.,_]01(?!\\d)|\\b1/100(?!\\d)|(mm|in|inch|inches) ?[/*x] ?100\\b|hundredth|100ths",
+    "0.001" = "\\b0[.,_]001|\\b1/1000|thousandth"
   )
-  found <- names(patterns)[vapply(patterns, grepl, NA, plain_name(name), perl = TRUE)]
-  if (length(found) > 0L && !(length(found) > 1L && "in" %in% found)) found[1L]
+  units <- c(
+    mm = "(\\b|\\d|rain|precip|prcp)(mm|millimet(re|er)s?)\\b",
+    cm = "\\bcm\\b",
+    "in" = "\\b(in|inch|inches)( x? ?10+)?$"
+  )
+  scale <- matching(scales, gsub("_(?=0)", " ", tolower(name), perl = TRUE))
+  unit <- matching(units, plain_name(name))
+  found <- paste0(scale, if (length(unit) == 0L && identical(scale, "0.1")) "mm" else unit)
+  if (length(found) == 1L && found %in% names(millimetres)) found
+}
+
+# What the file says, or else what was `given`.
+settle_units <- function(name, service, given) {
+  units <- service$units %||% units_in_name(name) %||% given
+  if (is.null(units)) {
+    abort(
+      "The file does not say what units ",
+      quoted(name),
+      " is in. Give `units =`: ",
+      quoted(names(millimetres)),
+      "."
+    )
+  }
+  if (is.null(service) && units != given %||% units) {
+    inform("The column ", quoted(name), " is read in ", units, ", as it says, not in `units`.")
+  }
+  units
 }
 
 read_columns <- function(table, wanted) {
@@ -216,7 +255,7 @@ read_columns <- function(table, wanted) {
   names <- names(table)
   plain <- plain_name(names)
   service <- Find(
-    function(layout) layout$date %in% plain && any(layout$amount %in% plain),
+    function(layout) all(layout$keys %in% plain) && any(layout$amount %in% plain),
     service_layouts
   )
   date <- locate_date(names, wanted$date)
@@ -228,16 +267,7 @@ read_columns <- function(table, wanted) {
   if (!plain[amount] %in% service$amount) {
     service <- NULL
   }
-  units <- service$units %||% units_in_name(names[amount]) %||% wanted$units
-  if (is.null(units)) {
-    abort(
-      "The file does not say what units ",
-      quoted(names[amount]),
-      " is in. Give `units =`: ",
-      quoted(names(millimetres)),
-      "."
-    )
-  }
+  units <- settle_units(names[amount], service, wanted$units)
   day <- parse_days(table[date], wanted$date_format)
   value <- parse_amounts(table[[amount]], day, units)
   value[which(value == service$trace)] <- 0
@@ -252,6 +282,13 @@ read_columns <- function(table, wanted) {
   }
   if (!all(nzchar(stations))) {
     abort("The station is missing on ", format(.Date(day[!nzchar(stations)][1L])), ".")
+  }
+  if (wanted$beyond_ascii && any(grepl(stray_byte, stations, fixed = TRUE))) {
+    abort(
+      "A station's name is not in ",
+      wanted$encoding,
+      ". Give `encoding =`, such as \"latin1\"."
+    )
   }
   list(
     station = stations,

@@ -21,9 +21,10 @@ parse_amounts <- function(text, day, units) {
 
 # With a decimal point, 0 for a trace, and NA for whatever stands for none.
 as_plain_amounts <- function(text, units) {
-  text <- sub("^\u2212", "-", tolower(trimws(text, whitespace = "[\\h\\v]")))
-  # Tenths are whole, so there a comma can only mark thousands.
-  text <- if (units == "0.1mm") sub("^(-?[0-9]+),([0-9]{3})$", "\\1\\2", text) else text
+  text <- trimws(sub(paste0(stray_byte, "+$"), "", text), whitespace = "[\\h\\v]")
+  text <- sub("^\u2212", "-", tolower(text))
+  # Tenths and hundredths are whole, so there a comma can only mark thousands.
+  text <- if (startsWith(units, "0.")) sub("^(-?[0-9]+),([0-9]{3})$", "\\1\\2", text) else text
   text <- sub("^(-?[0-9]*),([0-9]+)$", "\\1.\\2", text)
   text[grepl("^(t|tr|trace|< ?0[.,][0-9]+)$", text)] <- "0"
   absent <- text %in%
@@ -43,7 +44,7 @@ parse_days <- function(columns, format) {
   readings <- if (is.null(format)) {
     date_readings(text, length(columns) == 3L)
   } else {
-    list(as.double(as.Date(text, format)))
+    list(formatted_days(text, format))
   }
   failures <- vapply(readings, function(days) sum(is.na(days) | days < -2e5), 0)
   best <- readings[[which.min(failures)]]
@@ -71,6 +72,14 @@ parse_days <- function(columns, format) {
     )
   }
   if (length(best) == length(each)) best else best[match(each, distinct)]
+}
+
+# A last %y would take the 20 of 2019 and ignore the rest.
+formatted_days <- function(text, format) {
+  days <- as.double(as.Date(text, format))
+  in_full <- if (endsWith(format, "%y")) as.double(as.Date(text, sub("y$", "Y", format)))
+  long <- which(in_full > -2e5)
+  replace(days, long, in_full[long])
 }
 
 # The days that the text could mean: one reading, or two if the year comes last.

@@ -43,13 +43,12 @@ random_walk_chain <- function(
     "dead_ends",
     c("absorb", "restart", "error")
   )
-  is_table <- is.data.frame(graph) ||
-    (is.matrix(graph) && (is.character(graph) || ncol(graph) == 2L && nrow(graph) != 2L))
+  is_table <- is_edge_table(graph)
   if (!is_table && !missing(directed)) {
     abort("`directed` is for a table of edges. A graph or a matrix says so itself.")
   }
   found <- if (inherits(graph, "igraph")) {
-    weights_of_igraph(graph, weights)
+    weights_of_igraph(graph, rlang::enquo(weights))
   } else if (is_table) {
     weights_of_table(as.data.frame(graph), rlang::enquo(weights), check_flag(directed, "directed"))
   } else {
@@ -74,6 +73,26 @@ random_walk_chain <- function(
     chain$balance <- cpp_row_sums(found$rows) + dead
   }
   chain
+}
+
+is_edge_table <- function(x) {
+  if (is.data.frame(x)) {
+    return(!is_labelled_square(x))
+  }
+  names_ends <- is.matrix(x) && is.null(rownames(x)) && !is.null(end_columns(colnames(x)))
+  names_ends || (is.matrix(x) && (is.character(x) || ncol(x) == 2L && nrow(x) != 2L))
+}
+
+# Whether a data frame's columns are named after its rows, as in an adjacency matrix.
+is_labelled_square <- function(x) {
+  labels <- if (ncol(x) == nrow(x)) {
+    .row_names_info(x, 0L)
+  } else if (ncol(x) == nrow(x) + 1L) {
+    x[[1L]]
+  }
+  (is.character(labels) || is.factor(labels)) &&
+    length(labels) > 1L &&
+    all(labels %in% restore_mangled(names(x), as.character(labels)))
 }
 
 restart_distribution <- function(restart_to, states) {
@@ -119,6 +138,7 @@ weights_of_edges <- function(ends, weights, states, directed) {
 
 weights_of_igraph <- function(graph, weights) {
   attributes <- igraph::edge_attr(graph)
+  weights <- eval_argument(weights, if (length(attributes) > 0L) attributes, "weights")
   if (is_string(weights)) {
     weights <- pick_columns(attributes, weights, "weights")[[1L]]
   }
@@ -136,7 +156,7 @@ weights_of_table <- function(table, weights, directed) {
   if (ncol(table) < 2L) {
     abort("A table of edges needs two columns, `from` and `to`.")
   }
-  ends <- if (all(c("from", "to") %in% names(table))) c("from", "to") else names(table)[1:2]
+  ends <- end_columns(names(table)) %||% names(table)[1:2]
   weights <- eval_columns(weights, table, nrow(table), "weights")[[1L]] %||% table[["weight"]]
   others <- setdiff(names(Filter(is.numeric, table)), ends)
   if (is.null(weights) && length(others) > 0L) {

@@ -53,29 +53,10 @@ has_origins_in_columns <- function(x) {
   !is.null(sides) && identical(tolower(sides), c("to", "from"))
 }
 
-# Whether `from` holds the contexts of a higher order on the states `to`, as we write them.
-are_histories <- function(from, to) {
-  any(history_states(from) %in% to)
-}
-
-# The states that `labels` would be made of if they were histories.
-history_states <- function(labels) {
-  if ((is.character(labels) || is.factor(labels)) && isTRUE(grepl(",", labels[1L], fixed = TRUE))) {
-    pieces <- strsplit(as.character(unique(labels)), ",", fixed = TRUE)
-    if (all(lengths(pieces) > 1L)) unique(unlist(pieces))
-  }
-}
-
-check_not_histories <- function(from, to, arg) {
-  if (are_histories(from, to)) {
-    abort(
-      "`",
-      arg,
-      "` has rows for histories, such as ",
-      quoted(as.character(from[1L])),
-      ", but a typed chain is of order 1. For a higher order, fit `as_transition_counts()` of it."
-    )
-  }
+# The `names` that are "from" and "to" in any case, or NULL.
+end_columns <- function(names) {
+  ends <- names[match(c("from", "to"), tolower(names))]
+  if (!anyNA(ends)) ends
 }
 
 trim_labels <- function(labels) {
@@ -100,7 +81,7 @@ restore_mangled <- function(columns, rows) {
   if (is.null(columns) || is.null(rows) || identical(columns, rows)) {
     return(columns)
   }
-  unmatched <- setdiff(c(rows, history_states(rows)), columns)
+  unmatched <- setdiff(c(rows, history_states(rows, ""), history_states(rows, ",")), columns)
   original <- unmatched[match(columns, make.names(unmatched, unique = TRUE))]
   ifelse(is.na(original) | columns %in% rows, columns, original)
 }

@@ -18,10 +18,11 @@
 #' file does not settle its units, or day and month could be swapped, there is an error.
 #'
 #' @param file One or more paths.
-#' @param units For files that do not say: `"mm"`, `"in"`, `"cm"` or `"0.1mm"`.
+#' @param units For files that do not say: `"mm"`, `"in"`, `"cm"`, `"0.1mm"` or `"0.01in"`.
 #' @param date,amount,station Columns of a plain table, by name or number, if they are not obvious.
 #'   `date` may be three: year, month and day. With no station column, the file's name is used.
 #' @param date_format A format for [strptime()], such as `"%d/%m/%Y"`.
+#' @param encoding The file's encoding, as for [iconv()]. It matters only to stations' names.
 #' @return A data frame, sorted by station and date: `station`, `date`, `mm`.
 #' @examples
 #' file <- tempfile("gauge", fileext = ".csv")
@@ -34,7 +35,8 @@ read_rain <- function(
   date = NULL,
   amount = NULL,
   station = NULL,
-  date_format = NULL
+  date_format = NULL,
+  encoding = "UTF-8"
 ) {
   if (missing(file) || !is.character(file) || length(file) == 0L || anyNA(file)) {
     abort("`file` must be one or more paths.")
@@ -45,7 +47,14 @@ read_rain <- function(
   if (!is.null(date_format) && !is_string(date_format)) {
     abort("`date_format` must be one string.")
   }
+  if (
+    !is_string(encoding) ||
+      is.null(tryCatch(iconv("", encoding, "UTF-8"), error = function(e) NULL))
+  ) {
+    abort("`encoding` must be one that `iconv()` knows, such as \"latin1\".")
+  }
   wanted <- list(
+    encoding = encoding,
     units = units,
     date_format = date_format,
     date = file_column(rlang::enquo(date), "date"),
@@ -93,7 +102,10 @@ file_stations <- function(file) {
 # The world record is 1,825 mm.
 most_daily_rain <- 2000
 
-millimetres <- c(mm = 1, "in" = 25.4, cm = 10, "0.1mm" = 0.1)
+millimetres <- c(mm = 1, "in" = 25.4, cm = 10, "0.1mm" = 0.1, "0.01in" = 0.254)
+
+# Stands for each byte that the encoding does not allow.
+stray_byte <- "\u001a"
 
 check_units <- function(units) {
   aliases <- c(inch = "in", inches = "in", "0.1 mm" = "0.1mm", tenths = "0.1mm")
@@ -145,9 +157,11 @@ read_record <- function(path, wanted) {
   if (file.size(path) == 0) {
     abort("The file is empty.")
   }
-  lines <- readLines(path, warn = FALSE, encoding = "UTF-8", skipNul = TRUE)
-  if (!cpp_is_ascii(lines)) {
-    lines <- sub("^\ufeff", "", iconv(lines, "UTF-8", "UTF-8", sub = ""), perl = TRUE)
+  lines <- readLines(path, warn = FALSE, skipNul = TRUE)
+  wanted$beyond_ascii <- !cpp_is_ascii(lines)
+  if (wanted$beyond_ascii) {
+    lines <- iconv(lines, wanted$encoding, "UTF-8", sub = stray_byte)
+    lines <- sub("^(\ufeff|\u001a\u001a)", "", lines, perl = TRUE)
   }
   lines <- lines[grepl("[[:alnum:]]", lines, perl = TRUE)]
   is_fixed <- function(lines) {

@@ -88,6 +88,7 @@ view_of_unlike <- function(x, states) {
   if (any(factors) && length(informative) == 0L) {
     x[!factors] <- lapply(x[!factors], as.integer)
     view <- encode_view(view_of_vector(join_factors(x), states))
+    attributes(view$codes) <- NULL
     return(replace(view, "ends", list(cumsum(as.double(lengths(x))))))
   }
   if (!any(factors) && all(vapply(informative, is.numeric, NA))) {

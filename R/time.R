@@ -35,7 +35,10 @@ read_time <- function(time) {
   if (!all(is.finite(limits))) {
     abort("`time` is infinite in row ", big(which(is.infinite(time))[1L]), ".")
   }
-  if (is.object(time)) time else read_spelled_dates(time, limits) %||% time
+  if (is_calendar(time) || inherits(time, "difftime")) {
+    return(time)
+  }
+  read_spelled_dates(as.vector(unclass(time)), limits) %||% time
 }
 
 # Taken as plain numbers, 20240131 and 20240201 would be a gap, and so would 202312 and 202401.
@@ -45,10 +48,14 @@ read_spelled_dates <- function(time, limits) {
     return(NULL)
   }
   days <- cpp_days_from_number(if (months) 100 * time + 1 else time)
-  if (!anyNA(days)) structure(days, class = "Date", spelled_months = if (months) TRUE)
+  if (!anyNA(days)) mark_months(.Date(days), months)
 }
 
 # The mark lasts only until the times are subset.
+mark_months <- function(time, are_months) {
+  if (are_months) structure(time, spelled_months = TRUE) else time
+}
+
 spells_months <- function(time) {
   isTRUE(attr(time, "spelled_months"))
 }
@@ -56,12 +63,13 @@ spells_months <- function(time) {
 parse_time <- function(time) {
   if (is.factor(time)) {
     used <- index_values(as.integer(time))
-    return(parse_time(levels(time)[used$values])[used$codes])
+    parsed <- parse_time(levels(time)[used$values])
+    return(mark_months(parsed[used$codes], spells_months(parsed)))
   }
   iso <- cpp_read_iso(time)
   parsed <- if (iso$clock) .POSIXct(iso$seconds, "UTC") else .Date(iso$seconds / 86400)
   if (!anyNA(parsed)) {
-    return(parsed)
+    return(mark_months(parsed, !iso$day))
   }
   text <- trimws(as_labels(time, "time"))
   given <- !is.na(text) & nzchar(text)

@@ -145,7 +145,8 @@ cat(paste("|", colnames(totals), "|", totals[1L, ], "|", totals[2L, ], "|\n"), s
 methods <- getNamespaceInfo("fastmarkov", "S3methods")
 exported <- c(getNamespaceExports("fastmarkov"), paste0(methods[, 1L], ".", methods[, 2L]))
 refusals <- c(
-  paste0(c("predict", "simulate"), ".markov_set"),
+  paste0(c("predict", "simulate", "augment"), ".markov_set"),
+  paste0(c("[<-", "[[<-"), ".state_sequences"),
   paste0("Ops.markov_", c("chain", "set", "schedule"))
 )
 untimed <- setdiff(exported, c(covered, refusals))

@@ -22,7 +22,7 @@ as_state_sequences(
 and \code{time}, vectors as long as \code{x}. \code{id = c(a, b)} combines columns. Sequences are sorted by
 id.}
 
-\item{step}{A number (days for dates, seconds for date-times, months for \code{202403}), a
+\item{step}{A number (days for dates, seconds for date-times, months for months), a
 \link{difftime}, \code{"day"}, \code{"weekday"}, \code{"week"} (from Monday), \code{"month"}, \code{"quarter"}, \code{"year"},
 several of one of these (\code{"6 months"}), or \code{"any"}.}
 
@@ -51,7 +51,7 @@ read the data once.
 A vector is one sequence, a list is several, and a matrix has one per row. A data frame is long,
 with a row per observation, and needs \code{state}; for a wide one, pass \code{as.matrix()} of its
 state columns. A numeric square matrix that looks like counts or probabilities is an error
-unless \code{states} is given.
+unless \code{states} is given. So is a table grouped by dplyr, unless \code{id} says where sequences end.
 }
 
 \section{Labels}{
@@ -65,7 +65,7 @@ values at either end of a sequence are padding.
 \section{Time}{
 
 Rows may come in any order. \code{time} may be numbers, dates, date-times, ISO text such as
-\code{"2024-03-01"}, or numbers that all spell dates (\code{20240301}) or months (\code{202403}).
+\code{"2024-03-01"} or \code{"2024-03"}, or numbers that all spell dates (\code{20240301}) or months (\code{202403}).
 \code{step} defaults to the commonest spacing, and to \code{"weekday"} for over a week of dates with no
 weekend among them. If under half of the pairs are that far apart, or some are closer, you
 must give \code{step}. Pairs that are not one step apart are gaps, and a message counts them.

@@ -10,18 +10,21 @@ read_rain(
   date = NULL,
   amount = NULL,
   station = NULL,
-  date_format = NULL
+  date_format = NULL,
+  encoding = "UTF-8"
 )
 }
 \arguments{
 \item{file}{One or more paths.}
 
-\item{units}{For files that do not say: \code{"mm"}, \code{"in"}, \code{"cm"} or \code{"0.1mm"}.}
+\item{units}{For files that do not say: \code{"mm"}, \code{"in"}, \code{"cm"}, \code{"0.1mm"} or \code{"0.01in"}.}
 
 \item{date, amount, station}{Columns of a plain table, by name or number, if they are not obvious.
 \code{date} may be three: year, month and day. With no station column, the file's name is used.}
 
 \item{date_format}{A format for \code{\link[=strptime]{strptime()}}, such as \code{"\%d/\%m/\%Y"}.}
+
+\item{encoding}{The file's encoding, as for \code{\link[=iconv]{iconv()}}. It matters only to stations' names.}
 }
 \value{
 A data frame, sorted by station and date: \code{station}, \code{date}, \code{mm}.

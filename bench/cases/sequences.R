@@ -122,6 +122,8 @@ time_cases(
     case(anyNA(sequences), R = anyNA(short, recursive = TRUE)),
     case(unique(sequences), R = unique(short)),
     case(duplicated(sequences), R = duplicated(short)),
+    case(anyDuplicated(sequences), R = anyDuplicated(short)),
+    case(`names<-`(sequences, NULL), R = `names<-`(short, NULL), floor = dispatch(sequences)),
     case(rep(sequences, 2), R = rep(short, 2)),
     case(sequences[2:5], R = short[2:5], floor = dispatch(sequences)),
     case(sequences[[2]], R = short[[2]], floor = dispatch(sequences)),

@@ -77,7 +77,10 @@ for (engine in test_engines()) {
     waves <- seq(as.Date("2001-03-01"), by = "18 months", length.out = 12)[-5]
     panel <- data.frame(s = rep_len(c("x", "x", "y"), 11), waves)
     panel$month <- as.integer(format(waves, "%Y%m"))
+    panel$text <- format(waves, "%Y-%m")
     table <- upload(panel)
+    expect_same(table, panel, state = s, time = text, step = 18)
+    expect_refusal(count_transitions(dplyr::group_by(table, s), state = s, time = month), "id =")
     expect_same(table, panel, state = s, time = waves, season = "step")
     expect_same(table, panel, state = s, time = month)
     expect_same(table, panel, state = s, time = month, step = 18, max_gap = 20)

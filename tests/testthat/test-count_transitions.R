@@ -167,6 +167,27 @@ test_that("typed counts keep their direction and their order in every form", {
   expect_refusal(as_transition_counts(stats::addmargins(table(from, to), 2)), "totals")
 })
 
+test_that("counts of any order come back from their tables, whatever their labels", {
+  x <- cut(c(1, 2, 2, 1, 1, 2, 1, 2, 2, 2), 0:2)
+  for (order in 0:3) {
+    counts <- count_transitions(x, order = order)
+    saved <- utils::read.csv(text = utils::capture.output(utils::write.csv(as.matrix(counts))))
+    for (typed in c(list(as.matrix(counts), as.data.frame(counts)), if (order > 0) list(saved))) {
+      expect_equal(as.matrix(as_transition_counts(typed)), as.matrix(counts))
+    }
+  }
+  pairs <- table(from = x[-10], to = x[-1])
+  expect_refusal(as_transition_counts(as.data.frame(stats::addmargins(pairs))), "totals")
+  expect_refusal(as_transition_counts(100 * proportions(pairs + 1, 1)), "percentages")
+})
+
+test_that("dplyr's groups are never counted across", {
+  skip_if_not_installed("dplyr")
+  rows <- dplyr::group_by(data.frame(who = c(1, 1, 2, 2), s = c("a", "a", "b", "b")), who)
+  expect_refusal(count_transitions(rows, state = s), "id =")
+  expect_cells(count_transitions(rows, state = s, id = who), 1, 0, 0, 1)
+})
+
 test_that("hopeless sizes are refused", {
   expect_refusal(count_transitions(1:1000, order = 12), "highest order")
   expect_refusal(as.matrix(count_transitions(1:50000)), "20 GB")

@@ -47,3 +47,15 @@ test_that("pooling compares steps as they were meant", {
   waits <- function(units) as_state_sequences(1:3, time = as.difftime(1:3, units = units))
   expect_refusal(c(waits("days"), waits("hours")), "unit")
 })
+
+test_that("sequences can be renamed, but not overwritten", {
+  x <- as_state_sequences(list(c("a", "b"), c("b", "a")))
+  expect_identical(c(anyDuplicated(x), anyDuplicated(rep(x, 2))), c(0L, 3L))
+  names(x) <- c("u", "v")
+  expect_identical(as.character(x[["v"]]), c("b", "a"))
+  expect_identical(names(rep(x, 2)), c("u", "v", "u.1", "v.1"))
+  expect_null(names(unname(x)))
+  expect_refusal(names(x) <- "u", "names")
+  expect_refusal(x[1] <- x[2], "in place")
+  expect_refusal(rep(x, -1), "times")
+})

@@ -91,3 +91,18 @@ test_that("the families have their textbook answers", {
   expect_true(is_irreducible(random_chain(500, degree = 2, seed = 1)))
   expect_equal(rowSums(as.matrix(random_chain(c("u", "v"), seed = 1))), c(u = 1, v = 1))
 })
+
+test_that("a graph is the same in every form of table", {
+  walk <- function(...) as.matrix(random_walk_chain(...))
+  edges <- data.frame(from = c(1, 2, 2), to = c(2, 3, 1), weight = c(1, 1, 3))
+  expected <- by_rows(0, 1, 0, 0.75, 0, 0.25, 0, 0, 1)
+  dimnames(expected) <- dimnames(walk(edges))
+  expect_equal(walk(as.matrix(edges)), expected)
+  expect_equal(walk(stats::setNames(edges[3:1], c("weight", "To", "From"))), expected)
+  expect_equal(walk(transform(edges, from = factor(from), to = factor(to))), expected)
+  graph <- igraph::graph_from_data_frame(stats::setNames(edges, c("from", "to", "Load")))
+  expect_equal(walk(graph, weights = Load), expected)
+  square <- data.frame(a = c(0, 1), b = c(1, 0), row.names = c("a", "b"))
+  expect_equal(walk(square), walk(as.matrix(square)))
+  expect_equal(walk(cbind(name = c("a", "b"), square)), walk(square))
+})

@@ -119,3 +119,37 @@ test_that("an ambiguous file is refused with its cause", {
   expect_refusal(read_rain("no such file"), "no such file")
   expect_refusal(wet_days(c(0, -99)), "row 2")
 })
+
+test_that("only KNMI's RH is rain", {
+  expect_equal(read_lines(c("yyyymmdd,tmax,rh,rain (mm)", "20200101,20,85,3"))$mm, 3)
+})
+
+test_that("units are read with their scale", {
+  read <- function(name, ...) read_lines(c(paste0("date,", name), "2020-01-01,50"), ...)$mm
+  for (unit in c("mm/10", "mm*10", "0.1 mm", "0.1mm", "1/10 mm", "tenths of mm", "tenths")) {
+    expect_equal(read(paste0("Rain (", unit, ")")), 5)
+  }
+  for (unit in c("0.01 in", "1/100 in", "hundredths of inches", "in x 100")) {
+    expect_equal(read(paste0("Rain (", unit, ")")), 12.7)
+  }
+  expect_equal(c(read("rain_0_1mm"), read("Rain 24h (mm)"), read("rain_mm_10")), c(5, 50, 50))
+  expect_refusal(read("Rain (tenths of inches)"), "units =")
+  expect_refusal(read("Rain (0.01 mm)"), "units =")
+})
+
+test_that("no station is taken for a comment or a total, or loses a letter", {
+  file <- function(stations) c("gauge,date,mm", paste0(stations, ",2020-01-01,1"))
+  stations <- c("#1", "Roof", "#2", "Total Wreck")
+  expect_equal(read_lines(c(file(stations), "# checked", "Total rain,,12345"))$station, stations)
+  stations <- c("\u00c5s", "\u00d8s")
+  path <- withr::local_tempfile()
+  writeLines(iconv(file(stations), "UTF-8", "latin1"), path, useBytes = TRUE)
+  expect_refusal(read_rain(path), "encoding")
+  expect_equal(read_rain(path, encoding = "latin1")$station, stations)
+  expect_refusal(read_rain(path, encoding = "runes"), "encoding")
+})
+
+test_that("a format for short years leaves long ones whole", {
+  rain <- read_lines(c("date,mm", "13/01/2019,1", "14/01/21,2"), date_format = "%d/%m/%y")
+  expect_equal(rain$date, as.Date(c("2019-01-13", "2021-01-14")))
+})

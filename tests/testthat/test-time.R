@@ -183,6 +183,10 @@ test_that("steps and pauses of spelled months are in months", {
   kept <- -c(3, 11:13)
   expect_equal(lengths(as_state_sequences(x[kept], time = months[kept], max_gap = 2)), c(9, 11))
   expect_length(as_state_sequences(x[kept], time = months[kept], max_gap = 4), 1)
+  text <- sub("(....)", "\\1-", months)
+  for (time in list(text, factor(text), I(months), stats::ts(months))) {
+    expect_equal(nobs(fit_chain(x, time = time, max_gap = 1)), 23)
+  }
   expect_refusal(fit_chain(x, time = months, step = 0.5), "step")
   years <- lapply(list(1:12, 13:24), function(at) as_state_sequences(x[at], time = months[at]))
   expect_equal(nobs(fit_chain(c(years[[1]], years[[2]]))), 22)
