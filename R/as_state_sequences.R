@@ -42,10 +42,10 @@
 #' @param split Splits each string into a sequence: `""` for DNA or letters, `" > "` for paths.
 #'   It is plain text, not a pattern, and spaces around each piece are dropped.
 #' @return A `state_sequences` object. `length()`, `lengths()`, `x[i]`, `x[[i]]` (a factor), `c()`,
-#'   `rep()`, `unique()`, `duplicated()`, `as.list()`, `as.data.frame()` (`id`, `time`, `state`) and
-#'   `as.matrix()` (labels, a row per sequence) work on it. `unlist()`, `as.character()`, `is.na()`,
-#'   `%in%` and `==` give a value for each observation. For `table()`, `for` and `do.call()`, or to
-#'   compare it with a factor, convert it first.
+#'   `names<-`, `rep()`, `unique()`, `duplicated()`, `as.list()`, `as.data.frame()` (`id`, `time`,
+#'   `state`) and `as.matrix()` (labels, a row per sequence) work on it. `unlist()`,
+#'   `as.character()`, `is.na()`, `%in%` and `==` give a value for each observation. For `table()`,
+#'   `for`, `do.call()` and set operations, or to compare it with a factor, convert it first.
 #' @examples
 #' as_state_sequences(c("home > cart > buy", "home > search"), split = " > ")
 #'
@@ -173,7 +173,8 @@ check_ungrouped <- function(x) {
     abort(
       "`x` is grouped by ",
       quoted(groups),
-      ". If each group is a sequence, say so with `id =`; if not, `ungroup()` it. For a chain for each group, add `by =`."
+      ". If each group is a sequence, say so with `id =`; if not, `ungroup()` it. For a ",
+      "chain for each group, add `by =`."
     )
   }
 }

@@ -37,8 +37,8 @@ as_transition_counts <- function(x, sizes = NULL, first = NULL, states = NULL) {
     all(abs(totals - 100) <= 0.5)
   if (is.null(sizes) && are_shares && any(counts$cells$value != round(counts$cells$value))) {
     abort(
-      "`x` holds probabilities or percentages. Give a matrix and its rows' sample `sizes =`, or use ",
-      "`markov_chain()`."
+      "`x` holds probabilities or percentages. Give a matrix and its rows' sample `sizes =`, ",
+      "or use `markov_chain()`."
     )
   }
   if (!is.null(first)) {

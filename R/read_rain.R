@@ -102,52 +102,8 @@ file_stations <- function(file) {
 # The world record is 1,825 mm.
 most_daily_rain <- 2000
 
-millimetres <- c(mm = 1, "in" = 25.4, cm = 10, "0.1mm" = 0.1, "0.01in" = 0.254)
-
 # Stands for each byte that the encoding does not allow.
 stray_byte <- "\u001a"
-
-check_units <- function(units) {
-  aliases <- c(inch = "in", inches = "in", "0.1 mm" = "0.1mm", tenths = "0.1mm")
-  if (is_string(units) && units %in% names(aliases)) {
-    units <- aliases[[units]]
-  }
-  check_choice(units, "units", names(millimetres))
-}
-
-read_table_lines <- function(lines, ...) {
-  # fread() takes a file far faster than the same lines as text.
-  file <- tempfile(tmpdir = tempdir(check = TRUE))
-  on.exit(unlink(file))
-  tryCatch(
-    data.table::fwrite(list(lines), file, quote = FALSE, col.names = FALSE, showProgress = FALSE),
-    error = function(e) abort("A temporary copy cannot be written. ", conditionMessage(e))
-  )
-  refuse <- function(e) abort("It cannot be read as a table. ", conditionMessage(e))
-  trouble <- NULL
-  table <- withCallingHandlers(
-    tryCatch(
-      data.table::fread(
-        file = file,
-        ...,
-        colClasses = "character",
-        na.strings = NULL,
-        data.table = FALSE,
-        showProgress = FALSE
-      ),
-      error = refuse
-    ),
-    warning = function(w) {
-      # fread() must be left to finish, or its next call warns too.
-      trouble <<- w
-      invokeRestart("muffleWarning")
-    }
-  )
-  if (!is.null(trouble)) {
-    refuse(trouble)
-  }
-  table
-}
 
 # A record has a `station`, `day` and `mm` for each row, whether it is `flagged`, and its `period`.
 read_record <- function(path, wanted) {

@@ -36,10 +36,10 @@ It is plain text, not a pattern, and spaces around each piece are dropped.}
 }
 \value{
 A \code{state_sequences} object. \code{length()}, \code{lengths()}, \code{x[i]}, \code{x[[i]]} (a factor), \code{c()},
-\code{rep()}, \code{unique()}, \code{duplicated()}, \code{as.list()}, \code{as.data.frame()} (\code{id}, \code{time}, \code{state}) and
-\code{as.matrix()} (labels, a row per sequence) work on it. \code{unlist()}, \code{as.character()}, \code{is.na()},
-\code{\%in\%} and \code{==} give a value for each observation. For \code{table()}, \code{for} and \code{do.call()}, or to
-compare it with a factor, convert it first.
+\verb{names<-}, \code{rep()}, \code{unique()}, \code{duplicated()}, \code{as.list()}, \code{as.data.frame()} (\code{id}, \code{time},
+\code{state}) and \code{as.matrix()} (labels, a row per sequence) work on it. \code{unlist()},
+\code{as.character()}, \code{is.na()}, \code{\%in\%} and \code{==} give a value for each observation. For \code{table()},
+\code{for}, \code{do.call()} and set operations, or to compare it with a factor, convert it first.
 }
 \description{
 Reads a vector, a list, a wide matrix, a long table or text as sequences. Every function that

@@ -24,7 +24,8 @@ lag_after_interrupt <- function(call, delay = 1) {
 }
 
 set.seed(1)
-dense <- random_chain(6000)
+# Moves are mostly to nearby states, so it is eliminated.
+dense <- markov_chain(proportions(stats::toeplitz(exp(-(1:6000) / 60)) * stats::runif(6000^2), 1))
 tangled <- random_chain(2e6, 8)
 grid <- markov_chain(transition_matrix(random_walk_chain(igraph::make_lattice(c(1000, 1000)))))
 middling <- random_chain(3000, 5)

@@ -1,0 +1,127 @@
+# Finding the table among the titles, comments and footers of a file of daily rain.
+
+# Whether each line has several fields, and among them a name for dates or the one `asked` for.
+names_dates <- function(lines, asked) {
+  fields <- strsplit(lines, "[,;\t|]| {2,}", perl = TRUE)
+  line <- rep.int(seq_along(lines), lengths(fields))
+  fields <- unlist(fields)
+  # Most fields are numbers, or repeat, and plain names are slow to make.
+  words <- unique(
+    if (length(asked) > 0L) fields else grep("[A-Za-z]{3}", fields, value = TRUE, perl = TRUE)
+  )
+  names <- plain_name(words)
+  has <- function(found) tabulate(line[fields %in% words[found]], length(lines)) > 0L
+  in_parts <- has(names == "year") & has(names == "month") & has(names == "day")
+  tabulate(line, length(lines)) > 1L &
+    (in_parts | has(grepl(column_patterns[["date"]], names, perl = TRUE) | names %in% asked))
+}
+
+# Files that were joined repeat their header, perhaps in another case.
+without_copies <- function(lines, header) {
+  alike <- which(nchar(lines, "bytes") == nchar(header, "bytes"))
+  # Lower case is slow to make, and a row has digits that the header has not.
+  if (!grepl("[0-9]{4}", header, perl = TRUE)) {
+    alike <- alike[!grepl("[0-9]{4}", lines[alike], perl = TRUE)]
+  }
+  copies <- alike[tolower(lines[alike]) == tolower(header)]
+  if (length(copies) > 0L) lines[-copies] else lines
+}
+
+# A station's name may begin with the same words, but a date follows it.
+is_total_line <- function(lines) {
+  date <- "[,;\t|][ \"]*(\\d{8}|\\d+[-/.,;]\\d\\d?[-/.,;]\\d+)[ \"]*[,;\t|]"
+  pattern <- paste0("^\\W*(total|sum|mean|average)\\b(?! \\w[^,;\t|]*", date, ")")
+  grepl(pattern, lines, ignore.case = TRUE, perl = TRUE)
+}
+
+# The table below any title or legend, with a header if it has one.
+find_table <- function(lines, wanted) {
+  top <- sub("^ *#", "", utils::head(lines, 500L), perl = TRUE)
+  asked <- plain_name(Filter(is.character, list(wanted$date[1L])))
+  has_dates <- names_dates(top, asked)
+  is_comment <- grepl("#", lines, fixed = TRUE, useBytes = TRUE)
+  # A spreadsheet's #N/A and a gauge called #2 begin rows.
+  is_comment[is_comment] <- grepl(
+    "^ *#(?![A-Z/0]+[!?,;]|\\w{1,3}[,;\t|][ \"]*\\d)",
+    lines[is_comment],
+    perl = TRUE
+  )
+  # Only the top and the bottom need telling from titles and footers.
+  outer <- unique(c(seq_along(top), utils::tail(seq_along(lines), 500L)))
+  is_row <- !is_comment
+  is_row[outer] <- is_row[outer] &
+    grepl("\\d{5}|\\d\\D{1,12}\\d+\\D{1,3}\\d|\\d\\D{3,11}\\d{2}", lines[outer], perl = TRUE) &
+    !is_total_line(lines[outer])
+  if (!any(is_row)) {
+    abort("It has no rows with dates.")
+  }
+  if (any(has_dates)) {
+    # A title may name a date too, but has fewer fields than the header.
+    naming <- top[has_dates]
+    fields <- nchar(gsub("[^,;\t|]+", "", naming, perl = TRUE))
+    above <- which(has_dates)[which.max(fields * !grepl("[0-9]{4}", naming, perl = TRUE))]
+    has_header <- TRUE
+  } else {
+    above <- which(is_row & grepl("^[^[:alnum:]]*[0-9]|[,;\t|]", lines, perl = TRUE))[1L] - 1L
+    if (is.na(above) || above > length(top)) {
+      abort("It has no header with a date column. Name one in `date =`.")
+    }
+    # A first row whose date is spoilt is no header: it still has a number.
+    above <- above -
+      (above > 0L && grepl("(^|[,;\t|])[ \"]*[-0-9.]+[ \"]*($|[,;\t|])", lines[above]))
+    has_header <- above > 0L &&
+      grepl("[,;\t|]", lines[above]) >= grepl("[,;\t|]", lines[above + 1L])
+  }
+  # A row of units may follow the header, and a footer the last date. Any other odd row is reported.
+  first <- above + 1L + (has_header && !grepl("[0-9]", lines[above + 1L]))
+  last <- max(which(is_row))
+  rows <- seq_len(max(0L, last - first + 1L)) + (first - 1L)
+  text <- lines[rows[!is_comment[rows]]]
+  if (has_header) {
+    text <- c(top[above], without_copies(text, lines[above]))
+  }
+  # Where fields end in semicolons, a comma is a decimal mark.
+  read_table_lines(
+    text,
+    header = has_header,
+    sep = if (grepl(";", text[1L], fixed = TRUE) && all(grepl(";", text, fixed = TRUE))) {
+      ";"
+    } else {
+      "auto"
+    }
+  )
+}
+
+read_table_lines <- function(lines, ...) {
+  # fread() takes a file far faster than the same lines as text.
+  file <- tempfile(tmpdir = tempdir(check = TRUE))
+  on.exit(unlink(file))
+  tryCatch(
+    data.table::fwrite(list(lines), file, quote = FALSE, col.names = FALSE, showProgress = FALSE),
+    error = function(e) abort("A temporary copy cannot be written. ", conditionMessage(e))
+  )
+  refuse <- function(e) abort("It cannot be read as a table. ", conditionMessage(e))
+  trouble <- NULL
+  table <- withCallingHandlers(
+    tryCatch(
+      data.table::fread(
+        file = file,
+        ...,
+        colClasses = "character",
+        na.strings = NULL,
+        data.table = FALSE,
+        showProgress = FALSE
+      ),
+      error = refuse
+    ),
+    warning = function(w) {
+      # fread() must be left to finish, or its next call warns too.
+      trouble <<- w
+      invokeRestart("muffleWarning")
+    }
+  )
+  if (!is.null(trouble)) {
+    refuse(trouble)
+  }
+  table
+}
