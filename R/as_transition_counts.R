@@ -70,7 +70,7 @@ typed_counts <- function(states, order, cells) {
 }
 
 counts_from_entries <- function(x, states) {
-  ends <- end_columns(names(x)) %||% names(x)[1:2]
+  ends <- edge_columns(x)
   count <- intersect(c("n", "Freq", "N", "count"), names(x))[1L]
   if (is.na(count) && ncol(x) > 2L) {
     abort("`x` must have its counts in a column `n`.")
@@ -151,9 +151,11 @@ check_no_totals <- function(labels, place, n, states) {
   if (!is.character(labels) && !is.factor(labels)) {
     return()
   }
-  for (word in setdiff(c("Sum", "Total"), states)) {
+  words <- c("Sum", "Total", "Totals", "All")
+  words <- setdiff(c(words, tolower(words), toupper(words)), states)
+  for (word in unique(as.character(labels[labels %in% words]))) {
     is_word <- labels == word
-    if (any(is_word) && isTRUE(all.equal(2 * sum(n[is_word[place]]), sum(n)))) {
+    if (isTRUE(all.equal(2 * sum(n[is_word[place]]), sum(n)))) {
       abort("`x` has totals under ", quoted(word), ". Leave them out, or list it in `states`.")
     }
   }

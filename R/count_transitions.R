@@ -110,8 +110,8 @@ reuse_counts <- function(x, order) {
 # A function from weights to counts.
 view_counter <- function(view, x, wanted) {
   by <- eval_groups(wanted$by, x, view, "by")
-  if (is.data.frame(x) && is.null(view$rows) && length(view$ends) == 1L && !is.null(by)) {
-    report_crossings(by$codes)
+  if (is.data.frame(x) && is.null(view$id) && length(view$ends) == 1L && !is.null(by)) {
+    report_crossings(by$codes, view$breaks)
   }
   season <- eval_season(wanted$season, x, view)
   groups <- cross_groups(by, season, view)
@@ -128,8 +128,8 @@ view_counter <- function(view, x, wanted) {
   }
 }
 
-report_crossings <- function(groups) {
-  crossings <- sum(groups[-1L] != groups[-length(groups)])
+report_crossings <- function(groups, breaks) {
+  crossings <- length(setdiff(which(groups[-1L] != groups[-length(groups)]), breaks))
   if (crossings > 0L) {
     inform(
       "The rows are one sequence, so ",

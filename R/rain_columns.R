@@ -137,7 +137,7 @@ read_columns <- function(table, wanted) {
   if (!plain[amount] %in% service$amount) {
     service <- NULL
   }
-  units <- settle_units(names[amount], service, wanted$units)
+  units <- settle_units(names[amount], table[[amount]], service, wanted$units)
   day <- parse_days(table[date], wanted$date_format)
   value <- parse_amounts(table[[amount]], day, units)
   value[which(value == service$trace)] <- 0
@@ -153,12 +153,9 @@ read_columns <- function(table, wanted) {
   if (!all(nzchar(stations))) {
     abort("The station is missing on ", format(.Date(day[!nzchar(stations)][1L])), ".")
   }
-  if (wanted$beyond_ascii && any(grepl(stray_byte, stations, fixed = TRUE))) {
-    abort(
-      "A station's name is not in ",
-      wanted$encoding,
-      ". Give `encoding =`, such as \"latin1\"."
-    )
+  garbled <- if (wanted$beyond_ascii) grep("[\001-\037]", unique(stations), value = TRUE)
+  if (length(garbled) > 0L) {
+    abort("The station ", quoted(garbled[1L]), " is not readable text.")
   }
   list(
     station = stations,

@@ -27,11 +27,15 @@ without_copies <- function(lines, header) {
   if (length(copies) > 0L) lines[-copies] else lines
 }
 
-# A station's name may begin with the same words, but a date follows it.
-is_total_line <- function(lines) {
-  date <- "[,;\t|][ \"]*(\\d{8}|\\d+[-/.,;]\\d\\d?[-/.,;]\\d+)[ \"]*[,;\t|]"
-  pattern <- paste0("^\\W*(total|sum|mean|average)\\b(?! \\w[^,;\t|]*", date, ")")
-  grepl(pattern, lines, ignore.case = TRUE, perl = TRUE)
+# Which of the `odd` lines are rows of a station such as "#2" or "Total Wreck": a date follows that
+# name on several lines, and it is not another row's name commented out.
+station_rows <- function(lines, odd) {
+  dated <- "^(?! *# )[^,;\t|]*[,;\t|][ \"]*(\\d{8}|\\d+[-/.,;]\\d\\d?[-/.,;]\\d+)"
+  odd <- odd[grepl(dated, lines[odd], perl = TRUE)]
+  name_of <- function(lines) sub("[,;\t|].*", "", lines, perl = TRUE)
+  names <- name_of(lines[odd])
+  repeats <- names %in% names[duplicated(names)]
+  if (any(repeats)) odd[repeats & !sub("^ *#", "", names) %in% name_of(lines[-odd])] else integer()
 }
 
 # The table below any title or legend, with a header if it has one.
@@ -40,18 +44,15 @@ find_table <- function(lines, wanted) {
   asked <- plain_name(Filter(is.character, list(wanted$date[1L])))
   has_dates <- names_dates(top, asked)
   is_comment <- grepl("#", lines, fixed = TRUE, useBytes = TRUE)
-  # A spreadsheet's #N/A and a gauge called #2 begin rows.
-  is_comment[is_comment] <- grepl(
-    "^ *#(?![A-Z/0]+[!?,;]|\\w{1,3}[,;\t|][ \"]*\\d)",
-    lines[is_comment],
-    perl = TRUE
-  )
+  is_comment[is_comment] <- grepl("^ *#(?![A-Z/0]+[!?,;])", lines[is_comment], perl = TRUE)
   # Only the top and the bottom need telling from titles and footers.
   outer <- unique(c(seq_along(top), utils::tail(seq_along(lines), 500L)))
-  is_row <- !is_comment
+  totals <- outer[grepl("(?i)^\\W*(total|sum|mean|average)\\W", lines[outer], perl = TRUE)]
+  stations <- station_rows(lines, union(which(is_comment), totals))
+  is_comment[stations] <- FALSE
+  is_row <- replace(!is_comment, setdiff(totals, stations), FALSE)
   is_row[outer] <- is_row[outer] &
-    grepl("\\d{5}|\\d\\D{1,12}\\d+\\D{1,3}\\d|\\d\\D{3,11}\\d{2}", lines[outer], perl = TRUE) &
-    !is_total_line(lines[outer])
+    grepl("\\d{5}|\\d\\D{1,12}\\d+\\D{1,3}\\d|\\d\\D{3,11}\\d{2}", lines[outer], perl = TRUE)
   if (!any(is_row)) {
     abort("It has no rows with dates.")
   }
@@ -108,6 +109,7 @@ read_table_lines <- function(lines, ...) {
         file = file,
         ...,
         colClasses = "character",
+        encoding = "UTF-8",
         na.strings = NULL,
         data.table = FALSE,
         showProgress = FALSE

@@ -21,10 +21,9 @@ parse_amounts <- function(text, day, units) {
 
 # With a decimal point, 0 for a trace, and NA for whatever stands for none.
 as_plain_amounts <- function(text, units) {
-  text <- trimws(sub(paste0(stray_byte, "+$"), "", text), whitespace = "[\\h\\v]")
-  text <- sub("^\u2212", "-", tolower(text))
+  text <- sub("^\u2212", "-", tolower(trimws(text, whitespace = "[\\h\\v]")))
   # Tenths and hundredths are whole, so there a comma can only mark thousands.
-  text <- if (startsWith(units, "0.")) sub("^(-?[0-9]+),([0-9]{3})$", "\\1\\2", text) else text
+  text <- if (is_scaled(units)) sub("^(-?[0-9]+),([0-9]{3})$", "\\1\\2", text) else text
   text <- sub("^(-?[0-9]*),([0-9]+)$", "\\1.\\2", text)
   text[grepl("^(t|tr|trace|< ?0[.,][0-9]+)$", text)] <- "0"
   absent <- text %in%

@@ -50,7 +50,7 @@ random_walk_chain <- function(
   found <- if (inherits(graph, "igraph")) {
     weights_of_igraph(graph, rlang::enquo(weights))
   } else if (is_table) {
-    weights_of_table(as.data.frame(graph), rlang::enquo(weights), check_flag(directed, "directed"))
+    weights_of_table(as_edge_frame(graph), rlang::enquo(weights), check_flag(directed, "directed"))
   } else {
     weights_of_matrix(graph, weights)
   }
@@ -81,6 +81,20 @@ is_edge_table <- function(x) {
   }
   names_ends <- is.matrix(x) && is.null(rownames(x)) && !is.null(end_columns(colnames(x)))
   names_ends || (is.matrix(x) && (is.character(x) || ncol(x) == 2L && nrow(x) != 2L))
+}
+
+# cbind() with labels makes text of the weights too.
+as_edge_frame <- function(x) {
+  table <- as.data.frame(x)
+  if (is.character(x)) {
+    others <- !names(table) %in% edge_columns(table)
+    table[others] <- lapply(table[others], utils::type.convert, as.is = TRUE)
+  }
+  table
+}
+
+edge_columns <- function(table) {
+  end_columns(names(table)) %||% names(table)[1:2]
 }
 
 # Whether a data frame's columns are named after its rows, as in an adjacency matrix.
@@ -156,7 +170,7 @@ weights_of_table <- function(table, weights, directed) {
   if (ncol(table) < 2L) {
     abort("A table of edges needs two columns, `from` and `to`.")
   }
-  ends <- end_columns(names(table)) %||% names(table)[1:2]
+  ends <- edge_columns(table)
   weights <- eval_columns(weights, table, nrow(table), "weights")[[1L]] %||% table[["weight"]]
   others <- setdiff(names(Filter(is.numeric, table)), ends)
   if (is.null(weights) && length(others) > 0L) {

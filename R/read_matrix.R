@@ -37,13 +37,17 @@ read_matrix <- function(x, arg, transpose = FALSE, rounding = 0) {
       check_states(trim_labels(as_labels(side, arg)), paste0("dimnames(", arg, ")"))
     }
   })
+  columns <- restore_mangled(labels[[2L]], labels[[1L]])
+  if (!identical(columns, labels[[2L]])) {
+    check_told_apart(columns, labels[[2L]], labels[[1L]], arg)
+  }
   list(
     rows = rows,
     row_labels = labels[[1L]],
     columns = size[sides[2L]],
     sparse = sparse,
     bad = bad,
-    column_labels = restore_mangled(labels[[2L]], labels[[1L]])
+    column_labels = columns
   )
 }
 
@@ -83,7 +87,28 @@ restore_mangled <- function(columns, rows) {
   }
   unmatched <- setdiff(c(rows, history_states(rows, ""), history_states(rows, ",")), columns)
   original <- unmatched[match(columns, make.names(unmatched, unique = TRUE))]
-  ifelse(is.na(original) | columns %in% rows, columns, original)
+  restored <- ifelse(is.na(original) | columns %in% rows, columns, original)
+  if (any(grepl("^[0-9]+$", original))) {
+    # A numbered state that is never left may have no row.
+    restored <- ifelse(restored %in% rows, restored, sub("^X([0-9]+)$", "\\1", restored))
+  }
+  restored
+}
+
+# "A+" and "A-" both become "A.", so only their order tells them apart.
+check_told_apart <- function(restored, mangled, rows, arg) {
+  changed <- restored[restored != mangled]
+  plain <- make.names(changed)
+  alike <- changed[plain %in% plain[duplicated(plain)]]
+  if (length(alike) == 0L) {
+    return()
+  }
+  lost <- paste0("The columns of `", arg, "` for ", quoted(alike), " have lost their names")
+  remedy <- ". Read the file with `check.names = FALSE`."
+  if (is.unsorted(match(restored, rows), na.rm = TRUE)) {
+    abort(lost, ", and the columns are not in the order of the rows", remedy)
+  }
+  inform(lost, ", and are taken in the order of the rows", remedy)
 }
 
 frame_as_matrix <- function(x, arg) {

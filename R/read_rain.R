@@ -22,7 +22,7 @@
 #' @param date,amount,station Columns of a plain table, by name or number, if they are not obvious.
 #'   `date` may be three: year, month and day. With no station column, the file's name is used.
 #' @param date_format A format for [strptime()], such as `"%d/%m/%Y"`.
-#' @param encoding The file's encoding, as for [iconv()]. It matters only to stations' names.
+#' @param encoding The file's encoding, as for [file()]. It matters only to the columns used.
 #' @return A data frame, sorted by station and date: `station`, `date`, `mm`.
 #' @examples
 #' file <- tempfile("gauge", fileext = ".csv")
@@ -67,7 +67,11 @@ read_rain <- function(
       tryCatch(
         clean_record(read_record(path, c(wanted, name = name)), path),
         fastmarkov_error = function(e) {
-          abort("In ", quoted(basename(path)), ": ", conditionMessage(e))
+          # Messages show control characters as escapes.
+          hint <- if (grepl("\\\\0[0-3][0-7]", conditionMessage(e))) {
+            " Give the file's `encoding =`, such as \"latin1\" or \"UTF-16\"."
+          }
+          abort("In ", quoted(basename(path)), ": ", conditionMessage(e), hint)
         }
       )
     },
@@ -102,9 +106,6 @@ file_stations <- function(file) {
 # The world record is 1,825 mm.
 most_daily_rain <- 2000
 
-# Stands for each byte that the encoding does not allow.
-stray_byte <- "\u001a"
-
 # A record has a `station`, `day` and `mm` for each row, whether it is `flagged`, and its `period`.
 read_record <- function(path, wanted) {
   if (!file.exists(path) || dir.exists(path)) {
@@ -113,10 +114,15 @@ read_record <- function(path, wanted) {
   if (file.size(path) == 0) {
     abort("The file is empty.")
   }
-  lines <- readLines(path, warn = FALSE, skipNul = TRUE)
+  # A UTF-8 connection would stop at a stray byte, even in a title or an unused column.
+  input <- file(path, encoding = if (wanted$encoding == "UTF-8") "native.enc" else wanted$encoding)
+  on.exit(close(input))
+  lines <- tryCatch(readLines(input, warn = FALSE, skipNul = TRUE), warning = function(w) {
+    abort("It cannot be read as ", wanted$encoding, ": ", conditionMessage(w), ".")
+  })
   wanted$beyond_ascii <- !cpp_is_ascii(lines)
   if (wanted$beyond_ascii) {
-    lines <- iconv(lines, wanted$encoding, "UTF-8", sub = stray_byte)
+    lines <- iconv(lines, "UTF-8", "UTF-8", sub = "\u001a")
     lines <- sub("^(\ufeff|\u001a\u001a)", "", lines, perl = TRUE)
   }
   lines <- lines[grepl("[[:alnum:]]", lines, perl = TRUE)]

@@ -78,7 +78,9 @@ model_chains <- function(model, arg = "chain") {
     return(list(check_chain(model, arg)))
   }
   chains <- member_chains(model)
-  check_intact(is_string(attr(model, "rule")$season), length(chains) == length(model))
+  season <- attr(model, "rule")$season
+  check_intact(is_string(season), length(chains) == length(model))
+  check_intact(!follows_calendar(model) || identical(names(model), calendar_seasons[[season]]))
   named(chains, names(model))
 }
 

@@ -24,7 +24,7 @@ read_rain(
 
 \item{date_format}{A format for \code{\link[=strptime]{strptime()}}, such as \code{"\%d/\%m/\%Y"}.}
 
-\item{encoding}{The file's encoding, as for \code{\link[=iconv]{iconv()}}. It matters only to stations' names.}
+\item{encoding}{The file's encoding, as for \code{\link[=file]{file()}}. It matters only to the columns used.}
 }
 \value{
 A data frame, sorted by station and date: \code{station}, \code{date}, \code{mm}.

@@ -178,6 +178,8 @@ test_that("counts of any order come back from their tables, whatever their label
   }
   pairs <- table(from = x[-10], to = x[-1])
   expect_refusal(as_transition_counts(as.data.frame(stats::addmargins(pairs))), "totals")
+  shouted <- stats::addmargins(pairs, FUN = list(TOTAL = sum), quiet = TRUE)
+  expect_refusal(as_transition_counts(shouted), "totals")
   expect_refusal(as_transition_counts(100 * proportions(pairs + 1, 1)), "percentages")
 })
 
@@ -186,6 +188,7 @@ test_that("dplyr's groups are never counted across", {
   rows <- dplyr::group_by(data.frame(who = c(1, 1, 2, 2), s = c("a", "a", "b", "b")), who)
   expect_refusal(count_transitions(rows, state = s), "id =")
   expect_cells(count_transitions(rows, state = s, id = who), 1, 0, 0, 1)
+  expect_message(count_transitions(dplyr::ungroup(rows), state = s, time = 1:4, by = who), "1 move")
 })
 
 test_that("hopeless sizes are refused", {

@@ -159,3 +159,13 @@ test_that("rounding in what was typed is forgiven, and slips are named", {
   expect_refusal(state_probabilities(toy(), 1, c(dry = 1000)), "proportions()")
   expect_refusal(tidy(fit_chain(c(1, 2, 1)), conf.int = TRUE, level = 0.5), "conf.level")
 })
+
+test_that("columns that read.csv() renamed are matched, or refused", {
+  read <- function(..., absorbing = NULL) {
+    markov_chain(utils::read.csv(text = c(...)), absorbing = absorbing)
+  }
+  expect_message(read("r,A+,A-", "A+,.8,.2", "A-,.1,.9"), "check.names")
+  expect_refusal(read("r,A+,A-,B", "B,0,.1,.9", "A-,.1,.9,0", "A+,.8,.2,0"), "check.names")
+  numbered <- read("r,1,2,3", "1,.9,.08,.02", "2,.1,.8,.1", absorbing = 3)
+  expect_identical(state_labels(numbered), c("1", "2", "3"))
+})

@@ -115,3 +115,9 @@ test_that("every matrix of a schedule is read as it would be alone", {
   }
   expect_refusal(markov_schedule(list(first, by_rows(1.5, -0.5, 0, 1))), "negative")
 })
+
+test_that("a calendar with a season taken out is refused", {
+  months <- markov_schedule(rep(list(toy()), 12), season = "month")
+  months$Jan <- NULL
+  expect_refusal(state_probabilities(months, 1, start = "2020-06-10"), "damaged")
+})

@@ -98,6 +98,7 @@ test_that("a graph is the same in every form of table", {
   expected <- by_rows(0, 1, 0, 0.75, 0, 0.25, 0, 0, 1)
   dimnames(expected) <- dimnames(walk(edges))
   expect_equal(walk(as.matrix(edges)), expected)
+  expect_equal(walk(as.matrix(format(edges))), expected)
   expect_equal(walk(stats::setNames(edges[3:1], c("weight", "To", "From"))), expected)
   expect_equal(walk(transform(edges, from = factor(from), to = factor(to))), expected)
   graph <- igraph::graph_from_data_frame(stats::setNames(edges, c("from", "to", "Load")))

@@ -132,20 +132,38 @@ test_that("units are read with their scale", {
   for (unit in c("0.01 in", "1/100 in", "hundredths of inches", "in x 100")) {
     expect_equal(read(paste0("Rain (", unit, ")")), 12.7)
   }
-  expect_equal(c(read("rain_0_1mm"), read("Rain 24h (mm)"), read("rain_mm_10")), c(5, 50, 50))
+  expect_equal(
+    c(read("rain_0_1mm"), read("Rain 24h (mm)"), read("Rain gauge 1 (mm)")),
+    c(5, 50, 50)
+  )
+  expect_equal(
+    c(read("Rain (mm to nearest 0.1)"), read("Rain (.01 in)"), read("precip_in_x100")),
+    c(50, 12.7, 12.7)
+  )
+  expect_refusal(read("rain_01mm"), "units =")
+  fractional <- c("date,Rain (0.1 mm)", "2020-01-01,12.4")
+  expect_refusal(read_lines(fractional), "units =")
+  expect_equal(read_lines(fractional, units = "mm")$mm, 12.4)
   expect_refusal(read("Rain (tenths of inches)"), "units =")
   expect_refusal(read("Rain (0.01 mm)"), "units =")
 })
 
 test_that("no station is taken for a comment or a total, or loses a letter", {
-  file <- function(stations) c("gauge,date,mm", paste0(stations, ",2020-01-01,1"))
-  stations <- c("#1", "Roof", "#2", "Total Wreck")
-  expect_equal(read_lines(c(file(stations), "# checked", "Total rain,,12345"))$station, stations)
+  file <- function(stations) {
+    c("gauge,date,mm", paste0(rep(stations, each = 2), ",2020-01-0", 1:2, ",1"))
+  }
+  stations <- c("#1001", "260", "#2 North", "Total Wreck")
+  footer <- c("#260,2020-01-03,5", "#260,2020-01-04,5", "# checked", "Total rain,2020-01-31,8")
+  expect_equal(read_lines(c(file(stations), footer))$station, rep(stations, each = 2))
   stations <- c("\u00c5s", "\u00d8s")
   path <- withr::local_tempfile()
   writeLines(iconv(file(stations), "UTF-8", "latin1"), path, useBytes = TRUE)
   expect_refusal(read_rain(path), "encoding")
-  expect_equal(read_rain(path, encoding = "latin1")$station, stations)
+  expect_equal(unique(read_rain(path, encoding = "latin1")$station), stations)
+  text <- paste0(c("\ufeff", file("\u041c\u043e")), c("", "\n", "\n", "\n"), collapse = "")
+  writeBin(iconv(text, "UTF-8", "UTF-16LE", toRaw = TRUE)[[1]], path)
+  expect_refusal(read_rain(path), "encoding")
+  expect_equal(read_rain(path, encoding = "UTF-16LE")$station[1], "\u041c\u043e")
   expect_refusal(read_rain(path, encoding = "runes"), "encoding")
 })
 
