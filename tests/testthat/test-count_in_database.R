@@ -1,5 +1,7 @@
 for (engine in test_engines()) {
   test_that(paste("counts in", engine, "are those made in memory"), {
+    # dbplyr takes over a minute to write these queries.
+    skip_on_cran()
     skip_if_not_installed("dbplyr")
     if (engine == "sqlite") {
       skip_if_not_installed("RSQLite")

@@ -7,8 +7,8 @@ test_that("counts match a plain loop at every order and lag", {
     for (order in 1:3) {
       for (lag in c(1, 3)) {
         expect_equal(
-          named_counts(count_transitions(x, order = order, lag = lag)),
-          naive_counts(x, order, lag)
+          unlist(named_counts(count_transitions(x, order = order, lag = lag))),
+          unlist(naive_counts(x, order, lag))
         )
       }
     }
