@@ -6,6 +6,7 @@
 #'   data frame with labels in its first column; a data frame with columns `from`, `to` and `n`
 #'   (or `Freq`); or a fit, whose counts are returned. Origins such as `"A,C"` are histories, and
 #'   make counts of a higher order. A table whose sides are named `to` and `from` is read so.
+#'   Margins such as `"Sum"` or `"Total"` are an error, unless they are listed in `states`.
 #' @param sizes For a published matrix of probabilities or percentages, the sample size of each
 #'   row. The counts are then each row's shares times its size, not rounded.
 #' @param first How many sequences start in each state, if known.

@@ -23,6 +23,10 @@ units_in_name <- function(name) {
   # How finely a gauge is read is not a scale.
   precision <- "(nearest|resolution|precision|\\+/-|\u00b1|[<>]=?) *[0-9.,]+"
   name <- gsub(precision, " ", name, perl = TRUE)
+  # Put the other way round, the number may be either.
+  if (grepl("\\d.*(resolution|precision)", name, perl = TRUE)) {
+    return(NULL)
+  }
   # As in 0.1 mm, 1/10 mm, mm/10, mm*10 and tenths.
   scales <- sprintf(
     paste0(

@@ -22,9 +22,9 @@ as_state_sequences(
 and \code{time}, vectors as long as \code{x}. \code{id = c(a, b)} combines columns. Sequences are sorted by
 id.}
 
-\item{step}{A number (days for dates, seconds for date-times, months for months), a
-\link{difftime}, \code{"day"}, \code{"weekday"}, \code{"week"} (from Monday), \code{"month"}, \code{"quarter"}, \code{"year"},
-several of one of these (\code{"6 months"}), or \code{"any"}.}
+\item{step}{A number (days for dates, seconds for date-times, and months for times such as
+\code{202403}, where 100 is a year), a \link{difftime}, \code{"day"}, \code{"weekday"}, \code{"week"} (from Monday),
+\code{"month"}, \code{"quarter"}, \code{"year"}, several of one of these (\code{"6 months"}), or \code{"any"}.}
 
 \item{max_gap}{A pause longer than this ends a session, and a new sequence begins. In the same
 units as \code{step}, which then defaults to \code{"any"}.}

@@ -141,6 +141,8 @@ test_that("units are read with their scale", {
     c(50, 12.7, 12.7)
   )
   expect_refusal(read("rain_01mm"), "units =")
+  expect_refusal(read("Rain (mm) 0.1 resolution"), "units =")
+  expect_equal(read("Rain (0.1 mm resolution)", units = "mm"), 50)
   fractional <- c("date,Rain (0.1 mm)", "2020-01-01,12.4")
   expect_refusal(read_lines(fractional), "units =")
   expect_equal(read_lines(fractional, units = "mm")$mm, 12.4)
