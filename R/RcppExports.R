@@ -81,8 +81,12 @@ cpp_number_observations <- function(ends, owners) {
     .Call(`_fastmarkov_cpp_number_observations`, ends, owners)
 }
 
-cpp_locate_sequences <- function(x, at, most) {
-    .Call(`_fastmarkov_cpp_locate_sequences`, x, at, most)
+cpp_take_sequences <- function(x, at, most) {
+    .Call(`_fastmarkov_cpp_take_sequences`, x, at, most)
+}
+
+cpp_duplicated_sequences <- function(x, from_last, only_one) {
+    .Call(`_fastmarkov_cpp_duplicated_sequences`, x, from_last, only_one)
 }
 
 cpp_split_sequences <- function(x, model) {

@@ -28,14 +28,22 @@ without_copies <- function(lines, header) {
 }
 
 # Which of the `odd` lines are rows of a station such as "#2" or "Total Wreck": a date follows that
-# name on several lines, and it is not another row's name commented out.
+# name, which is not another row's name commented out. Any other dated comment is reported.
 station_rows <- function(lines, odd) {
   dated <- "^(?! *# )[^,;\t|]*[,;\t|][ \"]*(\\d{8}|\\d+[-/.,;]\\d\\d?[-/.,;]\\d+)"
   odd <- odd[grepl(dated, lines[odd], perl = TRUE)]
   name_of <- function(lines) sub("[,;\t|].*", "", lines, perl = TRUE)
   names <- name_of(lines[odd])
-  repeats <- names %in% names[duplicated(names)]
-  if (any(repeats)) odd[repeats & !sub("^ *#", "", names) %in% name_of(lines[-odd])] else integer()
+  hashed <- grepl("^ *#", names)
+  own <- if (length(odd) > 0L) !sub("^ *#", "", names) %in% name_of(lines[-odd])
+  # One such line may be a footer or a note, unless other stations are named so.
+  repeats <- own & names %in% names[duplicated(names)]
+  are_rows <- repeats | (own & hashed & any(repeats & hashed))
+  doubtful <- odd[own & hashed & !are_rows]
+  if (length(doubtful) > 0L) {
+    inform("Skipped as comments, though they have dates: ", quoted(lines[doubtful]), ".")
+  }
+  odd[are_rows]
 }
 
 # The table below any title or legend, with a header if it has one.

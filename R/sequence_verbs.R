@@ -55,7 +55,8 @@ rep.state_sequences <- function(x, ...) {
 
 #' @export
 `names<-.state_sequences` <- function(x, value) {
-  x <- check_sequences(x)
+  cpp_check_sequences(x, FALSE)
+  x <- unclass(x)
   if (!is.null(value)) {
     value <- as_labels(check_columns(list(value), length(x$ends), "names")[[1L]], "names")
     check_complete(value, "names")
@@ -98,23 +99,22 @@ anyNA.state_sequences <- function(x, recursive = FALSE) {
   anyNA(check_sequences(x)$codes)
 }
 
-# A gap tells two sequences apart, since it changes their counts.
-comparable_sequences <- function(x) {
-  x <- check_sequences(x)
-  if (length(x$breaks) > 0L) {
-    x$codes[x$breaks] <- -x$codes[x$breaks]
+find_duplicates <- function(x, incomparables, from_last, only_one) {
+  if (!isFALSE(incomparables)) {
+    abort("Sequences take no `incomparables`.")
   }
-  cpp_split_sequences(x, integer())
+  cpp_check_sequences(x, FALSE)
+  cpp_duplicated_sequences(x, check_flag(from_last, "fromLast"), only_one)
 }
 
 #' @export
-duplicated.state_sequences <- function(x, incomparables = FALSE, ...) {
-  duplicated(comparable_sequences(x), incomparables, ...)
+duplicated.state_sequences <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
+  find_duplicates(x, incomparables, fromLast, FALSE)
 }
 
 #' @export
-anyDuplicated.state_sequences <- function(x, incomparables = FALSE, ...) {
-  anyDuplicated(comparable_sequences(x), incomparables, ...)
+anyDuplicated.state_sequences <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
+  find_duplicates(x, incomparables, fromLast, TRUE)
 }
 
 #' @export

@@ -15,9 +15,7 @@ check_sequences <- function(x) {
   unclass(x)
 }
 
-# The states at `positions`, by default all.
-state_factor <- function(x, positions = NULL) {
-  codes <- if (is.null(positions)) x$codes else x$codes[positions]
+state_factor <- function(x, codes = x$codes) {
   limits <- cpp_limits(codes)
   k <- length(x$states)
   check_intact(limits[[1L]] >= 1 && limits[[2L]] <= k && (k > 1000L || !anyDuplicated(x$states)))
@@ -80,6 +78,8 @@ sequence_index <- function(x, i) {
   cpp_check_sequences(x, FALSE)
   at <- if (is.character(i)) {
     match(i, sequence_names(x))
+  } else if (is_plain_number(i) && is_within(i, 1, length(x$ends))) {
+    as.integer(i)
   } else if ((is.numeric(i) && !anyNA(i) && (all(i >= 0) || all(i <= 0))) || is.logical(i)) {
     seq_along(x$ends)[i]
   }
@@ -96,16 +96,18 @@ sequence_index <- function(x, i) {
   }
   x <- unclass(x)
   at <- sequence_index(x, i)
-  taken <- cpp_locate_sequences(x, at, Inf)
-  positions <- taken$positions
+  taken <- cpp_take_sequences(x, at, Inf)
+  if (!is.null(x$time)) {
+    mostattributes(taken$time) <- attributes(x$time[0L])
+  }
   new_state_sequences(list(
-    codes = x$codes[positions],
+    codes = taken$codes,
     ends = taken$ends,
     breaks = if (length(x$breaks) > 0L) taken$breaks,
     states = x$states,
     id = x$id[at],
     session = x$session[at],
-    time = x$time[positions],
+    time = taken$time,
     step = x$step
   ))
 }
@@ -117,7 +119,7 @@ sequence_index <- function(x, i) {
   if (length(at) != 1L) {
     abort("`[[` takes one sequence. For several, use `[`.")
   }
-  state_factor(x, cpp_locate_sequences(x, at, Inf)$positions)
+  state_factor(x, cpp_take_sequences(x, at, Inf)$codes)
 }
 
 #' @export
@@ -189,8 +191,8 @@ print.state_sequences <- function(x, ...) {
   shown <- seq_len(min(n, 6L))
   ids <- sequence_names(list(id = parts$id[shown], session = parts$session[shown])) %||% shown
   ids <- format(encodeString(shorten(as.character(ids), 20L)))
-  taken <- cpp_locate_sequences(parts, shown, 60)
-  labels <- encodeString(shorten(parts$states[state_factor(parts, taken$positions)], 20L))
+  taken <- cpp_take_sequences(parts, shown, 60)
+  labels <- encodeString(shorten(parts$states[state_factor(parts, taken$codes)], 20L))
   owner <- rep.int(shown, increments(taken$ends))
   lines <- vapply(shown, function(i) paste(labels[owner == i], collapse = " "), "")
   writeLines(shorten(paste0(ids, ": ", lines, recycle0 = TRUE), min(getOption("width"), 100L) - 4L))

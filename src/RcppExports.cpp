@@ -250,15 +250,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_locate_sequences
-Rcpp::RObject cpp_locate_sequences(SEXP x, SEXP at, double most);
-RcppExport SEXP _fastmarkov_cpp_locate_sequences(SEXP xSEXP, SEXP atSEXP, SEXP mostSEXP) {
+// cpp_take_sequences
+Rcpp::RObject cpp_take_sequences(SEXP x, SEXP at, double most);
+RcppExport SEXP _fastmarkov_cpp_take_sequences(SEXP xSEXP, SEXP atSEXP, SEXP mostSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type at(atSEXP);
     Rcpp::traits::input_parameter< double >::type most(mostSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_locate_sequences(x, at, most));
+    rcpp_result_gen = Rcpp::wrap(cpp_take_sequences(x, at, most));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_duplicated_sequences
+Rcpp::RObject cpp_duplicated_sequences(SEXP x, bool from_last, bool only_one);
+RcppExport SEXP _fastmarkov_cpp_duplicated_sequences(SEXP xSEXP, SEXP from_lastSEXP, SEXP only_oneSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type from_last(from_lastSEXP);
+    Rcpp::traits::input_parameter< bool >::type only_one(only_oneSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_duplicated_sequences(x, from_last, only_one));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1250,7 +1262,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_draw_tables", (DL_FUNC) &_fastmarkov_cpp_draw_tables, 4},
     {"_fastmarkov_cpp_row_spreads", (DL_FUNC) &_fastmarkov_cpp_row_spreads, 2},
     {"_fastmarkov_cpp_number_observations", (DL_FUNC) &_fastmarkov_cpp_number_observations, 2},
-    {"_fastmarkov_cpp_locate_sequences", (DL_FUNC) &_fastmarkov_cpp_locate_sequences, 3},
+    {"_fastmarkov_cpp_take_sequences", (DL_FUNC) &_fastmarkov_cpp_take_sequences, 3},
+    {"_fastmarkov_cpp_duplicated_sequences", (DL_FUNC) &_fastmarkov_cpp_duplicated_sequences, 3},
     {"_fastmarkov_cpp_split_sequences", (DL_FUNC) &_fastmarkov_cpp_split_sequences, 2},
     {"_fastmarkov_cpp_label_matrix", (DL_FUNC) &_fastmarkov_cpp_label_matrix, 2},
     {"_fastmarkov_cpp_columns", (DL_FUNC) &_fastmarkov_cpp_columns, 4},

@@ -1,4 +1,5 @@
 // The columns of large results, each written in one pass.
+#include "core/duplicates.h"
 #include "glue.h"
 
 using namespace fastmarkov;
@@ -35,38 +36,72 @@ Rcpp::RObject cpp_number_observations(SEXP ends, bool owners) {
   });
 }
 
-// The `positions` (from 1) of the first `most` observations of each sequence `at`, and their
-// `ends` and `breaks`. Only what is taken is checked, so that a loop over the sequences takes
-// linear time.
+// The `codes`, bare `time`, `ends` and `breaks` of the first `most` observations of each sequence
+// `at`. Only what is taken is checked, so that a loop over the sequences takes linear time.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_locate_sequences(SEXP x, SEXP at, double most) {
+Rcpp::RObject cpp_take_sequences(SEXP x, SEXP at, double most) {
   return run([&](Runtime& runtime) {
     const Span<double> limits = doubles(field(x, "ends"));
-    const auto total = static_cast<double>(Rf_xlength(field(x, "codes")));
+    const Span<int> codes = integers(field(x, "codes"));
     const Span<int> chosen = indices(at, limits.size());
     const auto first = [&](Index s) { return chosen[s] > 1 ? limits[chosen[s] - 2] : 0; };
-    Rcpp::NumericVector ends = new_doubles(chosen.size());
-    double taken = 0;
-    for (Index s = 0; s < chosen.size(); ++s) {
-      const double last = limits[chosen[s] - 1];
-      require_intact(first(s) >= 0 && first(s) <= last && last <= total);
-      ends[s] = taken += std::floor(std::min(last - first(s), most));
-    }
-    runtime.require_memory(12 * taken, "These sequences");
-    Rcpp::NumericVector positions = new_doubles(static_cast<Index>(taken));
     const Span<double> all_breaks = doubles(field(x, "breaks"));
     std::vector<double> breaks;
-    for (Index s = 0, begin = 0; s < chosen.size(); begin = static_cast<Index>(ends[s++])) {
-      std::iota(positions.begin() + begin, positions.begin() + static_cast<Index>(ends[s]),
-                first(s) + 1);
-      const double shift = static_cast<double>(begin) - first(s);
+    Rcpp::NumericVector ends = new_doubles(chosen.size());
+    double* end = ends.begin();
+    const auto longest = static_cast<Index>(std::min(most, static_cast<double>(codes.size())));
+    for (Index s = 0, total = 0; s < chosen.size(); ++s) {
+      const double last = limits[chosen[s] - 1];
+      require_intact(first(s) >= 0 && first(s) <= last &&
+                     last <= static_cast<double>(codes.size()));
+      const double shift = static_cast<double>(total) - first(s);
+      total += std::min(static_cast<Index>(last - first(s)), longest);
+      end[s] = static_cast<double>(total);
       for (const double* next = std::upper_bound(all_breaks.begin(), all_breaks.end(), first(s));
-           next != all_breaks.end() && *next + shift < ends[s]; ++next) {
+           next != all_breaks.end() && *next + shift < end[s]; ++next) {
         breaks.push_back(*next + shift);
       }
     }
-    return Rcpp::List::create(Rcpp::Named("positions") = positions, Rcpp::Named("ends") = ends,
+    const Sequences taken{nullptr, {}, doubles(ends), {}};
+    runtime.require_memory(12 * static_cast<double>(taken.total()), "These sequences");
+    const auto copy = [&](auto from, auto* to) {
+      require_intact(from.size() == codes.size());
+      for_each_sequence(taken, runtime, [&](Index s, Index begin, Index stop) {
+        std::copy_n(from.data + static_cast<Index>(first(s)), stop - begin, to + begin);
+      });
+    };
+    const auto take = [&](SEXP column) {
+      if (Rf_isNull(column)) return Rcpp::RObject();
+      const bool real = TYPEOF(column) == REALSXP;
+      Rcpp::RObject result(allocate(real ? REALSXP : INTSXP, taken.total()));
+      real ? copy(doubles(column), REAL(result)) : copy(integers(column), INTEGER(result));
+      return result;
+    };
+    return Rcpp::List::create(Rcpp::Named("codes") = take(field(x, "codes")),
+                              Rcpp::Named("time") = take(field(x, "time")),
+                              Rcpp::Named("ends") = ends,
                               Rcpp::Named("breaks") = to_doubles(breaks));
+  });
+}
+
+// Whether each sequence equals an earlier one, or with `from_last` a later one. With `only_one`,
+// the number of the first that does, or 0.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_duplicated_sequences(SEXP x, bool from_last, bool only_one) {
+  return run([&](Runtime& runtime) -> Rcpp::RObject {
+    const Sequences sequences = as_sequences(x);
+    const Index n = sequences.count();
+    Rcpp::RObject flags(allocate(LGLSXP, only_one ? 0 : n));
+    int* flag = LOGICAL(flags);
+    SeenSequences seen(sequences);
+    for (Index i = 0; i < n; ++i) {
+      const Index s = from_last ? n - 1 - i : i;
+      const bool repeats = seen.was_seen(s);
+      if (only_one && repeats) return Rf_ScalarInteger(static_cast<int>(s + 1));
+      if (!only_one) flag[s] = repeats ? 1 : 0;
+      if (i % 1024 == 0) runtime.checkpoint();
+    }
+    return only_one ? Rcpp::RObject(Rf_ScalarInteger(0)) : flags;
   });
 }
 

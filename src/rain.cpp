@@ -99,23 +99,35 @@ Rcpp::RObject cpp_draw_rain(SEXP stations, const Rcpp::Function& occurrences, do
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_spells(SEXP x) {
-  return run([&](Runtime&) {
+  return run([&](Runtime& runtime) {
     const Sequences sequences = as_sequences(x);
     if (sequences.total() > INT_MAX) throw fastmarkov_error("`x` has over 2^31 - 1 observations.");
-    Index n = 0;
-    for_each_spell(sequences, [&n](Index, Index, Index, bool) { ++n; });
+    const std::vector<Index> cuts = cuts_between_spells(sequences);
+    std::vector<Index> before(cuts.size(), 0);
+    runtime.parallel_for(length(cuts) - 1, [&](Index piece, int) {
+      Index count = 0;
+      for_each_spell(sequences, cuts[piece], cuts[piece + 1],
+                     [&count](Index, Index, Index, bool) { ++count; });
+      before[piece + 1] = count;
+    });
+    std::partial_sum(before.begin(), before.end(), before.begin());
+    const Index n = before.back();
     Rcpp::List columns = Rcpp::List::create(
         Rcpp::Named("sequence") = new_integers(n), Rcpp::Named("state") = new_integers(n),
         Rcpp::Named("position") = new_integers(n), Rcpp::Named("length") = new_integers(n),
         Rcpp::Named("censored") = Rcpp::LogicalVector(allocate(LGLSXP, n)));
     std::array<int*, 5> out{};
     for (int c = 0; c < 5; ++c) out[c] = INTEGER(columns[c]);
-    for_each_spell(sequences, [&](Index sequence, Index first, Index size, bool censored) {
-      *out[0]++ = static_cast<int>(sequence + 1);
-      *out[1]++ = static_cast<const int*>(sequences.data)[first];
-      *out[2]++ = static_cast<int>(first - sequences.begin(sequence) + 1);
-      *out[3]++ = static_cast<int>(size);
-      *out[4]++ = censored ? 1 : 0;
+    runtime.parallel_for(length(cuts) - 1, [&](Index piece, int) {
+      Index row = before[piece];
+      for_each_spell(sequences, cuts[piece], cuts[piece + 1],
+                     [&](Index sequence, Index first, Index size, bool censored) {
+                       out[0][row] = static_cast<int>(sequence + 1);
+                       out[1][row] = static_cast<const int*>(sequences.data)[first];
+                       out[2][row] = static_cast<int>(first - sequences.begin(sequence) + 1);
+                       out[3][row] = static_cast<int>(size);
+                       out[4][row++] = censored ? 1 : 0;
+                     });
     });
     return columns;
   });

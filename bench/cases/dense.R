@@ -40,6 +40,7 @@ time_cases(
       floor = identity(chain)
     ),
     case(as.matrix(chain), R = p + 0, floor = p + 0),
+    case(chain["s1", ], R = p["s1", ], floor = dispatch(chain)),
     case(tidy(chain), R = as.data.frame.table(p, stringsAsFactors = FALSE), floor = two_labels(p)),
     case(
       as.data.frame(chain),

@@ -41,6 +41,7 @@ time_cases(
     case(as_transition_counts(cells), R = stats::xtabs(n ~ from + to, cells)),
     case(counts + counts, R = n + n[rownames(n), colnames(n)], floor = n + n),
     case(as.matrix(counts), R = n + 0, floor = n + 0),
+    case(counts["s1", ], R = n["s1", ], floor = dispatch(counts)),
     case(as.data.frame(counts), R = as.data.frame.table(n, stringsAsFactors = FALSE)),
     case(tidy(counts), R = as.data.frame.table(n, stringsAsFactors = FALSE)),
     case(print(counts), R = print(utils::head(n, c(12, 10)))),

@@ -36,7 +36,28 @@ struct Stamp {
   int row;
 };
 
-// Sorts one sequence's `rows` and their `times`, stably. `time` holds the time of every row.
+constexpr Index kShortSequence = 48;
+
+// Sorts one short sequence's `rows` and their `times`, stably. Counting ranks has no branch to
+// mispredict, which wins on shuffled runs.
+template <class Time>
+void sort_short_sequence(Index size, int* rows, Time* times) {
+  std::array<Time, kShortSequence> ordered_times;
+  std::array<int, kShortSequence> ordered_rows;
+  for (Index i = 0; i < size; ++i) {
+    Index rank = 0;
+    for (Index j = 0; j < i; ++j) rank += times[j] <= times[i] ? 1 : 0;
+    for (Index j = i + 1; j < size; ++j) rank += times[j] < times[i] ? 1 : 0;
+    ordered_times[rank] = times[i];
+    ordered_rows[rank] = rows[i];
+  }
+  for (Index i = 0; i < size; ++i) {
+    times[i] = ordered_times[i];
+    rows[i] = ordered_rows[i];
+  }
+}
+
+// The same for a longer one. `time` holds the time of every row.
 template <class Time>
 void sort_sequence(const Time* time, Index size, int* rows, Time* times, Buffer<Stamp>& scratch,
                    Runtime& runtime) {
@@ -44,17 +65,7 @@ void sort_sequence(const Time* time, Index size, int* rows, Time* times, Buffer<
   Stamp* stamps = scratch.data();
   Stamp* ordered = stamps + size;
   for (Index i = 0; i < size; ++i) stamps[i] = {sort_key(times[i]), rows[i]};
-  if (size <= 48) {
-    // Counting ranks has no branch to mispredict, which wins on short shuffled runs.
-    for (Index i = 0; i < size; ++i) {
-      Index rank = 0;
-      for (Index j = 0; j < i; ++j) rank += times[j] <= times[i] ? 1 : 0;
-      for (Index j = i + 1; j < size; ++j) rank += times[j] < times[i] ? 1 : 0;
-      ordered[rank] = stamps[i];
-    }
-  } else {
-    radix_sort<Stamp>({Span<Stamp>(stamps, size)}, ordered, runtime);
-  }
+  radix_sort<Stamp>({Span<Stamp>(stamps, size)}, ordered, runtime);
   for (Index i = 0; i < size; ++i) {
     rows[i] = ordered[i].row;
     times[i] = time[ordered[i].row - 1];
@@ -70,8 +81,10 @@ void sort_by_time(const Time* time, Span<double> ends, int* rows, Time* sorted, 
     Buffer<Stamp> scratch;
     for (Index s = first; s < last; ++s) {
       if (std::is_sorted(sorted + begin(s), sorted + begin(s + 1))) continue;
-      sort_sequence(time, begin(s + 1) - begin(s), rows + begin(s), sorted + begin(s), scratch,
-                    runtime);
+      const Index size = begin(s + 1) - begin(s);
+      size <= kShortSequence
+          ? sort_short_sequence(size, rows + begin(s), sorted + begin(s))
+          : sort_sequence(time, size, rows + begin(s), sorted + begin(s), scratch, runtime);
     }
   };
   runtime.parallel_ranges(ends.size(), grain_for(ends.size(), begin(ends.size())), sort_range);

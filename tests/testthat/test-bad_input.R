@@ -107,6 +107,8 @@ valid_calls <- function() {
         states = c("a", "b")
       ),
       list("+", counts, counts),
+      list("[", fit, "a", "b", drop = FALSE),
+      list("[", counts, "a", "b"),
       list("c", paths, paths),
       list("==", paths, "a"),
       list("expected_reward", schedule, c(a = 1), steps = 3, start = "2020-01-01"),

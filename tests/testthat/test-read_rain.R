@@ -157,6 +157,8 @@ test_that("no station is taken for a comment or a total, or loses a letter", {
   stations <- c("#1001", "260", "#2 North", "Total Wreck")
   footer <- c("#260,2020-01-03,5", "#260,2020-01-04,5", "# checked", "Total rain,2020-01-31,8")
   expect_equal(read_lines(c(file(stations), footer))$station, rep(stations, each = 2))
+  expect_equal(read_lines(c(file("#1"), "#2,2020-01-01,1"))$station, c("#1", "#1", "#2"))
+  expect_message(read_lines(c(file("North"), "#2,2020-01-01,1")), "comments.*#2")
   stations <- c("\u00c5s", "\u00d8s")
   path <- withr::local_tempfile()
   writeLines(iconv(file(stations), "UTF-8", "latin1"), path, useBytes = TRUE)

@@ -59,3 +59,25 @@ test_that("sequences can be renamed, but not overwritten", {
   expect_refusal(x[1] <- x[2], "in place")
   expect_refusal(rep(x, -1), "times")
 })
+
+test_that("repeats are those that base R finds in a list", {
+  withr::local_seed(1)
+  plain <- lapply(sample(0:6, 3000, TRUE), function(n) sample(c("a", "b", "c", NA), n, TRUE))
+  x <- as_state_sequences(plain)
+  for (from_last in c(FALSE, TRUE)) {
+    expect_identical(duplicated(x, fromLast = from_last), duplicated(plain, fromLast = from_last))
+    expect_identical(
+      anyDuplicated(x, fromLast = from_last),
+      anyDuplicated(plain, fromLast = from_last)
+    )
+  }
+  expect_identical(lapply(as.list(unique(x)), as.character), unique(plain))
+  expect_refusal(duplicated(x, incomparables = NA), "incomparables")
+})
+
+test_that("a subset keeps its times, with their class and zone", {
+  time <- as.POSIXct("2024-03-01", "Europe/Paris") + 3600 * c(0, 1, 0, 1, 3)
+  x <- quietly(as_state_sequences(c(1, 2, 2, 1, 1), id = c(1, 1, 2, 2, 2), time = time))
+  expect_identical(as.data.frame(x[2:1])$time, time[c(3:5, 1:2)])
+  expect_equal(nobs(fit_chain(x[c(2, 2, 1)])), 3)
+})
