@@ -8,7 +8,7 @@ reference:
   - title: Fitting and inference
     contents: [fit_chain, logLik.markov_fit, select_order, test_order, uncertainty, estimate_path, log_probability]
   - title: Forecasts and simulation
-    contents: [transition_matrix, state_probabilities, predict.markov_chain, fill_gaps, simulate.markov_chain, lattice_walk]
+    contents: [transition_matrix, subset_cells, state_probabilities, predict.markov_chain, fill_gaps, simulate.markov_chain, lattice_walk]
   - title: Analysis
     contents:
       - communicating_classes

@@ -353,6 +353,10 @@ cpp_labels_at <- function(labels, codes, first) {
     .Call(`_fastmarkov_cpp_labels_at`, labels, codes, first)
 }
 
+cpp_padded <- function(x) {
+    .Call(`_fastmarkov_cpp_padded`, x)
+}
+
 cpp_smallest_spacing <- function(time, ends) {
     .Call(`_fastmarkov_cpp_smallest_spacing`, time, ends)
 }

@@ -49,7 +49,12 @@ align_counts <- function(each) {
   Map(
     function(counts, parts) {
       parts <- on_states(parts, fields$states[[1L]])
-      with_parts(counts, do.call(with_fields, c(list(parts), fields)))
+      parts <- do.call(with_fields, c(list(parts), fields))
+      first <- parts[[1L]]
+      if (length(first$absorbing) > 0L && length(first$closing) == 0L && !first$censored) {
+        check_all_absorbed(pool_parts(parts))
+      }
+      with_parts(counts, parts)
     },
     each,
     parts
@@ -86,7 +91,7 @@ merge_fields <- function(parts) {
   gather <- function(field) unique(gather_field(parts, field))
   list(
     in_shared_order(gather("states"), lapply(parts, .subset2, "states")),
-    if (length(gather("step")) == 1L) gather("step") else character(),
+    shared_step(parts),
     gather("absorbing"),
     any(gather("censored")),
     any(gather("typed"))

@@ -8,7 +8,8 @@
 #' A vector is one sequence, a list is several, and a matrix has one per row. A data frame is long,
 #' with a row per observation, and needs `state`; for a wide one, pass `as.matrix()` of its
 #' state columns. A numeric square matrix that looks like counts or probabilities is an error
-#' unless `states` is given. So is a table grouped by dplyr, unless `id` says where sequences end.
+#' unless `states` is given, as is a matrix whose first column looks like ids. So is a table grouped
+#' by dplyr, unless `id` says where sequences end.
 #'
 #' @section Labels:
 #' A factor keeps its order and unused levels. Numbers sort as numbers and must be whole; text
@@ -22,7 +23,8 @@
 #' `step` defaults to the commonest spacing, and to `"weekday"` for over a week of dates with no
 #' weekend among them. If under half of the pairs are that far apart, or some are closer, you
 #' must give `step`. Pairs that are not one step apart are gaps, and a message counts them.
-#' Calendar steps follow the time zone of `time`, across daylight-saving changes. Rows equal in id,
+#' Calendar steps follow the time zone of `time`, across daylight-saving changes. Text with offsets,
+#' such as `+01:00`, keeps the day as written if one zone has those offsets. Rows equal in id,
 #' time and state count once; two states at one id and time are an error.
 #'
 #' `step = "any"` is for events: `time` only orders the rows, so probabilities are per event, not

@@ -5,7 +5,8 @@
 #' @param x A matrix, sparse matrix or [table] with the origins in its rows, matched by name; a
 #'   data frame with labels in its first column; a data frame with columns `from`, `to` and `n`
 #'   (or `Freq`); or a fit, whose counts are returned. Origins such as `"A,C"` are histories, and
-#'   make counts of a higher order. A table whose sides are named `to` and `from` is read so.
+#'   make counts of a higher order. A table whose sides are named `to` and `from` is read so, as is
+#'   a data frame whose labels are in a column `to`.
 #'   Margins such as `"Sum"` or `"Total"` are an error, unless they are listed in `states`.
 #' @param sizes For a published matrix of probabilities or percentages, the sample size of each
 #'   row. The counts are then each row's shares times its size, not rounded.
@@ -61,6 +62,10 @@ own_counts <- function(x) {
   }
 }
 
+is_count_table <- function(x) {
+  inherits(x, c("table", "ftable"))
+}
+
 is_entry_frame <- function(x) {
   is.data.frame(x) && (!is.null(end_columns(names(x))) || identical(names(x)[-(1:2)], "Freq"))
 }
@@ -109,7 +114,8 @@ counts_from_entries <- function(x, states) {
 }
 
 counts_from_matrix <- function(x, sizes, states) {
-  if (inherits(x, "table")) {
+  if (is_count_table(x)) {
+    x <- as.table(x)
     if (length(dim(x)) != 2L) {
       abort("A table of counts must have two sides: from and to.")
     }
@@ -118,7 +124,9 @@ counts_from_matrix <- function(x, sizes, states) {
   table <- read_matrix(x, "x", has_origins_in_columns(x))
   if (is.null(sizes)) {
     check_no_totals(table$row_labels, row_of_entries(table$rows), table$rows$value, states)
-    check_no_totals(table$column_labels, table$rows$to + 1L, table$rows$value, states)
+    # These may be states too, as in "Y" and "N", but then they have a row.
+    also <- setdiff(c("n", "N", "count"), table$row_labels %||% table$column_labels)
+    check_no_totals(table$column_labels, table$rows$to + 1L, table$rows$value, states, also)
   }
   if (are_histories(table$column_labels, table$row_labels)) {
     abort("`x` has histories in its columns, but they belong in its rows. Use `t(x)`.")
@@ -147,14 +155,18 @@ counts_from_matrix <- function(x, sizes, states) {
   typed_counts(table$states, 1L, c(rows, list(context = filled + 1)))
 }
 
+margin_names <- local({
+  totals <- outer(c("Grand", "Row", "Column"), c("Total", "total"), paste)
+  words <- c("Sum", "Total", "Totals", "All", totals, chartr(" ", ".", totals))
+  unique(c(words, tolower(words), toupper(words)))
+})
+
 # A margin holds half of all the counts `n`, each of which has the label at its `place`.
-check_no_totals <- function(labels, place, n, states) {
+check_no_totals <- function(labels, place, n, states, also = NULL) {
   if (!is.character(labels) && !is.factor(labels)) {
     return()
   }
-  words <- c("Sum", "Total", "Totals", "All")
-  words <- setdiff(c(words, tolower(words), toupper(words)), states)
-  for (word in unique(as.character(labels[labels %in% words]))) {
+  for (word in unique(as.character(labels[labels %in% setdiff(c(margin_names, also), states)]))) {
     is_word <- labels == word
     if (isTRUE(all.equal(2 * sum(n[is_word[place]]), sum(n)))) {
       abort("`x` has totals under ", quoted(word), ". Leave them out, or list it in `states`.")

@@ -65,11 +65,17 @@ explicit_rows <- function(chain, nodes = NULL) {
 # The first-order chain on the nodes: its `rows`, and the number of `nodes` without any hubs.
 # Above order 1 there may be many, which come last. See src/core/hub_tree.h.
 chain_graph <- function(chain) {
+  check_steppable(chain)
   rows <- if (is.null(chain$contexts)) chain$rows else cpp_node_graph(chain)
   list(rows = rows, nodes = node_count(chain))
 }
 
-# The same for the chains of a schedule. Up to order 1, C++ reads a chain as its own graph.
+# A state that comes a lag later does not extend a context of adjacent ones.
+check_steppable <- function(chain) {
+  if (chain$order > 1L) check_unlagged(chain, "go on from one step to the next above order 1")
+}
+
+# The graphs of the chains of a schedule. Up to order 1, C++ reads a chain as its own graph.
 chain_graphs <- function(chains) {
   if (is.null(chains[[1L]]$contexts)) chains else lapply(chains, chain_graph)
 }
@@ -78,6 +84,7 @@ chain_graphs <- function(chains) {
 # most of a large model's contexts.
 within_reach <- function(chains, sources, steps) {
   chain <- chains[[1L]]
+  check_steppable(chain)
   n <- node_count(chain)
   nodes <- if (length(chains) == 1L && length(chain$contexts) > 1e4) {
     cpp_nodes_within(chain, sources, steps)
@@ -101,6 +108,7 @@ chains_from <- function(chains, from, steps) {
 }
 
 explicit_graph <- function(chain) {
+  check_steppable(chain)
   if (has_hub(chain)) {
     list(rows = cpp_explicit_rows(chain, TRUE), nodes = node_count(chain))
   } else {

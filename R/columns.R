@@ -105,11 +105,21 @@ check_complete <- function(column, arg) {
   }
 }
 
+# A stray space would make two sequences or groups of one.
+check_ids <- function(column, arg, distinct = NULL) {
+  if (is.character(column)) {
+    check_no_twins(distinct, arg)
+  } else if (is.factor(column) && length(cpp_padded(as.character(levels(column)))) > 0L) {
+    check_no_twins(levels(droplevels(column)), arg)
+  }
+}
+
 # Codes and values for one column, or for the combinations of several that occur.
 index_columns <- function(columns, arg) {
   indexed <- lapply(columns, function(column) {
     found <- index_values(column)
     check_complete(found$codes, arg)
+    check_ids(column, arg, found$values)
     found
   })
   if (length(indexed) == 1L) {

@@ -50,8 +50,9 @@ split_tally <- function(tallied, wanted, count) {
 
 # Nests the counts of each group and season under their labels.
 assemble_counts <- function(parts, wanted, groups, season, step = NULL, time = NULL) {
-  if (is.character(step)) {
-    parts <- with_fields(parts, step = list(step))
+  text <- step_as_text(step, time)
+  if (!is.null(text)) {
+    parts <- with_fields(parts, step = list(text))
   }
   parts <- lower_order(parts, wanted$order)
   if (!is.null(season)) {

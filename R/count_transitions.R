@@ -15,7 +15,9 @@
 #' @param ... Passed to [as_state_sequences()]: `state`, `id`, `time`, `step`, `max_gap`, `states`,
 #'   `split`.
 #' @param order How many past states make a context. 0 treats observations as independent.
-#' @param lag Count the state this many steps ahead, over unbroken stretches only.
+#' @param lag Count the state this many steps ahead, over unbroken stretches only. One step of the
+#'   fit is then `lag` observations, so it neither scores nor fills them. Above order 1 it gives
+#'   only that one step.
 #' @param weights A weight for each observation or each sequence; in a data frame, a column.
 #' @param by A group for each observation or each sequence; in a data frame, one or more columns.
 #' @param season `"month"`, `"quarter"`, `"smooth"` (day of the year), `"step"` (position in the
@@ -63,7 +65,7 @@ count_transitions <- function(
   }
   gapped <- FALSE
   counts <- withCallingHandlers(
-    if (inherits(x, c("table", "transition_counts", "grouped_counts", "markov_fit"))) {
+    if (is_count_table(x) || inherits(x, c("transition_counts", "grouped_counts", "markov_fit"))) {
       check_nothing_to_count(wanted, ...)
       reuse_counts(x, if (!missing(order)) wanted$order)
     } else if (inherits(x, "tbl_lazy")) {

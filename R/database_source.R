@@ -17,6 +17,7 @@ utils::globalVariables(c(
   "fm_weights1",
   "fm_raw",
   "case_when",
+  "COUNT",
   "if_else",
   "lag",
   "lead",
@@ -78,6 +79,9 @@ database_source <- function(x, given) {
   if (length(chosen$weights) > 1L) {
     abort("`weights` takes at most 1 column.")
   }
+  if (engine_of(x) == "sqlite") {
+    x <- without_stray_text(x, intersect(names, unlist(lapply(unlist(chosen), named_in))))
+  }
   select <- function(chosen) {
     columns <- Map(
       function(arg, exprs) paste0("fm_", arg, seq_along(exprs) - (arg == "state"), recycle0 = TRUE),
@@ -113,6 +117,35 @@ database_source <- function(x, given) {
     check_dated(source$limits, kind, " (in SQLite, as ISO text)")
   }
   source
+}
+
+named_in <- function(expr) {
+  all.vars(rlang::quo_squash(expr))
+}
+
+# SQLite lets text into a column of numbers, as from a file's blanks, and ranks it above them all.
+without_stray_text <- function(table, columns) {
+  mixed <- function(table, columns) {
+    counts <- lapply(lapply(columns, as.symbol), function(column) {
+      texts <- rlang::expr(COUNT(case_when(typeof(!!column) == "text" ~ 1L)))
+      rlang::expr(!!texts > 0L & !!texts < COUNT(!!column))
+    })
+    names(counts) <- paste0("fm_mixed", seq_along(counts))
+    columns[unlist(fetch(dplyr::summarise(dplyr::ungroup(table), !!!counts))) == 1]
+  }
+  columns <- if (length(columns) > 0L) mixed(table, columns)
+  if (length(columns) == 0L) {
+    return(table)
+  }
+  cleaned <- lapply(named(columns, columns), function(name) {
+    rlang::expr(NULLIF(NULLIF(!!as.symbol(name), ""), "NA"))
+  })
+  table <- dplyr::mutate(table, !!!cleaned)
+  columns <- mixed(table, columns)
+  if (length(columns) > 0L) {
+    abort("The column ", quoted(columns[1L]), " holds both numbers and text. Cast or filter it.")
+  }
+  table
 }
 
 is_comparison <- function(expr) {
@@ -186,11 +219,12 @@ scan_source <- function(source) {
   if (!is.null(found$light)) {
     check_weights(c(found$light, found$heavy))
   }
+  limits <- with_written_zone(c(found$earliest, found$latest), source$table)
   source$table <- dplyr::mutate(
     source$table,
     !!!named(numbers, times)[!mapply(identical, numbers, raw)]
   )
-  read_database_time(source, c(found$earliest, found$latest), as.double(c(found$low, found$high)))
+  read_database_time(source, limits, as.double(c(found$low, found$high)))
 }
 
 add_sessions <- function(source, max_gap) {

@@ -57,6 +57,19 @@ time_as_number <- function(column, sample, table) {
   )
 }
 
+# Text with offsets is in the zone that the first and last text of every day agree with.
+with_written_zone <- function(limits, table) {
+  if (!is.character(limits) || !any(grepl(":.*[-+]", limits))) {
+    return(limits)
+  }
+  days <- fetch(dplyr::summarise(
+    dplyr::group_by(table, fm_day = substr(fm_time1, 1L, 10L)),
+    fm_first = min(fm_time1, na.rm = TRUE),
+    fm_last = max(fm_time1, na.rm = TRUE)
+  ))
+  read_time(c(limits, days$fm_first, days$fm_last))[1:2]
+}
+
 # Sets `limits`, the first and last time as R holds them, and checks that the engine agrees.
 read_database_time <- function(source, limits, numbers) {
   if (!all(is.finite(numbers))) {

@@ -44,7 +44,11 @@ estimate_chains <- function(parts, table, initial, settings) {
   if (settings$unseen == "absorb") {
     fixed <- union(fixed, which(sizes == 0))
   }
-  rows <- replace_rows(row_shares(weights$rows), fixed, unit_rows((fixed - 1L) %% n + 1L))
+  stays <- (fixed - 1L) %% n + 1L
+  if (!is.null(table$contexts)) {
+    stays <- last_state(table$contexts[stays], counts$states)
+  }
+  rows <- replace_rows(row_shares(weights$rows), fixed, unit_rows(stays))
   sizes[fixed] <- 0
   rows <- split_rows(rows, rep.int(n, m))
   chain <- function(rows) new_chain(counts$states, rows, NULL, counts$order, table$contexts)

@@ -21,6 +21,7 @@
 fill_gaps <- function(chain, x, ..., type = "draw", seed = NULL, season = NULL) {
   chains <- model_chains(chain)
   first <- chains[[1L]]
+  check_unlagged(first, "fill single steps")
   draw <- check_choice(type, "type", c("draw", "probability")) == "draw"
   view <- view_for_model(first, x, ...)
   if (length(view$breaks) > 0L && identical(attr(chain, "rule")$season, "column")) {

@@ -108,24 +108,30 @@ check_plain_text <- function(states) {
       "or `states =` if it is one state."
     )
   }
-  padded <- states[trim_each(states) != states]
+  check_no_twins(states, "x")
+}
+
+check_no_twins <- function(labels, arg) {
+  padded <- labels[cpp_padded(labels)]
   if (length(padded) == 0L) {
     return(invisible())
   }
   trimmed <- trim_each(padded)
-  twin <- which(nzchar(trimmed) & (trimmed %in% states | duplicated(trimmed)))
+  twin <- which(nzchar(trimmed) & (trimmed %in% labels | duplicated(trimmed)))
   if (length(twin) > 0L) {
     abort(
-      "`x` has ",
+      "`",
+      arg,
+      "` has ",
       quoted(padded[twin[1L]]),
-      " and a label that differs from it only in spaces. ",
-      "Use `trimws()`, or give `states =` if they are two states."
+      " and a label that differs from it only in spaces. Use `trimws()`, or ",
+      if (arg == "x") "give `states =` if they are two states." else "rename one if they are two."
     )
   }
 }
 
 # trimws() for long vectors that seldom need it.
 trim_each <- function(text) {
-  padded <- which(startsWith(text, " ") | endsWith(text, " "))
-  replace(text, padded, trimws(text[padded]))
+  padded <- cpp_padded(text)
+  replace(text, padded, trimws(text[padded], whitespace = "[\\h\\v]"))
 }

@@ -4,7 +4,8 @@
 #' of each observation given those before it. An impossible move scores `-Inf`.
 #'
 #' As in [logLik.markov_fit()], the first `order` states of a sequence, and of each stretch after a
-#' break, are conditioned on.
+#' break, are conditioned on. `time` is read in the `step` that a fit was made in, unless another is
+#' given.
 #'
 #' @param chain,x In `log_probability()`, a chain, fit or schedule, and the data in any shape that
 #'   [as_state_sequences()] reads. In `augment()`, `x` is the chain.
@@ -62,7 +63,7 @@ augment.markov_chain <- function(x, data, ..., season = NULL) {
 #' @export
 augment.markov_schedule <- augment.markov_chain
 
-# The data coded by the chain's states, and read in any calendar step that it was fitted in.
+# The data coded by the chain's states, and read in the step that it was fitted in.
 view_for_model <- function(chain, x, ..., states = NULL, arg = "x") {
   check_given(missing(x), arg)
   withCallingHandlers(
@@ -79,11 +80,15 @@ view_for_model <- function(chain, x, ..., states = NULL, arg = "x") {
   )
 }
 
+check_unlagged <- function(chain, task) {
+  if (isTRUE(chain$counts$lag > 1)) {
+    abort("This fit is for `lag = ", chain$counts$lag, "`, so it does not ", task, ".")
+  }
+}
+
 score <- function(chains, phase, view, initial = FALSE, start = NULL, end = NULL, each = FALSE) {
   first <- chains[[1L]]
-  if (isTRUE(first$counts$lag > 1)) {
-    abort("This fit is for `lag = ", first$counts$lag, "`, so it does not score step by step.")
-  }
+  check_unlagged(first, "score step by step")
   place <- function(label, arg) {
     if (is.null(label) || identical(label, NA)) {
       0L

@@ -41,3 +41,26 @@ Ops.markov_set <- operate
 
 #' @export
 Ops.markov_schedule <- operate
+
+# Base R would try these on the fields, or return the object as it is.
+refuse_numbers <- function(x, ...) {
+  abort("This is not a matrix. For its numbers, use `as.matrix()` on one chain, or `tidy()`.")
+}
+
+#' @export
+Math.markov_chain <- refuse_numbers
+
+#' @export
+Math.transition_counts <- refuse_numbers
+
+#' @export
+Summary.markov_chain <- function(..., na.rm) refuse_numbers()
+
+#' @export
+Summary.transition_counts <- Summary.markov_chain
+
+#' @export
+as.matrix.markov_set <- refuse_numbers
+
+#' @export
+as.matrix.markov_schedule <- refuse_numbers

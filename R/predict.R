@@ -49,7 +49,13 @@ predict.markov_chain <- function(
   }
   view <- view_for_model(first, new_data, ..., step = step, arg = "new_data")
   cases <- last_known(first, view)
+  if (isTRUE(first$counts$lag > 1) && any(cases$missing > 0)) {
+    check_unlagged(first, "step over the missing values that end a history")
+  }
   kind <- attr(object, "rule")$season %||% "none"
+  if (kind == "none" && !is.null(start)) {
+    abort("`start` is a schedule's date or step. A start state goes first in each history.")
+  }
   origin <- if (kind == "step") {
     steps_into(view, cases$position)
   } else if (kind %in% names(calendar_seasons) && is.null(start)) {

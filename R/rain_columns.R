@@ -96,13 +96,15 @@ locate_date <- function(names, given) {
   place
 }
 
+not_amounts <- "flag|attributes|quality|type|prob|chance|duration|hours|intensity"
+
 locate_amount <- function(names, given, service, taken) {
   if (is.null(given) && !is.null(service)) {
     return(match(intersect(service$amount, plain_name(names))[1L], plain_name(names)))
   }
   place <- locate(given, names, column_patterns[["amount"]], "amount")
   if (is.null(given)) {
-    place <- setdiff(place, grep("flag|attributes|quality|type", plain_name(names)))
+    place <- setdiff(place, grep(not_amounts, plain_name(names)))
   }
   if (length(place) == 0L) {
     place <- setdiff(grep("^(v[0-9]+|value|values|x|y)$", plain_name(names)), taken)
@@ -124,6 +126,11 @@ read_columns <- function(table, wanted) {
   ]
   names <- names(table)
   plain <- plain_name(names)
+  # A long table has a row for each thing measured.
+  element <- table[plain %in% c("element", "datatype")]
+  if (length(element) == 1L && any(element[[1L]] == "PRCP")) {
+    table <- table[element[[1L]] == "PRCP", ]
+  }
   service <- Find(
     function(layout) all(layout$keys %in% plain) && any(layout$amount %in% plain),
     service_layouts
@@ -131,7 +138,9 @@ read_columns <- function(table, wanted) {
   date <- locate_date(names, wanted$date)
   station <- utils::head(locate(wanted$station, names, column_patterns[["station"]], "station"), 1L)
   if (length(station) == 0L) {
-    station <- utils::head(which(plain %in% c("station name", "name")), 1L)
+    # An id may be that of the row.
+    ids <- Filter(function(i) 2 * length(unique(table[[i]])) <= nrow(table), which(plain == "id"))
+    station <- utils::head(c(which(plain %in% c("station name", "name", "location")), ids), 1L)
   }
   amount <- locate_amount(names, wanted$amount, service, c(date, station))
   if (!plain[amount] %in% service$amount) {

@@ -27,6 +27,14 @@ without_copies <- function(lines, header) {
   if (length(copies) > 0L) lines[-copies] else lines
 }
 
+# Some programs end each row, but not the header, with a separator.
+end_like_rows <- function(header, rows) {
+  marks <- function(line) gsub("[^,;]", "", line)
+  mark <- substring(rows[1L], nchar(rows[1L]))
+  ends_so <- identical(paste0(marks(header), mark), marks(rows[1L])) && all(endsWith(rows, mark))
+  if (ends_so) paste0(header, mark) else header
+}
+
 # Which of the `odd` lines are rows of a station such as "#2" or "Total Wreck": a date follows that
 # name, which is not another row's name commented out. Any other dated comment is reported.
 station_rows <- function(lines, odd) {
@@ -87,7 +95,8 @@ find_table <- function(lines, wanted) {
   rows <- seq_len(max(0L, last - first + 1L)) + (first - 1L)
   text <- lines[rows[!is_comment[rows]]]
   if (has_header) {
-    text <- c(top[above], without_copies(text, lines[above]))
+    text <- without_copies(text, lines[above])
+    text <- c(end_like_rows(top[above], text), text)
   }
   # Where fields end in semicolons, a comma is a decimal mark.
   read_table_lines(
@@ -101,7 +110,7 @@ find_table <- function(lines, wanted) {
   )
 }
 
-read_table_lines <- function(lines, ...) {
+read_table_lines <- function(lines, header, sep) {
   # fread() takes a file far faster than the same lines as text.
   file <- tempfile(tmpdir = tempdir(check = TRUE))
   on.exit(unlink(file))
@@ -115,7 +124,8 @@ read_table_lines <- function(lines, ...) {
     tryCatch(
       data.table::fread(
         file = file,
-        ...,
+        header = header,
+        sep = sep,
         colClasses = "character",
         encoding = "UTF-8",
         na.strings = NULL,
@@ -132,6 +142,15 @@ read_table_lines <- function(lines, ...) {
   )
   if (!is.null(trouble)) {
     refuse(trouble)
+  }
+  # fread() starts where the number of fields settles, and says nothing of the lines before.
+  skipped <- length(lines) - header - nrow(table)
+  if (skipped > 0L) {
+    broken <- grep("\n", c(names(table), unlist(table)), fixed = TRUE, value = TRUE)
+    skipped <- skipped - sum(nchar(gsub("[^\n]", "", broken)))
+  }
+  if (skipped > 0L) {
+    abort("The lines ", quoted(lines[skipped + 0:1]), " differ in their number of fields.")
   }
   table
 }

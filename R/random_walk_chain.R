@@ -9,7 +9,7 @@
 #' distribution is then proportional to strength, and is not solved for.
 #'
 #' @param graph An igraph graph; a square adjacency matrix, dense or sparse, from row to column; or
-#'   a table of edges with columns `from` and `to`, else its first two.
+#'   a table of edges with columns `from` and `to` or `source` and `target`, else its first two.
 #' @param weights An edge attribute or column, or a weight for each edge. By default `weight` if
 #'   there is one, or a matrix's entries. `NA` gives every edge weight 1.
 #' @param restart The chance at each step of jumping to `restart_to`: one less PageRank's damping.
@@ -115,6 +115,12 @@ restart_distribution <- function(restart_to, states) {
   } else if (
     is.numeric(restart_to) && (!is.null(names(restart_to)) || length(restart_to) == length(states))
   ) {
+    could_be_labels <- is.null(names(restart_to)) &&
+      length(states) > 1L &&
+      cpp_all_whole(as.double(restart_to))
+    if (could_be_labels && setequal(as_labels(restart_to, "restart_to"), states)) {
+      abort("`restart_to` could be weights or labels. Give it names, or give text.")
+    }
     check_weights(state_vector(restart_to, states, "restart_to"), "restart_to")
   } else {
     as.double(tabulate(match_states(restart_to, states, "restart_to"), length(states)))
@@ -123,6 +129,10 @@ restart_distribution <- function(restart_to, states) {
     abort("`restart_to` must give some vertex a weight.")
   }
   weight / sum(weight)
+}
+
+weight_column <- function(columns) {
+  columns[["weight"]] %||% columns[["Weight"]]
 }
 
 is_unweighted <- function(weights) {
@@ -163,7 +173,12 @@ weights_of_igraph <- function(graph, weights) {
     check_states(names, "V(graph)$name")
   }
   edges <- igraph::as_edgelist(graph, names = FALSE)
-  weights_of_edges(edges, weights %||% attributes[["weight"]], states, igraph::is_directed(graph))
+  weights_of_edges(
+    edges,
+    weights %||% weight_column(attributes),
+    states,
+    igraph::is_directed(graph)
+  )
 }
 
 weights_of_table <- function(table, weights, directed) {
@@ -171,7 +186,7 @@ weights_of_table <- function(table, weights, directed) {
     abort("A table of edges needs two columns, `from` and `to`.")
   }
   ends <- edge_columns(table)
-  weights <- eval_columns(weights, table, nrow(table), "weights")[[1L]] %||% table[["weight"]]
+  weights <- eval_columns(weights, table, nrow(table), "weights")[[1L]] %||% weight_column(table)
   others <- setdiff(names(Filter(is.numeric, table)), ends)
   if (is.null(weights) && length(others) > 0L) {
     abort(

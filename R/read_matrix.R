@@ -10,6 +10,10 @@ read_matrix <- function(x, arg, transpose = FALSE, rounding = 0) {
   sparse <- isS4(x) && inherits(x, "sparseMatrix")
   if (isS4(x) && inherits(x, "denseMatrix")) {
     x <- as.matrix(x)
+  } else if (inherits(x, "ftable")) {
+    x <- as.table(x)
+  } else if (inherits(x, "integer64") && is.matrix(x)) {
+    x <- array(as.double(x), dim(x), dimnames(x))
   }
   if (!sparse && !(is.matrix(x) && (is.numeric(x) || is.logical(x)))) {
     abort("`", arg, "` must be a numeric matrix or a data frame, not ", describe(x), ".")
@@ -53,14 +57,17 @@ read_matrix <- function(x, arg, transpose = FALSE, rounding = 0) {
 
 # Whether the sides of a table are themselves named "to" and "from", in that order.
 has_origins_in_columns <- function(x) {
+  if (is.data.frame(x)) {
+    return(identical(tolower(names(x)[1L]), "to") && !is.numeric(x[[1L]]))
+  }
   sides <- names(dimnames(x))
   !is.null(sides) && identical(tolower(sides), c("to", "from"))
 }
 
-# The `names` that are "from" and "to" in any case, or NULL.
+# The `names` that are "from" and "to", or "source" and "target", in any case. Else NULL.
 end_columns <- function(names) {
-  ends <- names[match(c("from", "to"), tolower(names))]
-  if (!anyNA(ends)) ends
+  places <- match(c("from", "to", "source", "target"), tolower(names))
+  Find(Negate(anyNA), list(names[places[1:2]], names[places[3:4]]))
 }
 
 trim_labels <- function(labels) {
@@ -137,11 +144,12 @@ frame_as_matrix <- function(x, arg) {
       arg,
       "` may hold text, but there is some in ",
       quoted(names(x)[text], 1L),
-      ". Check the file's separator, decimal mark and any % signs."
+      ". Check the file's separator, decimal mark and any % signs. A list of moves needs columns ",
+      "named `from` and `to`."
     )
   }
   matrix(
-    as.double(unlist(x, use.names = FALSE)),
+    unlist(lapply(x, as.double), use.names = FALSE),
     ncol = length(x),
     dimnames = list(row_names, names(x))
   )
@@ -172,6 +180,9 @@ label_matrix <- function(table, states, arg) {
   rows <- table$row_labels
   columns <- table$column_labels
   same <- identical(rows, columns)
+  if (!same && !any(rows %in% columns) && all(tolower(rows) %in% tolower(columns))) {
+    abort("The rows and columns of `", arg, "` differ in case: ", quoted(c(rows[1L], columns)), ".")
+  }
   found <- if (same) {
     rows
   } else if (length(columns) > n && all(rows %in% columns)) {
@@ -245,6 +256,9 @@ as_square <- function(table, arg, states) {
 
 # A value for each state, from a vector matched by name, or by place if it has no names.
 state_vector <- function(x, states, arg, fill = 0) {
+  if (inherits(x, "integer64")) {
+    x <- named(as.double(x), names(x))
+  }
   if (is.matrix(x) && min(dim(x)) == 1L) {
     x <- named(
       as.vector(x),

@@ -57,6 +57,9 @@ view_of_vector <- function(x, states) {
     return(list(codes = x, ends = ends, label = value_reader(x, states)$label))
   }
   labels <- as_labels(levels(x), "x")
+  if (is.null(states) && length(cpp_padded(labels)) > 0L) {
+    check_no_twins(labels[tabulate(x, length(labels)) > 0L], "x")
+  }
   clean <- !anyNA(labels) && all(nzchar(labels)) && anyDuplicated(labels) == 0L
   if (clean && (is.null(states) || identical(states, labels))) {
     return(list(codes = x, ends = ends, states = labels))
@@ -112,7 +115,7 @@ join_factors <- function(pieces) {
 }
 
 view_of_matrix <- function(x, states) {
-  if (inherits(x, "table") || (is.null(states) && looks_like_transitions(x))) {
+  if (is_count_table(x) || (is.null(states) && looks_like_transitions(x))) {
     abort(
       "`x` looks like a table of counts or probabilities, not a sequence in each row. Use ",
       "`as_transition_counts()` for counts and `markov_chain()` for probabilities. If the rows ",
@@ -121,6 +124,13 @@ view_of_matrix <- function(x, states) {
   }
   if (length(dim(x)) > 2L || inherits(x, "ts")) {
     abort("`x` must be a matrix with a sequence in each row. For one in each column, use `t(x)`.")
+  }
+  if (is.null(states) && begins_with_ids(x)) {
+    abort(
+      "The column ",
+      quoted(colnames(x)[1L]),
+      " of `x` looks like ids, not states. Leave it out, or give `states =` if they are states."
+    )
   }
   view <- if (is.character(x)) {
     # Codes are quicker to transpose than text.
@@ -141,10 +151,22 @@ looks_like_transitions <- function(x) {
     return(FALSE)
   }
   are_histories(rownames(x), colnames(x)) ||
+    # Numbers on both sides may be ids and times.
+    (all(rownames(x) %in% colnames(x)) && any(grepl("\\D", rownames(x)))) ||
     nrow(x) == ncol(x) &&
       ((!is.null(rownames(x)) && setequal(rownames(x), colnames(x))) ||
         length(unique(x[!is.na(x)])) > nrow(x) ||
         any(x != floor(x), na.rm = TRUE))
+}
+
+# Whether the first column is named unlike the next, and has far more values than all the others.
+begins_with_ids <- function(x) {
+  stems <- gsub("[^[:alpha:]]", "", colnames(x)[1:2], useBytes = TRUE)
+  if (ncol(x) < 3L || length(stems) == 0L || identical(stems[1L], stems[2L])) {
+    return(FALSE)
+  }
+  top <- utils::head(x, 1000L)
+  length(unique(top[, 1L])) > 2 * max(1L, length(unique(c(top[, -1L]))))
 }
 
 view_of_text <- function(x, states, split) {

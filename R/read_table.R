@@ -23,20 +23,19 @@ view_of_table <- function(view, id, time, step, max_gap, usual_step) {
   if (is.null(time)) {
     return(view)
   }
-  usable <- length(usual_step) == 1L && (is_calendar(time) || usual_step == "any")
-  step <- check_step(
-    step %||%
-      if (!is.null(max_gap)) {
-        "any"
-      } else if (usable) {
-        usual_step
-      },
-    time
-  )
+  step <- check_step(step %||% if (!is.null(max_gap)) "any", time) %||%
+    step_from_text(usual_step, time)
   if (!is.null(max_gap)) {
     view <- split_sessions(view, check_duration(max_gap, time, "max_gap"))
   }
-  if (identical(step, "any")) c(view, list(step = step)) else link_rows(view, step)
+  if (identical(step, "any")) {
+    return(c(view, list(step = step)))
+  }
+  view <- link_rows(view, step)
+  if (is.null(step)) {
+    check_step_known(usual_step, view$step, time)
+  }
+  view
 }
 
 arrange_by_id <- function(id, n) {
@@ -46,6 +45,7 @@ arrange_by_id <- function(id, n) {
   direct <- length(id) == 1L && typeof(id[[1L]]) == "integer"
   layout <- if (direct) cpp_group_rows(id[[1L]])
   if (!is.null(layout)) {
+    check_ids(id[[1L]], "id")
     layout$ends <- layout$ends[layout$ends > 0]
     return(c(layout, list(id = unname(id[[1L]][layout$rows[layout$ends]]))))
   }

@@ -14,7 +14,7 @@ select_order <- function(x, ..., max_order = 3) {
   if (missing(max_order) && !is.null(own_counts(x))) {
     max_order <- count_parts(own_counts(x))[[1L]]$order
   }
-  if (missing(max_order) && inherits(x, "table")) {
+  if (missing(max_order) && is_count_table(x)) {
     max_order <- 1
   }
   max_order <- as.integer(check_whole(max_order, "max_order", max = 53))
@@ -24,6 +24,17 @@ select_order <- function(x, ..., max_order = 3) {
   parts <- testable_parts(count_transitions(x, ..., order = max_order))
   scores <- order_scores(parts[part_totals(parts) > 0])
   n <- scores[3L, 1L]
+  early <- cell_entries(stack_cells(parts, "margins"))
+  left_out <- sum(early$value[early$context > 1 & early$to > 0L])
+  if (left_out > n) {
+    inform(
+      "Only ",
+      big(n),
+      " of ",
+      counted(n + left_out, "transition"),
+      " have `max_order` states before them. A lower one compares orders on more of the data."
+    )
+  }
   new_data_frame(c(list(order = 0:max_order), information_criteria(scores[1L, ], scores[2L, ], n)))
 }
 

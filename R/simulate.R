@@ -38,6 +38,7 @@ simulate.markov_chain <- function(
   check_no_dots(...)
   chains <- model_chains(object, "object")
   first <- chains[[1L]]
+  check_steppable(first)
   check_given(
     missing(steps) && is.null(until),
     "steps",
@@ -76,7 +77,7 @@ path_starts <- function(chain, from, nsim) {
   if (is.null(from)) {
     return(NULL)
   }
-  if (is_distribution(from, chain$states)) {
+  if (is_distribution(from, chain)) {
     if (
       is.null(names(from)) &&
         identical(nsim, as.double(length(from))) &&

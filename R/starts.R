@@ -1,10 +1,15 @@
 # Reading `from` and `target`, and refusing questions that need an unknown row.
 
-is_distribution <- function(from, states) {
-  is.numeric(from) &&
-    (!is.null(names(from)) ||
-      is.matrix(from) ||
-      (length(from) > 1L && length(from) == length(states) && isTRUE(abs(sum(from) - 1) <= 0.01)))
+is_distribution <- function(from, chain) {
+  if (!is.numeric(from) || !is.null(names(from)) || is.matrix(from)) {
+    return(is.numeric(from))
+  }
+  k <- length(chain$states)
+  sums_to_one <- k > 1L && length(from) == k && isTRUE(abs(sum(from) - 1) <= 0.01)
+  if (sums_to_one && chain$order > 1L && all(as_labels(from, "from") %in% chain$states)) {
+    abort("`from` could be a distribution or a history. Give it names, or give text.")
+  }
+  sums_to_one
 }
 
 # The node that each label stands for. Above order 1 a vector is one history and a list several.
@@ -33,7 +38,7 @@ start_nodes <- function(chain, from, arg = "from") {
 start_distribution <- function(chain, from, arg = "from") {
   if (is.null(from)) {
     mass <- chain$initial
-  } else if (is_distribution(from, chain$states)) {
+  } else if (is_distribution(from, chain)) {
     mass <- check_weights(state_vector(from, chain$states, arg), arg)
     if (abs(sum(mass) - 1) > 0.01 + 1e-12) {
       abort(

@@ -7,10 +7,14 @@ test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 19
   order <- chains[[1L]]$order
   # Data are counted as the chain's own were, unless they are counted already or told otherwise.
   made <- chains[[1L]]$counts
-  implied <- if (is.null(own_counts(x)) && !inherits(x, "table")) {
-    list(season = if (!identical(kind, "column")) kind, lag = made$lag)
+  implied <- if (is.null(own_counts(x)) && !is_count_table(x)) {
+    list(
+      season = if (!identical(kind, "column")) kind,
+      lag = made$lag,
+      usual_step = if (!inherits(x, "tbl_lazy")) made$step
+    )
   }
-  implied <- implied[lengths(implied) > 0L & !names(implied) %in% ...names()]
+  implied <- Filter(Negate(is.null), implied[!names(implied) %in% ...names()])
   counts <- rlang::inject(count_transitions(x, ..., order = order, !!!implied))
   added <- lapply(made[c("opening", "closing")], setdiff, state_labels(counts))
   if (length(unlist(added)) > 0L) {

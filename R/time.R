@@ -7,7 +7,7 @@ is_calendar <- function(time) {
 # Times as numbers, dates or date-times, with none missing.
 read_time <- function(time) {
   if (is.ordered(time)) {
-    time <- as.integer(time)
+    time <- read_ordered_time(time)
   }
   if (is.factor(time) || is.character(time)) {
     time <- parse_time(time)
@@ -41,6 +41,13 @@ read_time <- function(time) {
   read_spelled_dates(as.vector(unclass(time)), limits) %||% time
 }
 
+# Levels that are numbers or dates have gaps to show. Any others are one step apart.
+read_ordered_time <- function(time) {
+  parsed <- tryCatch(parse_time(levels(time)), fastmarkov_error = function(e) NA)
+  are_times <- !anyNA(parsed) && !is.unsorted(parsed, strictly = TRUE)
+  if (are_times) mark_months(parsed[as.integer(time)], spells_months(parsed)) else as.integer(time)
+}
+
 # Taken as plain numbers, 20240131 and 20240201 would be a gap, and so would 202312 and 202401.
 read_spelled_dates <- function(time, limits) {
   months <- limits[[1L]] >= 160001 && limits[[2L]] <= 240012 && cpp_all_whole(time)
@@ -67,14 +74,15 @@ parse_time <- function(time) {
     return(mark_months(parsed[used$codes], spells_months(parsed)))
   }
   iso <- cpp_read_iso(time)
-  parsed <- if (iso$clock) .POSIXct(iso$seconds, "UTC") else .Date(iso$seconds / 86400)
+  zone <- if (length(iso$offsets) > 0L) zone_with_offsets(iso$seconds, iso$offsets) else "UTC"
+  parsed <- if (iso$clock) .POSIXct(iso$seconds, zone) else .Date(iso$seconds / 86400)
   if (!anyNA(parsed)) {
     return(mark_months(parsed, !iso$day))
   }
   text <- trimws(as_labels(time, "time"))
   given <- !is.na(text) & nzchar(text)
   if (all(grepl("^-?[0-9]+([.][0-9]*)?$", text[given], perl = TRUE))) {
-    return(as.double(text))
+    return(read_decimals(text))
   }
   if (anyNA(parsed[given])) {
     abort(
@@ -87,33 +95,18 @@ parse_time <- function(time) {
   parsed
 }
 
-# The local calendar day of each time, in days since 1970.
-local_days <- function(time) {
-  if (inherits(time, "Date")) {
-    return(floor(as.double(time)))
+# "2020.1" and "2020.10" are January and October, not one number.
+read_decimals <- function(text) {
+  dotted <- unique(grep("[.]0*[1-9]", text, value = TRUE, perl = TRUE))
+  twin <- anyDuplicated(as.double(dotted))
+  if (twin > 0L) {
+    abort(
+      "`time` has ",
+      quoted(dotted[as.double(dotted) == as.double(dotted[twin])]),
+      ", which are one number. Write months as \"2020-10\", or convert it with `as.numeric()`."
+    )
   }
-  zone <- attr(time, "tzone")[1L] %||% ""
-  seconds <- as.double(time)
-  floor((if (zone %in% c("UTC", "GMT")) seconds else seconds + zone_offsets(seconds, zone)) / 86400)
-}
-
-# Seconds east of UTC at each time. R is slow to say, so it is asked once a day, and about each time
-# only on days when the clocks change.
-zone_offsets <- function(seconds, zone) {
-  ask <- function(seconds) {
-    local <- as.POSIXlt(.POSIXct(floor(seconds), zone))
-    clock <- 3600 * local$hour + 60 * local$min + local$sec
-    86400 * as.double(as.Date(local)) + clock - floor(seconds)
-  }
-  days <- floor(cpp_limits(seconds)[1:2] / 86400)
-  if (!isTRUE(abs(days[[2L]] - days[[1L]]) < length(seconds) / 2)) {
-    return(ask(seconds))
-  }
-  daily <- ask(86400 * days[[1L]]:(days[[2L]] + 1))
-  daily[which(diff(daily) != 0)] <- NA
-  offsets <- daily[floor(seconds / 86400) - (days[[1L]] - 1)]
-  changing <- which(is.na(offsets))
-  replace(offsets, changing, ask(seconds[changing]))
+  as.double(text)
 }
 
 # For C++, which reads dates as they are, with no copy.

@@ -111,11 +111,17 @@ statistic_terms <- function(estimate) {
 
 apply_to_draws <- function(statistic, draw, draws, estimate) {
   failure <- NULL
+  by_name <- length(names(estimate)) > 1L
   values <- lapply_with_progress(seq_len(draws), function(i) {
     value <- tryCatch(statistic(draw()), error = function(e) {
       failure <<- failure %||% conditionMessage(e)
       NULL
     })
+    # A term is known by its name, if the statistic sorts or selects them.
+    if (by_name && is.atomic(value) && !identical(names(value), names(estimate))) {
+      at <- match(names(estimate), names(value))
+      value <- if (!anyNA(at) && anyDuplicated(at) == 0L) value[at]
+    }
     alike <- (is.numeric(value) || is.logical(value)) &&
       length(value) == length(estimate) &&
       identical(dimnames(value), dimnames(estimate))

@@ -147,7 +147,9 @@ exported <- c(getNamespaceExports("fastmarkov"), paste0(methods[, 1L], ".", meth
 refusals <- c(
   paste0(c("predict", "simulate", "augment"), ".markov_set"),
   paste0(c("[<-", "[[<-"), ".state_sequences"),
-  paste0("Ops.markov_", c("chain", "set", "schedule"))
+  paste0("Ops.markov_", c("chain", "set", "schedule")),
+  outer(c("Math.", "Summary."), c("markov_chain", "transition_counts"), paste0),
+  paste0("as.matrix.markov_", c("set", "schedule"))
 )
 untimed <- setdiff(exported, c(covered, refusals))
 if (pattern == "" && length(untimed) > 0L) {

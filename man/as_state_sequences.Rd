@@ -51,7 +51,8 @@ read the data once.
 A vector is one sequence, a list is several, and a matrix has one per row. A data frame is long,
 with a row per observation, and needs \code{state}; for a wide one, pass \code{as.matrix()} of its
 state columns. A numeric square matrix that looks like counts or probabilities is an error
-unless \code{states} is given. So is a table grouped by dplyr, unless \code{id} says where sequences end.
+unless \code{states} is given, as is a matrix whose first column looks like ids. So is a table grouped
+by dplyr, unless \code{id} says where sequences end.
 }
 
 \section{Labels}{
@@ -69,7 +70,8 @@ Rows may come in any order. \code{time} may be numbers, dates, date-times, ISO t
 \code{step} defaults to the commonest spacing, and to \code{"weekday"} for over a week of dates with no
 weekend among them. If under half of the pairs are that far apart, or some are closer, you
 must give \code{step}. Pairs that are not one step apart are gaps, and a message counts them.
-Calendar steps follow the time zone of \code{time}, across daylight-saving changes. Rows equal in id,
+Calendar steps follow the time zone of \code{time}, across daylight-saving changes. Text with offsets,
+such as \code{+01:00}, keeps the day as written if one zone has those offsets. Rows equal in id,
 time and state count once; two states at one id and time are an error.
 
 \code{step = "any"} is for events: \code{time} only orders the rows, so probabilities are per event, not

@@ -10,7 +10,8 @@ as_transition_counts(x, sizes = NULL, first = NULL, states = NULL)
 \item{x}{A matrix, sparse matrix or \link{table} with the origins in its rows, matched by name; a
 data frame with labels in its first column; a data frame with columns \code{from}, \code{to} and \code{n}
 (or \code{Freq}); or a fit, whose counts are returned. Origins such as \code{"A,C"} are histories, and
-make counts of a higher order. A table whose sides are named \code{to} and \code{from} is read so.
+make counts of a higher order. A table whose sides are named \code{to} and \code{from} is read so, as is
+a data frame whose labels are in a column \code{to}.
 Margins such as \code{"Sum"} or \code{"Total"} are an error, unless they are listed in \code{states}.}
 
 \item{sizes}{For a published matrix of probabilities or percentages, the sample size of each

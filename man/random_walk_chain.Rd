@@ -16,7 +16,7 @@ random_walk_chain(
 }
 \arguments{
 \item{graph}{An igraph graph; a square adjacency matrix, dense or sparse, from row to column; or
-a table of edges with columns \code{from} and \code{to}, else its first two.}
+a table of edges with columns \code{from} and \code{to} or \code{source} and \code{target}, else its first two.}
 
 \item{weights}{An edge attribute or column, or a weight for each edge. By default \code{weight} if
 there is one, or a matrix's entries. \code{NA} gives every edge weight 1.}

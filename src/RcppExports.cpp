@@ -1056,6 +1056,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_padded
+Rcpp::NumericVector cpp_padded(SEXP x);
+RcppExport SEXP _fastmarkov_cpp_padded(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_padded(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_smallest_spacing
 double cpp_smallest_spacing(SEXP time, SEXP ends);
 RcppExport SEXP _fastmarkov_cpp_smallest_spacing(SEXP timeSEXP, SEXP endsSEXP) {
@@ -1330,6 +1340,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_split_text", (DL_FUNC) &_fastmarkov_cpp_split_text, 4},
     {"_fastmarkov_cpp_rank_text", (DL_FUNC) &_fastmarkov_cpp_rank_text, 1},
     {"_fastmarkov_cpp_labels_at", (DL_FUNC) &_fastmarkov_cpp_labels_at, 3},
+    {"_fastmarkov_cpp_padded", (DL_FUNC) &_fastmarkov_cpp_padded, 1},
     {"_fastmarkov_cpp_smallest_spacing", (DL_FUNC) &_fastmarkov_cpp_smallest_spacing, 2},
     {"_fastmarkov_cpp_classify_spacing", (DL_FUNC) &_fastmarkov_cpp_classify_spacing, 3},
     {"_fastmarkov_cpp_civil_dates", (DL_FUNC) &_fastmarkov_cpp_civil_dates, 1},

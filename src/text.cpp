@@ -103,3 +103,23 @@ Rcpp::RObject cpp_labels_at(SEXP labels, SEXP codes, int first) {
     return result;
   });
 }
+
+// The places of the strings that begin or end with white space.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_padded(SEXP x) {
+  constexpr std::string_view kNoBreak = "\xC2\xA0";
+  const auto is_space = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+  std::vector<Index> places;
+  const SEXP* strings = STRING_PTR_RO(x);
+  for (R_xlen_t i = 0, n = Rf_xlength(x); i < n; ++i) {
+    if (i + 16 < n) __builtin_prefetch(strings[i + 16]);
+    const std::string_view text = text_of(strings[i]);
+    if (text.empty()) continue;
+    if (is_space(text.front()) || is_space(text.back()) ||
+        (text.size() > 1 &&
+         (text.substr(0, 2) == kNoBreak || text.substr(text.size() - 2) == kNoBreak))) {
+      places.push_back(i + 1);
+    }
+  }
+  return to_doubles(places);
+}

@@ -139,6 +139,7 @@ Rcpp::RObject cpp_read_iso(SEXP text) {
     bool any_day = false;
     bool any_clock = false;
     Index first_month = -1;
+    std::vector<double> offsets;
     Rcpp::NumericVector seconds = numbers_or_missing(n, [&](Index i) {
       if (i + 16 < n) __builtin_prefetch(strings[i + 16]);
       if (i % kGrain == 0) runtime.checkpoint();
@@ -146,11 +147,16 @@ Rcpp::RObject cpp_read_iso(SEXP text) {
       any_day = any_day || time.has_day;
       any_clock = any_clock || time.has_clock;
       if (!time.has_day && first_month < 0) first_month = i;
+      if (time.offset != 0 && !std::isnan(time.seconds)) {
+        offsets.resize(n);
+        offsets[i] = time.offset;
+      }
       return time.seconds;
     });
     // Among dates, a month alone is no time.
     if (any_day && first_month >= 0) seconds[first_month] = NA_REAL;
     return Rcpp::List::create(Rcpp::Named("seconds") = seconds, Rcpp::Named("day") = any_day,
-                              Rcpp::Named("clock") = any_clock);
+                              Rcpp::Named("clock") = any_clock,
+                              Rcpp::Named("offsets") = to_doubles(offsets));
   });
 }

@@ -45,8 +45,10 @@ class GapFiller {
       if (!add_layer(i) && (in_gap || codes_[i] == kMissingInt)) return Outcome::kUnknownRow;
       if (length(entries_) == layers_.back()) {
         if (in_gap || codes_[i] == kMissingInt) return Outcome::kImpossible;
-        restart(i);  // An impossible move between known states has no bearing on any gap.
-        add_layer(i);
+        // An impossible move between known states bears on a gap only as part of its context.
+        const int node = model_.advance(entries_.back().node, codes_[i] - 1);
+        restart(i);
+        entries_.push_back({node, 1, 1});
       }
       close_layer();
       if (i + 1 == end || (codes_[i] != kMissingInt && layer_size(length(layers_) - 2) == 1)) {

@@ -19,13 +19,15 @@ class IsoTime {
     has_clock = has_day && text_.size() > 1 && is_digit(text_[1]) && take("T ");
     if (has_clock) {
       seconds += clock();
-      seconds -= zone();
+      offset = zone();
+      seconds -= offset;
     }
     skip_spaces();
     if (!text_.empty()) seconds = NAN;
   }
 
   double seconds;  // Since 1970 in UTC, or NaN if the text is anything else.
+  double offset = 0;
   bool has_day;
   bool has_clock;
 

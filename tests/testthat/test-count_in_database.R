@@ -103,3 +103,25 @@ test_that("days follow the time zone that the rows come back in", {
   }
   expect_equal(counts(upload(data)), counts(data))
 })
+
+test_that("SQLite's blanks are missing, and its offsets keep the day that was written", {
+  skip_on_cran()
+  skip_if_not_installed("dbplyr")
+  skip_if_not_installed("RSQLite")
+  con <- DBI::dbConnect(RSQLite::SQLite(), ":memory:")
+  withr::defer(DBI::dbDisconnect(con))
+  DBI::dbExecute(con, "CREATE TABLE rain (t INTEGER, mm REAL)")
+  DBI::dbExecute(con, "INSERT INTO rain VALUES (1, 0), (2, 2), (3, ''), (4, 0), (5, 2), (6, 'NA')")
+  count <- function() count_transitions(dplyr::tbl(con, "rain"), state = mm > 0, time = t)
+  expect_equal(as.data.frame(count()), data.frame(from = "FALSE", to = "TRUE", n = 2))
+  DBI::dbExecute(con, "INSERT INTO rain VALUES (7, 'trace')")
+  expect_refusal(count(), "numbers and text")
+
+  days <- as.Date("2023-01-01") + 0:364
+  text <- sub("00$", ":00", format(as.POSIXct(format(days), "Europe/Berlin"), "%FT%T%z"))
+  table <- dplyr::copy_to(con, data.frame(s = 1:365 %% 2, at = text), "log")
+  expect_equal(
+    as.data.frame(count_transitions(table, state = s, time = at, season = "month")),
+    as.data.frame(count_transitions(1:365 %% 2, time = days, season = "month"))
+  )
+})

@@ -212,3 +212,37 @@ test_that("groups with seasons add, even if there is one season", {
   expect_equal(count(1:2) + count(2:3), count(1:3, c(1, 2, 1)))
   expect_refusal(count(1) + count_transitions(x[2], by = "h"), "same way")
 })
+
+test_that("tables of counts are not misread, however they were made", {
+  from <- c("a", "a", "b", "c")
+  to <- c("b", "d", "c", "b")
+  expect_equal(count_transitions(stats::ftable(from, to)), count_transitions(table(from, to)))
+  expect_refusal(count_transitions(rbind(A = c(A = 9, B = 8, D = 2), B = 1:3)), "table of counts")
+  wide <- data.frame(to = c("a", "b"), a = c(90, 10), b = c(30, 70))
+  expect_equal(as_transition_counts(wide)["a", ], c(a = 90, b = 10))
+  names(wide)[1] <- "state"
+  for (total in c("n", "Grand Total", "Row.total")) {
+    expect_refusal(as_transition_counts(replace(wide, total, wide$a + wide$b)), "totals")
+  }
+  expect_equal(nobs(fit_chain(table(c("Y", "N"), c("N", "Y")))), 2)
+  expect_refusal(as_transition_counts(replace(wide, "state", c("A", "B"))), "case")
+  skip_if_not_installed("bit64")
+  expect_equal(
+    as_transition_counts(replace(wide, "a", list(bit64::as.integer64(wide$a)))),
+    as_transition_counts(wide)
+  )
+})
+
+test_that("ids are not taken for states, nor split by stray spaces", {
+  wide <- cbind(id = 11:16, day1 = 0:1, day2 = 1, day3 = 0)
+  expect_refusal(count_transitions(wide), "ids")
+  expect_equal(nobs(fit_chain(wide[, -1])), 12)
+  for (twin in c("u ", "u\r", "\tu", "u\u00a0")) {
+    for (labels in list(c("u", twin, "u"), factor(c("u", twin, "u")))) {
+      expect_refusal(count_transitions(labels), "spaces")
+      expect_refusal(count_transitions(1:3, id = labels), "spaces")
+      expect_refusal(count_transitions(1:3, by = labels), "spaces")
+    }
+  }
+  expect_equal(nobs(fit_chain(factor(c("u", "u"), c("u", "u ")), prior = 1)), 1)
+})

@@ -269,3 +269,23 @@ test_that("a fit with no context of full length shows its shorter ones", {
   expect_match(summary(fit)$text, "irreducible", all = FALSE)
   expect_output(print(fit_chain(list(1:2, 2:1), by = 1:2, order = 2, prior = 1)), "2 chains")
 })
+
+test_that("a group absorbs in the last state of a context that it never leaves", {
+  paths <- list(c("a", "b", "a"), c("a", "c", "a"))
+  set <- fit_chain(paths, by = c("g", "h"), order = 2, unseen = "absorb")
+  expect_equal(set[["g"]]["a,c", ], c(a = 0, b = 0, c = 1))
+  expect_equal(as.double(logLik(set)), 0)
+})
+
+test_that("adding counts does not let drop-outs vanish", {
+  bought <- count_transitions(list(c("a", "buy")), absorbing = "buy")
+  expect_refusal(bought + count_transitions(list(c("a", "b"), c("b", "a"))), "end")
+  expect_equal(nobs(fit_chain(bought + count_transitions(c("b", "a", "buy")))), 3)
+})
+
+test_that("what needs a matrix says where to get one", {
+  counts <- count_transitions(c("a", "b", "a"))
+  expect_refusal(sum(counts), "as.matrix")
+  expect_refusal(round(fit_chain(counts), 2), "as.matrix")
+  expect_refusal(as.matrix(fit_chain(list(1:2, 1:2), by = 1:2, prior = 1)), "tidy")
+})

@@ -196,3 +196,34 @@ test_that("short questions of a model with many contexts agree with its one-step
     expect_equal(attr(most_likely_path(fit, 2, history), "log_probability"), log(max(joint)))
   }
 })
+
+test_that("a history of zeros and ones is not taken for a distribution", {
+  fit <- fit_chain(rep(c(0, 0, 1, 1), 50), order = 2)
+  expect_refusal(state_probabilities(fit, 1, from = c(0, 1)), "history")
+  expect_equal(c(state_probabilities(fit, 1, from = c("0", "1"))), c(0, 1))
+  expect_equal(c(state_probabilities(fit, 1, from = c(1, 1))), c(1, 0))
+  expect_refusal(predict(fit, 0, start = "start"), "history")
+})
+
+test_that("a lagged fit is not used as if its steps were adjacent", {
+  x <- rep(c("a", "a", "b"), 50)
+  fit <- fit_chain(x, lag = 2)
+  expect_refusal(fill_gaps(fit, c("a", NA, "a")), "lag")
+  expect_refusal(predict(fit, c("a", NA)), "lag")
+  for (prior in 0:1) {
+    fit <- fit_chain(x, order = 2, lag = 2, prior = prior)
+    expect_gt(predict(fit, c("a", "b"))$a, 0.95)
+    expect_refusal(predict(fit, c("a", "b"), steps = 2), "lag")
+    expect_refusal(state_probabilities(fit, 2), "lag")
+    expect_refusal(transition_matrix(fit, 2), "lag")
+    expect_refusal(stationary_distribution(fit), "lag")
+    expect_refusal(simulate(fit, steps = 3), "lag")
+    expect_refusal(most_likely_path(fit, 3), "lag")
+  }
+})
+
+test_that("a gap's context outlasts an impossible move before it", {
+  paths <- list(c("a", "b", "x", "e"), c("c", "b", "y", "e"), c("d", "a", "a"))
+  fit <- fit_chain(paths, order = 2, absorbing = "e", end = NA)
+  expect_equal(fill_gaps(fit, c("d", "a", "b", NA, "e"), type = "probability")$x, 1)
+})

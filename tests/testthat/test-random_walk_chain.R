@@ -107,3 +107,11 @@ test_that("a graph is the same in every form of table", {
   expect_equal(walk(square), walk(as.matrix(square)))
   expect_equal(walk(cbind(name = c("a", "b"), square)), walk(square))
 })
+
+test_that("edges are found under other common names", {
+  edges <- data.frame(id = c("e", "f"), Source = "a", Target = c("a", "b"), Weight = c(9, 1))
+  expect_equal(random_walk_chain(edges)["a", ], c(a = 0.9, b = 0.1))
+  graph <- igraph::graph_from_data_frame(edges[-1])
+  expect_equal(random_walk_chain(graph)["a", ], c(a = 0.9, b = 0.1))
+  expect_refusal(random_walk_chain(igraph::make_ring(3), restart_to = 1:3), "labels")
+})

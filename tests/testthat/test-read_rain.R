@@ -158,7 +158,8 @@ test_that("no station is taken for a comment or a total, or loses a letter", {
   footer <- c("#260,2020-01-03,5", "#260,2020-01-04,5", "# checked", "Total rain,2020-01-31,8")
   expect_equal(read_lines(c(file(stations), footer))$station, rep(stations, each = 2))
   expect_equal(read_lines(c(file("#1"), "#2,2020-01-01,1"))$station, c("#1", "#1", "#2"))
-  expect_message(read_lines(c(file("North"), "#2,2020-01-01,1")), "comments.*#2")
+  path <- withr::local_tempfile(lines = c(file("North"), "#2,2020-01-01,1"))
+  expect_message(read_rain(path), "comments.*#2")
   stations <- c("\u00c5s", "\u00d8s")
   path <- withr::local_tempfile()
   writeLines(iconv(file(stations), "UTF-8", "latin1"), path, useBytes = TRUE)
@@ -174,4 +175,28 @@ test_that("no station is taken for a comment or a total, or loses a letter", {
 test_that("a format for short years leaves long ones whole", {
   rain <- read_lines(c("date,mm", "13/01/2019,1", "14/01/21,2"), date_format = "%d/%m/%y")
   expect_equal(rain$date, as.Date(c("2019-01-13", "2021-01-14")))
+})
+
+test_that("no row is lost above where the number of fields settles", {
+  rows <- paste0(as.Date("2020-01-01") + 0:365, ",1.5")
+  expect_refusal(read_lines(replace(rows, 2, "2020-01-02,1.5,E"), units = "mm"), "fields")
+  expect_equal(read_lines(c("date,mm", paste0(rows, ",")))$mm, rep(1.5, 366))
+  noted <- c("date,mm,note", "2020-01-01,1,\"wet on", "2020-01-01 too\"", "2020-01-02,2,")
+  expect_equal(read_lines(noted)$mm, 1:2)
+})
+
+test_that("other measures are not rain, and other names hold stations", {
+  expect_refusal(read_lines(c("date,precip_probability,qpf", "2020-01-01,80,1")), "Which column")
+  long <- c(
+    "ID,DATE,ELEMENT,VALUE",
+    "A,20200101,PRCP,5",
+    "A,20200102,TMAX,250",
+    "A,20200103,PRCP,0"
+  )
+  expect_equal(
+    read_lines(long, units = "0.1mm")[c("station", "mm")],
+    data.frame(station = "A", mm = c(0.5, 0))
+  )
+  places <- c("Location,date,mm", "A,2020-01-01,1", "B,2020-01-02,1")
+  expect_equal(read_lines(places)$station, c("A", "B"))
 })

@@ -110,3 +110,9 @@ test_that("a test of fit keeps ties in a huge row, and takes a prior on many sta
   expect_equal(run(fit), run(markov_chain(as.matrix(fit))))
   expect_identical(with_threads(1, run(fit)), run(fit))
 })
+
+test_that("comparing orders on a small part of the data is reported", {
+  paths <- c(rep("a > b > a", 50), "a > b > a > a > b")
+  expect_message(select_order(paths, split = " > "), "2 of 104")
+  expect_silent(select_order(paths, split = " > ", max_order = 1))
+})

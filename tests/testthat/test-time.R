@@ -88,10 +88,12 @@ test_that("ISO text is read as R reads it", {
   }
   times <- .POSIXct(sort(round(stats::runif(500, -4e9, 8e9))), "UTC")
   expect_equal(read(format(times, "%Y-%m-%dT%H:%M:%SZ")), times)
-  expect_equal(read(factor(format(times + 19800, "%Y/%m/%d %H:%M:%S +05:30"))), times)
+  local <- read(factor(format(times + 19800, "%Y/%m/%d %H:%M:%S +05:30")))
+  expect_equal(as.double(local), as.double(times))
+  expect_equal(format(local, "%F %R"), format(times + 19800, "%F %R"))
   expect_equal(read(format(times, " %Y-%m-%d")), as.Date(times))
   expect_equal(
-    read(c("2024-2-9", "2024-02-09 7:05 UTC", "2024-02-09 07:05:01.25-01")),
+    quietly(read(c("2024-2-9", "2024-02-09 7:05 UTC", "2024-02-09 07:05:01.25-01"))),
     as.POSIXct("2024-02-09", "UTC") + c(0, 25500, 29101.25)
   )
   expect_equal(read(c("2023-12", "2024-01")), as.Date(c("2023-12-01", "2024-01-01")))
@@ -191,4 +193,59 @@ test_that("steps and pauses of spelled months are in months", {
   years <- lapply(list(1:12, 13:24), function(at) as_state_sequences(x[at], time = months[at]))
   expect_equal(nobs(fit_chain(c(years[[1]], years[[2]]))), 22)
   expect_equal(nobs(fit_chain(x[1:5], time = months[1:5], step = "month")), 4)
+})
+
+test_that("text with offsets keeps the day that was written", {
+  withr::local_seed(1)
+  days <- as.Date("2023-01-02") + 0:600
+  x <- sample(c("a", "b"), length(days), TRUE)
+  count <- function(time, keep = TRUE) {
+    as.data.frame(expect_silent(count_transitions(x[keep], time = time[keep], season = "month")))
+  }
+  for (zone in c(
+    "Europe/Berlin",
+    "Europe/London",
+    "Asia/Kolkata",
+    "Asia/Tokyo",
+    "America/Denver"
+  )) {
+    text <- format(as.POSIXct(format(days), zone), "%Y-%m-%dT%H:%M:%S%z")
+    expect_equal(count(text), count(days))
+    weekdays <- format(days, "%u") < "6"
+    expect_equal(count(factor(text), weekdays), count(days, weekdays))
+  }
+  autumn <- as.POSIXct("2023-10-29", "Europe/Berlin") + 3600 * 0:5
+  expect_equal(nobs(fit_chain(x[1:6], time = format(autumn, "%F %T%z"))), 5)
+  abroad <- c("2024-01-01 12:00+01:00", "2024-01-01 12:00-05:00", "2024-01-01 12:30+01:00")
+  expect_message(paths <- as_state_sequences(1:3, time = abroad, step = "any"), "UTC")
+  expect_equal(as.character(paths), c("1", "3", "2"))
+})
+
+test_that("ordered times have gaps if their levels are numbers or dates", {
+  x <- c("a", "b", "a", "a", "b", "b")
+  n <- function(time) nobs(quietly(fit_chain(x, time = time)))
+  expect_equal(n(ordered(c(2018:2020, 2023:2025))), 4)
+  expect_equal(n(ordered(as.Date("2020-01-01") + c(0:2, 9:11))), 4)
+  expect_equal(n(ordered(month.abb[1:6], month.abb)), 5)
+  months <- paste0("2020.", 7:12)
+  expect_equal(n(ordered(months, months)), 5)
+  expect_refusal(count_transitions(1:12, time = paste0("2020.", 1:12), step = "any"), "2020.10")
+})
+
+test_that("new data are read in the step of the fit", {
+  x <- rep(c("a", "b"), 10)
+  hour <- as.POSIXct("2024-01-01", "UTC") + 3600 * 1:20
+  for (time in list(5 * 1:20, hour, as.Date("2024-01-01") + 1:20)) {
+    fit <- fit_chain(x, time = time)
+    sparse <- time[c(1, 3, 5)]
+    expect_equal(as.character(quietly(fill_gaps(fit, rep("a", 3), time = sparse))), x[1:5])
+    expect_refusal(quietly(test_fit(rep("a", 3), fit, time = sparse)), "no transitions")
+    expect_refusal(
+      count_transitions(x, time = time) + count_transitions(1:3, time = sparse),
+      "step"
+    )
+  }
+  yearly <- fit_chain(x, time = 2001:2020)
+  expect_refusal(log_probability(yearly, rep("a", 3), time = c(2001, 2003, 2005)), "step =")
+  expect_equal(log_probability(yearly, x[1:3], time = c(2001, 2003, 2005), step = 2), 0)
 })

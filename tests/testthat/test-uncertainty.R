@@ -108,3 +108,11 @@ test_that("draws of order 0 on many states have a binomial spread, and the same 
   expect_identical(found$std.error[1], found$std.error[2])
   expect_equal(found$std.error[1] / sqrt(share * (1 - share) / 4000), 1, tolerance = 0.05)
 })
+
+test_that("the terms of a draw are matched by name", {
+  withr::local_seed(1)
+  fit <- fit_chain(sample(c("a", "b", "c"), 300, TRUE))
+  plain <- uncertainty(fit, function(x) stationary_distribution(x), 50, seed = 1)
+  sorted <- uncertainty(fit, function(x) sort(stationary_distribution(x)), 50, seed = 1)
+  expect_equal(sorted$std.error[order(sorted$term)], plain$std.error)
+})
