@@ -5,18 +5,7 @@ node_counts <- function(counts) {
     return(list(rows = count_table(counts)$rows))
   }
   states <- counts$states
-  base <- symbol_base(states)
-  early <- subset_entries(cell_entries(counts$margins), counts$margins$to >= 0L)
-  # How many states each early context holds, not counting a start symbol.
-  known <- findInterval(early$context, 2 * base^(seq_len(counts$order) - 1))
-  levels <- vector("list", counts$order)
-  levels[[counts$order]] <- counts$cells
-  for (size in rev(seq_len(counts$order - 1L))) {
-    own <- subset_entries(early, known == size)
-    own$context <- context_suffix(own$context, states, size)
-    longer <- shorten_contexts(levels[[size + 1L]], states, size)
-    levels[[size]] <- collect_entries(bind_entries(list(longer, own)), states, size)
-  }
+  levels <- context_levels(list(counts))
   first <- levels[[1L]]
   levels[[1L]] <- c(
     spread_rows(first, first$context - 1, length(states)),
@@ -28,9 +17,28 @@ node_counts <- function(counts) {
   }
   # An absorbing state needs no history.
   kept <- which(
-    table$contexts < base | !states[last_state(table$contexts, states)] %in% counts$absorbing
+    table$contexts < symbol_base(states) |
+      !states[last_state(table$contexts, states)] %in% counts$absorbing
   )
   list(rows = take_rows(table$rows, kept), contexts = table$contexts[kept])
+}
+
+# For each length of context from 1 up, the stacked cells of all the counts that end in one so long.
+context_levels <- function(parts) {
+  states <- parts[[1L]]$states
+  order <- parts[[1L]]$order
+  early <- cell_entries(stack_cells(parts, "margins"))
+  # How many states each early context holds, not counting a start symbol.
+  known <- findInterval(early$context, 2 * symbol_base(states)^(seq_len(order) - 1))
+  levels <- vector("list", order)
+  levels[[order]] <- stack_cells(parts)
+  for (size in rev(seq_len(order - 1L))) {
+    own <- subset_entries(early, which(known == size & early$to > 0L))
+    own$context <- context_suffix(own$context, states, size)
+    longer <- shorten_contexts(levels[[size + 1L]], states, size)
+    levels[[size]] <- collect_entries(bind_entries(list(longer, own)), states, size, length(parts))
+  }
+  levels
 }
 
 # For each key, the place of its longest suffix among `contexts`.
@@ -48,14 +56,32 @@ on_shared_nodes <- function(parts, shared, pool) {
     node <- if (counts$order == 0L) 1 else cells$context - 1
     spread_rows(cells, (row_parts(cells) - 1) * n + node, n * length(parts))
   } else {
-    bind_rows(lapply_with_progress(parts, function(part) {
-      own <- node_counts(part)
-      take_rows(own$rows, longest_suffix(shared$contexts, own$contexts, part$states, part$order))
-    }))
+    backed_off_rows(parts, shared$contexts)
   }
   if (pool) {
     empty <- empty_rows(rows)
     rows <- replace_rows(rows, empty, take_rows(shared$rows, (empty - 1L) %% n + 1L))
   }
   list(rows = rows, contexts = shared$contexts)
+}
+
+# For each of `parts` in turn, its counts after the longest suffix of each context that it has seen.
+backed_off_rows <- function(parts, contexts) {
+  states <- parts[[1L]]$states
+  levels <- context_levels(parts)
+  source <- matrix(NA_integer_, length(contexts), length(parts))
+  sizes <- findInterval(contexts, symbol_base(states)^(seq_along(levels) - 1))
+  before <- 0L
+  for (size in seq_along(levels)) {
+    if (size > 1L) {
+      at <- which(sizes == size)
+      source[at, ] <- source[match(context_suffix(contexts[at], states, size - 1L), contexts), ]
+    }
+    cells <- levels[[size]]
+    place <- (row_parts(cells) - 1) * length(contexts) + match(cells$context, contexts)
+    kept <- which(!is.na(place))
+    source[place[kept]] <- before + kept
+    before <- before + length(place)
+  }
+  take_rows(bind_rows(levels), source)
 }

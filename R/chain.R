@@ -13,7 +13,7 @@ new_chain <- function(states, rows, initial = NULL, order = 1L, contexts = NULL,
     initial = initial %||% rep(1 / k, k),
     sparse = sparse
   )
-  if (has_hub(chain) && as.double(node_count(chain)) * k <= 2500) {
+  if (has_hub(chain) && is_too_small_for_hub(node_count(chain), k)) {
     chain$rows <- cpp_explicit_rows(chain, FALSE)
   }
   chain$unknown <- empty_rows(chain$rows)

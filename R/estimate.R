@@ -50,17 +50,14 @@ estimate_chains <- function(parts, table, initial, settings) {
   }
   rows <- replace_rows(row_shares(weights$rows), fixed, unit_rows(stays))
   sizes[fixed] <- 0
-  rows <- split_rows(rows, rep.int(n, m))
-  chain <- function(rows) new_chain(counts$states, rows, NULL, counts$order, table$contexts)
-  if (!is.null(weights$hub) || settings$unseen == "restart" || counts$order == 0L) {
-    finish <- function(rows, initial) {
-      chain(add_hub(rows, weights$hub, initial, counts$order, settings$unseen))$rows
-    }
-    rows <- .mapply(finish, list(rows, initial), NULL)
+  rows <- if (!is.null(weights$hub) || settings$unseen == "restart" || counts$order == 0L) {
+    split_with_hubs(rows, weights$hub, rep_len(initial, m), counts$order, settings$unseen)
+  } else {
+    split_rows(rows, rep.int(n, m))
   }
   # `sizes` is the weight of evidence in each row, prior included; 0 for a row that was declared.
   evidence <- list(counts = NULL, prior = settings$prior, unseen = settings$unseen, sizes = NULL)
-  fit <- c(chain(rows[[1L]]), evidence)
+  fit <- c(new_chain(counts$states, rows[[1L]], NULL, counts$order, table$contexts), evidence)
   class(fit) <- c("markov_fit", "markov_chain")
   cells <- as.double(n) * length(counts$states)
   with_fields(
@@ -72,29 +69,6 @@ estimate_chains <- function(parts, table, initial, settings) {
     counts = parts,
     sizes = cpp_columns(sizes, m, FALSE, NULL)
   )
-}
-
-# The rows with the prior's `hub`, or with the one that a restart or order 0 needs.
-add_hub <- function(rows, hub, initial, order, unseen) {
-  k <- length(initial)
-  if (unseen == "restart" && is.null(hub)) {
-    empty <- empty_rows(rows)
-    rows <- replace_rows(rows, empty, unit_rows(rep(k + 1L, length(empty))))
-    if (length(empty) > 0L) hub <- vector_as_row(initial)
-  }
-  if (order == 0L && length(rows$to) > 0L) {
-    # Every state jumps to the one row.
-    hub <- if (is.null(hub)) rows else vector_as_row(independent_law(rows, hub, k))
-    rows <- unit_rows(rep(k + 1L, k))
-  } else if (order == 0L) {
-    rows <- take_rows(rows, rep(NA_integer_, k))
-  }
-  if (is.null(hub)) rows else bind_rows(list(rows, hub))
-}
-
-independent_law <- function(row, hub, k) {
-  mass <- vector_times(1, row, k + 1L)
-  mass[seq_len(k)] + vector_times(mass[k + 1L], hub, k)
 }
 
 # A list of the distributions of first states.
