@@ -221,8 +221,8 @@ cpp_row_degrees <- function(x) {
     .Call(`_fastmarkov_cpp_row_degrees`, x)
 }
 
-cpp_empty_rows <- function(x) {
-    .Call(`_fastmarkov_cpp_empty_rows`, x)
+cpp_empty_rows <- function(parts) {
+    .Call(`_fastmarkov_cpp_empty_rows`, parts)
 }
 
 cpp_encode <- function(pieces, model, levels, fractions, label, check = FALSE) {
@@ -253,8 +253,8 @@ cpp_take_rows <- function(x, at) {
     .Call(`_fastmarkov_cpp_take_rows`, x, at)
 }
 
-cpp_bind_rows <- function(parts) {
-    .Call(`_fastmarkov_cpp_bind_rows`, parts)
+cpp_bind_rows <- function(parts, name = NULL) {
+    .Call(`_fastmarkov_cpp_bind_rows`, parts, name)
 }
 
 cpp_keep_entries <- function(x, keep) {

@@ -4,14 +4,7 @@
 # and entries of a single part have none.
 
 stack_cells <- function(parts, field = "cells") {
-  if (length(parts) == 1L) {
-    return(parts[[1L]][[field]])
-  }
-  each <- lapply(parts, .subset2, field)
-  contexts <- lapply(each, .subset2, "context")
-  cells <- c(bind_rows(each), list(context = unlist(contexts, use.names = FALSE)))
-  attr(cells, "part") <- rep.int(seq_along(parts), lengths(contexts))
-  cells
+  if (length(parts) == 1L) parts[[1L]][[field]] else cpp_bind_rows(parts, field)
 }
 
 row_parts <- function(cells) {

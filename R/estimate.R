@@ -65,7 +65,7 @@ estimate_chains <- function(parts, table, initial, settings) {
     rows = rows,
     initial = initial,
     sparse = as.list(if (cells > 1e6) lengths(lapply(rows, .subset2, "to")) < cells / 4 else FALSE),
-    unknown = lapply(rows, empty_rows),
+    unknown = cpp_empty_rows(rows),
     counts = parts,
     sizes = cpp_columns(sizes, m, FALSE, NULL)
   )

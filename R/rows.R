@@ -10,7 +10,7 @@ row_degrees <- function(rows) {
 }
 
 empty_rows <- function(rows) {
-  cpp_empty_rows(rows)
+  cpp_empty_rows(list(rows))[[1L]]
 }
 
 row_of_entries <- function(rows) {

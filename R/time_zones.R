@@ -39,7 +39,11 @@ zone_with_offsets <- function(seconds, offsets) {
   # A fixed offset assumes least about other times.
   zones <- union(grep("^Etc/GMT", zones, value = TRUE), zones)
   # A few times rule out most zones, and any that rules out one more joins them.
-  telling <- unique(c(which.min(offsets), which.max(offsets), round(seq(1, sum(known), length.out = 200L))))
+  telling <- unique(c(
+    which.min(offsets),
+    which.max(offsets),
+    round(seq(1, sum(known), length.out = 200L))
+  ))
   for (zone in zones) {
     if (all(zone_offsets(seconds[telling], zone) == offsets[telling])) {
       wrong <- which(zone_offsets(seconds, zone) != offsets)

@@ -669,12 +669,12 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_empty_rows
-Rcpp::IntegerVector cpp_empty_rows(SEXP x);
-RcppExport SEXP _fastmarkov_cpp_empty_rows(SEXP xSEXP) {
+Rcpp::List cpp_empty_rows(const Rcpp::List& parts);
+RcppExport SEXP _fastmarkov_cpp_empty_rows(SEXP partsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_empty_rows(x));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_empty_rows(parts));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -761,12 +761,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_bind_rows
-Rcpp::RObject cpp_bind_rows(const Rcpp::List& parts);
-RcppExport SEXP _fastmarkov_cpp_bind_rows(SEXP partsSEXP) {
+Rcpp::RObject cpp_bind_rows(const Rcpp::List& parts, SEXP name);
+RcppExport SEXP _fastmarkov_cpp_bind_rows(SEXP partsSEXP, SEXP nameSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_bind_rows(parts));
+    Rcpp::traits::input_parameter< SEXP >::type name(nameSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_bind_rows(parts, name));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1315,7 +1316,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_rank_numbers", (DL_FUNC) &_fastmarkov_cpp_rank_numbers, 2},
     {"_fastmarkov_cpp_rank_close_numbers", (DL_FUNC) &_fastmarkov_cpp_rank_close_numbers, 3},
     {"_fastmarkov_cpp_take_rows", (DL_FUNC) &_fastmarkov_cpp_take_rows, 2},
-    {"_fastmarkov_cpp_bind_rows", (DL_FUNC) &_fastmarkov_cpp_bind_rows, 1},
+    {"_fastmarkov_cpp_bind_rows", (DL_FUNC) &_fastmarkov_cpp_bind_rows, 2},
     {"_fastmarkov_cpp_keep_entries", (DL_FUNC) &_fastmarkov_cpp_keep_entries, 2},
     {"_fastmarkov_cpp_split_rows", (DL_FUNC) &_fastmarkov_cpp_split_rows, 2},
     {"_fastmarkov_cpp_stationary", (DL_FUNC) &_fastmarkov_cpp_stationary, 2},

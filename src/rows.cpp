@@ -126,13 +126,17 @@ Rcpp::IntegerVector cpp_row_degrees(SEXP x) {
   return degrees;
 }
 
-// From 1.
+// Those of each of a list of matrices, from 1.
 // [[Rcpp::export(rng = false)]]
-Rcpp::IntegerVector cpp_empty_rows(SEXP x) {
-  const Rows rows = as_unchecked_rows(x);
+Rcpp::List cpp_empty_rows(const Rcpp::List& parts) {
+  Rcpp::List result(parts.size());
   std::vector<int> empty;
-  for (int i = 0; i < rows.count; ++i) {
-    if (rows.degree(i) == 0) empty.push_back(i);
+  for (R_xlen_t p = 0; p < parts.size(); ++p, empty.clear()) {
+    const Rows rows = as_unchecked_rows(VECTOR_ELT(parts, p));
+    for (int i = 0; i < rows.count; ++i) {
+      if (rows.degree(i) == 0) empty.push_back(i);
+    }
+    SET_VECTOR_ELT(result, p, to_integers(empty, 1));
   }
-  return to_integers(empty, 1);
+  return result;
 }

@@ -31,27 +31,39 @@ Rcpp::RObject cpp_take_rows(SEXP x, const Rcpp::IntegerVector& at) {
   });
 }
 
-// The rows of each of `parts` in turn.
+// The rows of each of `parts` in turn. With a field's `name`, the cells that each has there, with
+// their contexts and the attribute `part`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_bind_rows(const Rcpp::List& parts) {
+Rcpp::RObject cpp_bind_rows(const Rcpp::List& parts, SEXP name = R_NilValue) {
   return run([&](Runtime& runtime) {
-    std::vector<Rows> each(parts.size());
+    const bool keyed = !Rf_isNull(name);
+    std::vector<ContextRows> each(parts.size());
     Index count = 0;
     Index entries = 0;
     for (Index i = 0; i < length(each); ++i) {
-      each[i] = as_unchecked_rows(VECTOR_ELT(parts, i));
-      count += each[i].count;
-      entries += each[i].entries();
+      SEXP part = VECTOR_ELT(parts, i);
+      const Index place = keyed ? Fields(part).place(STRING_ELT(name, 0)) : 0;
+      require_intact(place >= 0);
+      each[i] =
+          keyed ? as_cells(VECTOR_ELT(part, place)) : ContextRows{as_unchecked_rows(part), {}};
+      count += each[i].rows.count;
+      entries += each[i].rows.entries();
     }
-    const NewRows bound(count, entries);
-    int* start = bound.start;
-    for (const Rows& rows : each) {
-      const int offset = *start;
+    NewRows bound(count, entries, keyed);
+    Rcpp::IntegerVector owners = new_integers(keyed ? count : 0);
+    for (int p = 0, row = 0; p < length(each); ++p) {
+      const auto& [rows, contexts] = each[p];
+      const int offset = bound.start[row];
       std::copy_n(rows.to, rows.entries(), bound.to + offset);
       std::copy_n(rows.value, rows.entries(), bound.value + offset);
-      for (int i = 1; i <= rows.count; ++i) *++start = offset + rows.start[i];
+      if (keyed) {
+        std::copy(contexts.begin(), contexts.end(), bound.context + row);
+        std::fill_n(owners.begin() + row, rows.count, p + 1);
+      }
+      for (int i = 1; i <= rows.count; ++i) bound.start[++row] = offset + rows.start[i];
       if (rows.entries() > kFineGrain) runtime.checkpoint();
     }
+    if (keyed) bound.list.attr("part") = owners;
     return bound.list;
   });
 }

@@ -289,3 +289,23 @@ test_that("what needs a matrix says where to get one", {
   expect_refusal(round(fit_chain(counts), 2), "as.matrix")
   expect_refusal(as.matrix(fit_chain(list(1:2, 1:2), by = 1:2, prior = 1)), "tidy")
 })
+
+test_that("each group's fit forecasts as that group fitted alone", {
+  withr::local_seed(1)
+  for (trial in 1:24) {
+    k <- if (trial %% 2 == 0) 3 else 60
+    paths <- lapply(sample(4:30, 9, TRUE), sample, x = k, replace = TRUE)
+    fit <- function(x, ...) {
+      quietly(fit_chain(
+        x,
+        ...,
+        states = 1:k,
+        order = trial %% 4,
+        prior = (trial %% 3 == 0) / 2,
+        unseen = if (trial > 12) "restart" else "absorb"
+      ))
+    }
+    set <- fit(paths, by = rep(1:3, 3))
+    expect_equal(predict(set[[2]], paths, 1:2), predict(fit(paths[c(2, 5, 8)]), paths, 1:2))
+  }
+})
