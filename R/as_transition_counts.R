@@ -58,7 +58,8 @@ own_counts <- function(x) {
   } else if (inherits(x, "markov_fit")) {
     check_counts(check_chain(x, "x")$counts)
   } else if (inherits(x, c("markov_set", "markov_schedule"))) {
-    new_grouped_counts(lapply(check_collection(x), as_transition_counts), names(x), attr(x, "rule"))
+    first_fit(x, "x")
+    own_counts(with_members(x, lapply(member_chains(x), .subset2, "counts"), new_grouped_counts))
   }
 }
 

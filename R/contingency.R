@@ -58,23 +58,42 @@ test_independence <- function(stratum, row, cells, options) {
     # Tables with no thin cell follow the chi-squared law, unless simulation was asked for.
     drawn <- df > 0 & sizes <= .Machine$integer.max & (full < area | isTRUE(options$simulate))
     totals <- function(side) split(side$totals[drawn[side$owner]], side$owner[drawn[side$owner]])
-    result$draws <- draw_statistics(totals(rows), totals(columns), options) +
-      stats::rchisq(options$draws, sum(df[!drawn]))
+    sides <- list(totals(rows), totals(columns))
+    result <- with_null_draws(result, options, sum(sizes[drawn]), function(draws) {
+      draw_statistics(sides[[1L]], sides[[2L]], draws, options$pearson) +
+        stats::rchisq(draws, sum(df[!drawn]))
+    })
+  }
+  result
+}
+
+# Over very many cells G is a sum of small parts, and so is normal: a few costly draws then give its
+# mean and spread. Tied or lopsided draws show that a few parts rule it.
+with_null_draws <- function(result, options, observations, draw) {
+  few <- 100L
+  large <- observations >= 1e5 && result$df >= 1e4
+  if (large && is.null(options$simulate) && !options$pearson && options$draws > few) {
+    result$draws <- draw(few)
+    z <- (result$draws - mean(result$draws)) / stats::sd(result$draws)
+    result$normal <- anyDuplicated(signif(z, 6L)) == 0L && abs(mean(z^3)) < 0.8
+  }
+  if (!isTRUE(result$normal)) {
+    result$draws <- c(result$draws, draw(options$draws - length(result$draws)))
   }
   result
 }
 
 # Shuffling costs a table's total, and Patefield's method its number of cells.
-draw_statistics <- function(rows, columns, options) {
+draw_statistics <- function(rows, columns, draws, pearson) {
   area <- as.double(lengths(rows)) * lengths(columns)
   shuffled <- vapply(rows, sum, 0) <= 40 * area + 100
-  total <- cpp_shuffle_tables(rows[shuffled], columns[shuffled], options$draws, options$pearson)
+  total <- cpp_shuffle_tables(rows[shuffled], columns[shuffled], draws, pearson)
   for (i in which(!shuffled)) {
     expected <- as.vector(outer(rows[[i]], columns[[i]])) / sum(rows[[i]])
     total <- total +
-      unlist(lapply(batch_sizes(options$draws, area[i]), function(size) {
+      unlist(lapply(batch_sizes(draws, area[i]), function(size) {
         tables <- matrix(unlist(stats::r2dtable(size, rows[[i]], columns[[i]])), area[i])
-        colSums(cell_statistic(tables, expected, options$pearson))
+        colSums(cell_statistic(tables, expected, pearson))
       }))
   }
   total
@@ -82,8 +101,13 @@ draw_statistics <- function(rows, columns, options) {
 
 as_htest <- function(result, method, data) {
   statistic <- max(0, result$statistic)
-  p_value <- if (!is.null(result$draws)) {
-    (1 + sum(result$draws >= statistic * (1 - 1e-9) - 1e-9)) / (1 + length(result$draws))
+  draws <- length(result$draws)
+  p_value <- if (isTRUE(result$normal)) {
+    # Student's law allows for the error in the mean and the spread.
+    z <- (statistic - mean(result$draws)) / stats::sd(result$draws)
+    stats::pt(z / sqrt(1 + 1 / draws), draws - 1, lower.tail = FALSE)
+  } else if (draws > 0L) {
+    (1 + sum(result$draws >= statistic * (1 - 1e-9) - 1e-9)) / (1 + draws)
   } else if (result$df == 0) {
     as.double(is.finite(statistic))
   } else {
@@ -98,8 +122,10 @@ as_htest <- function(result, method, data) {
       method = paste0(
         if (result$pearson) "Pearson " else "Likelihood-ratio ",
         method,
-        if (!is.null(result$draws)) {
-          paste0(", with a p-value simulated from ", big(length(result$draws)), " draws")
+        if (isTRUE(result$normal)) {
+          paste0(", with a p-value from a normal law fitted to ", draws, " simulated draws")
+        } else if (draws > 0L) {
+          paste0(", with a p-value simulated from ", big(draws), " draws")
         }
       )
     ),

@@ -74,10 +74,22 @@ names.state_sequences <- function(x) {
   sequence_names(unclass(x))
 }
 
+# Ids that are numbers or a factor are found without making the text of all the others.
+match_names <- function(names, x) {
+  if (is.null(x$session) && is.factor(x$id)) {
+    match(match(names, levels(x$id)), as.integer(x$id))
+  } else if (is.null(x$session) && is_plain_number(x$id)) {
+    at <- match(suppressWarnings(as.vector(names, typeof(x$id))), x$id)
+    if (identical(value_labels(x$id[at]), names)) at else match(names, sequence_names(x))
+  } else {
+    match(names, sequence_names(x))
+  }
+}
+
 sequence_index <- function(x, i) {
   cpp_check_sequences(x, FALSE)
   at <- if (is.character(i)) {
-    match(i, sequence_names(x))
+    match_names(i, x)
   } else if (is_plain_number(i) && is_within(i, 1, length(x$ends))) {
     as.integer(i)
   } else if ((is.numeric(i) && !anyNA(i) && (all(i >= 0) || all(i <= 0))) || is.logical(i)) {

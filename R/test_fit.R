@@ -33,8 +33,9 @@ test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 19
   } else {
     season_phases(chain, if (inherits(counts, "grouped_counts")) names(counts))
   }
-  chains <- rep_len(chains[phase], length(parts))
-  null <- Map(null_cells, parts, chains)
+  phase <- rep_len(phase, length(parts))
+  chains <- chains[sort(unique(phase))]
+  null <- Map(null_cells, split(parts, phase), chains)
   gather <- function(name) gather_field(null, name)
   moves <- gather("moves")
   sizes <- gather("sizes")
@@ -45,32 +46,31 @@ test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 19
   result <- list(statistic = observed, df = sum(moves - 1), pearson = options$pearson)
   thin <- sum(gather("thin")[moves > 1]) > 0.2 * sum(moves[moves > 1])
   if (is.finite(observed) && wants_simulation(options, thin, sizes, result$df)) {
-    result$draws <- 0
-    for (i in which(lengths(lapply(null, .subset2, "sizes")) > 0L)) {
-      result$draws <- result$draws +
-        cpp_draw_fit_statistics(
-          chains[[i]],
-          null[[i]]$nodes,
-          null[[i]]$sizes,
-          options$draws,
-          options$pearson
-        )
-    }
+    result <- with_null_draws(result, options, sum(sizes), function(draws) {
+      total <- 0
+      for (i in which(lengths(lapply(null, .subset2, "sizes")) > 0L)) {
+        total <- total +
+          cpp_draw_fit_statistics(
+            chains[[i]],
+            null[[i]]$nodes,
+            null[[i]]$sizes,
+            draws,
+            options$pearson
+          )
+      }
+      total
+    })
   }
   as_htest(result, "test of fit to a given chain", substitute(x))
 }
 
-# The null chain's `nodes` for the contexts seen, with their `sizes` and what cpp_null_moves()
-# finds, and the observed and expected counts of the cells seen.
-null_cells <- function(counts, chain) {
+# The null chain's `nodes` for the contexts seen in each of `parts`, with their `sizes` and what
+# cpp_null_moves() finds, and the observed and expected counts of the cells seen.
+null_cells <- function(parts, chain) {
+  counts <- pool_parts(parts)
   match_states(counts$states[occurring(counts)], chain$states, "x")
-  entries <- relabel_entries(
-    informative_cells(list(counts)),
-    counts$states,
-    chain$states,
-    counts$order
-  )
-  cells <- collect_entries(entries, chain$states, counts$order)
+  entries <- relabel_entries(informative_cells(parts), counts$states, chain$states, counts$order)
+  cells <- collect_entries(entries, chain$states, counts$order, length(parts))
   nodes <- context_nodes(chain, cells$context)
   if (any(nodes %in% chain$unknown)) {
     abort_unknown_row(chain, intersect(nodes, chain$unknown))

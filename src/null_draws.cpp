@@ -18,14 +18,16 @@ Rcpp::RObject cpp_shuffle_tables(SEXP rows, SEXP columns, int draws, bool pearso
     const RandomStream seed = random_stream();
     std::vector<double> totals(draws, 0.0);
     runtime.expect(draws);
-    runtime.parallel_ranges(draws, 128, [&](Index first, Index last, int) {
-      std::vector<ShuffledTable> own = tables;
-      for (Index d = first; d < last; ++d) {
-        RandomStream stream = seed.substream(d);
-        for (ShuffledTable& table : own) totals[d] += table.draw(statistic, stream);
-        runtime.advance(1);
-      }
-    });
+    runtime.parallel_ranges(draws, std::clamp(draws / 4, 1, 128),
+                            [&](Index first, Index last, int) {
+                              std::vector<ShuffledTable> own = tables;
+                              for (Index d = first; d < last; ++d) {
+                                RandomStream stream = seed.substream(d);
+                                for (ShuffledTable& table : own)
+                                  totals[d] += table.draw(statistic, stream);
+                                runtime.advance(1);
+                              }
+                            });
     return to_doubles(totals);
   });
 }

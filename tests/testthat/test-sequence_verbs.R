@@ -81,3 +81,12 @@ test_that("a subset keeps its times, with their class and zone", {
   expect_identical(as.data.frame(x[2:1])$time, time[c(3:5, 1:2)])
   expect_equal(nobs(fit_chain(x[c(2, 2, 1)])), 3)
 })
+
+test_that("sequences are found by the names that they show", {
+  for (id in list(c(5L, 1e5L), c(0.1 + 0.2, 1e5), factor(c("u", "v"), c("z", "u", "v")))) {
+    x <- as_state_sequences(c("a", "b"), id = id)
+    expect_identical(as.character(x[rev(names(x))]), c("b", "a"))
+    expect_refusal(x["1e5"], "no such")
+    expect_refusal(x["z"], "no such")
+  }
+})

@@ -116,3 +116,18 @@ test_that("comparing orders on a small part of the data is reported", {
   expect_message(select_order(paths, split = " > "), "2 of 104")
   expect_silent(select_order(paths, split = " > ", max_order = 1))
 })
+
+test_that("a normal law stands for the draws on large thin data, and agrees with them", {
+  withr::local_seed(1)
+  x <- sample(110, 1e5 + 1, TRUE)
+  chain <- markov_chain(matrix(1 / 110, 110, 110))
+  group <- rep(1:4, length.out = length(x))
+  for (test in list(test_homogeneity, function(x, ...) test_fit(x, chain, ...))) {
+    quick <- test(x, by = group)
+    expect_match(quick$method, "normal")
+    whole <- test(x, by = group, simulate = TRUE, draws = 499)
+    expect_match(whole$method, "499")
+    # Three standard errors of the two estimates together.
+    expect_lt(abs(quick$p.value - whole$p.value), 0.14)
+  }
+})
