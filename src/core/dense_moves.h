@@ -8,7 +8,7 @@
 namespace fastmarkov {
 
 // The moves of a dense system, read where they lie, since a copy would cost as much as the solve.
-// Sums are taken in short runs, whose totals are added in long double.
+// Sums are taken in short runs, whose totals are added with extra digits.
 class DenseMoves {
  public:
   DenseMoves(const System& system, Runtime& runtime)
@@ -41,19 +41,25 @@ class DenseMoves {
   // whatever the thread count, which keeps the rounding fixed.
   void scatter(const std::vector<double>& x, std::vector<long double>& y) const {
     const int n = system_.size();
-    std::array<std::vector<long double>, 2> halves;
+    std::array<std::vector<double>, 2> sums;
+    std::array<std::vector<double>, 2> losses;
     runtime_.parallel_for(2, [&](Index half, int) {
-      std::vector<long double>& sums = halves[half];
-      sums.assign(graph_.count, 0);
       std::vector<double> run(graph_.count, 0.0);
+      sums[half] = losses[half] = run;
       for (int i = half == 0 ? 0 : n / 2, end = half == 0 ? n / 2 : n; i < end; ++i) {
         for (const Moves& side : sides_[i]) spread(side, x[system_.node(i)], run.data());
         if ((end - i) % kRun != 1) continue;
-        for (int j = 0; j < graph_.count; ++j) sums[j] += std::exchange(run[j], 0);
+        for_each_in_blocks(graph_.count, [term = run.data(), sum = sums[half].data(),
+                                          lost = losses[half].data()](Index j) {
+          add_exactly(std::exchange(term[j], 0), sum[j], lost[j]);
+        });
         runtime_.checkpoint();
       }
     });
-    for (int i = 0; i < n; ++i) y[i] = halves[0][system_.node(i)] + halves[1][system_.node(i)];
+    for (int i = 0; i < n; ++i) {
+      const int j = system_.node(i);
+      y[i] = static_cast<long double>(sums[0][j]) + sums[1][j] + (losses[0][j] + losses[1][j]);
+    }
   }
 
  private:

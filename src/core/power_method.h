@@ -149,14 +149,6 @@ class PowerMethod {
     return best;
   }
 
-  // Knuth's two-sum: what rounding takes from `sum` is kept in `lost`.
-  static void add_exactly(double term, double& sum, double& lost) {
-    const double total = sum + term;
-    const double part = total - sum;
-    lost += (sum - (total - part)) + (term - part);
-    sum = total;
-  }
-
   // An upper bound on |x - xP| / |x|. Only the products are rounded, each flow counting twice.
   double residual() {
     std::vector<double> gaps(bands_, 0.0);

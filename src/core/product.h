@@ -52,6 +52,14 @@ inline Wide sum(const Wide* x, Index n) {
   return total;
 }
 
+// Knuth's two-sum: what rounding takes from `sum` is kept in `lost`.
+inline void add_exactly(double term, double& sum, double& lost) {
+  const double total = sum + term;
+  const double part = total - sum;
+  lost += (sum - (total - part)) + (term - part);
+  sum = total;
+}
+
 inline double dot(const double* x, const double* y, Index n) {
   using Lanes = Eigen::Array<double, 16, 1>;
   Lanes sums = Lanes::Zero();

@@ -25,7 +25,7 @@ struct Wide {
   }
 
   explicit operator double() const {
-    if (exponent == 0) return mantissa;
+    if (exponent == 0 || is_zero()) return mantissa;
     return std::ldexp(mantissa, 512 * static_cast<int>(std::clamp<std::int64_t>(exponent, -4, 4)));
   }
 
