@@ -20,12 +20,14 @@
 #' @section Time:
 #' Rows may come in any order. `time` may be numbers, dates, date-times, ISO text such as
 #' `"2024-03-01"` or `"2024-03"`, or numbers that all spell dates (`20240301`) or months (`202403`).
+#' A factor is read by its labels; if it is ordered and they are no such times, by their ranks.
 #' `step` defaults to the commonest spacing, and to `"weekday"` for over a week of dates with no
 #' weekend among them. If under half of the pairs are that far apart, or some are closer, you
 #' must give `step`. Pairs that are not one step apart are gaps, and a message counts them.
 #' Calendar steps follow the time zone of `time`, across daylight-saving changes. Text with offsets,
-#' such as `+01:00`, keeps the day as written if one zone has those offsets. Rows equal in id,
-#' time and state count once; two states at one id and time are an error.
+#' such as `+01:00`, keeps the day as written: it is given the first zone that has those offsets,
+#' whose name may not be yours. Rows equal in id, time and state count once; two states at one id
+#' and time are an error.
 #'
 #' `step = "any"` is for events: `time` only orders the rows, so probabilities are per event, not
 #' per unit of time. No row is dropped, and ties keep their row order or follow a second column,

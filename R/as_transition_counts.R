@@ -68,7 +68,7 @@ is_count_table <- function(x) {
 }
 
 is_entry_frame <- function(x) {
-  is.data.frame(x) && (!is.null(end_columns(names(x))) || identical(names(x)[-(1:2)], "Freq"))
+  lists_moves(x) || (is.data.frame(x) && identical(names(x)[-(1:2)], "Freq"))
 }
 
 typed_counts <- function(states, order, cells) {
@@ -126,7 +126,9 @@ counts_from_matrix <- function(x, sizes, states) {
   if (is.null(sizes)) {
     check_no_totals(table$row_labels, row_of_entries(table$rows), table$rows$value, states)
     # These may be states too, as in "Y" and "N", but then they have a row.
-    also <- setdiff(c("n", "N", "count"), table$row_labels %||% table$column_labels)
+    also <- if (table$columns > 2L && !are_histories(table$row_labels, table$column_labels)) {
+      setdiff(c("n", "N", "count"), table$row_labels %||% table$column_labels)
+    }
     check_no_totals(table$column_labels, table$rows$to + 1L, table$rows$value, states, also)
   }
   if (are_histories(table$column_labels, table$row_labels)) {

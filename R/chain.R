@@ -71,8 +71,12 @@ chain_graph <- function(chain) {
 }
 
 # A state that comes a lag later does not extend a context of adjacent ones.
+is_steppable <- function(chain) {
+  chain$order <= 1L || !isTRUE(chain$counts$lag > 1)
+}
+
 check_steppable <- function(chain) {
-  if (chain$order > 1L) check_unlagged(chain, "go on from one step to the next above order 1")
+  if (!is_steppable(chain)) check_unlagged(chain, "go on from one step to the next above order 1")
 }
 
 # The graphs of the chains of a schedule. Up to order 1, C++ reads a chain as its own graph.

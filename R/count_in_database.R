@@ -14,7 +14,8 @@
 #' * There is no `split`, and `order + lag` is at most 100.
 #' * Dates and date-times work on SQLite (as ISO text), PostgreSQL, DuckDB and Spark, in the time
 #'   zone that `collect()` gives them. On other engines `time` must be numbers. Labels are compared
-#'   by the column's own collation.
+#'   by the column's own collation, and stray spaces in ids go unnoticed.
+#' * In a SQLite column of numbers, `""` and `"NA"` are missing, and any other text is an error.
 #'
 #' @param x A lazy table, from `dplyr::tbl()`.
 #' @param ... Passed to [count_transitions()].
@@ -42,7 +43,8 @@ count_in_database <- function(
   step = NULL,
   max_gap = NULL,
   states = NULL,
-  ...
+  ...,
+  usual_step = NULL
 ) {
   check_no_dots(...)
   check_installed("dbplyr", "A lazy table")
@@ -57,7 +59,8 @@ count_in_database <- function(
     c(list(state = rlang::enquo(state), id = rlang::enquo(id), time = rlang::enquo(time)), wanted)
   )
   time <- source$limits
-  step <- check_step(step %||% if (!is.null(max_gap)) "any", time)
+  given <- check_step(step %||% if (!is.null(max_gap)) "any", time)
+  step <- given %||% step_from_text(usual_step, time)
   if (!is.null(max_gap)) {
     source <- add_sessions(source, check_duration(max_gap, time, "max_gap"))
   }
@@ -65,6 +68,9 @@ count_in_database <- function(
     infer_database_step(source, wanted)
   } else {
     counting_pass(source, wanted, step)
+  }
+  if (!identical(step, given)) {
+    check_not_closer(pass$smallest, step, time)
   }
   if (pass$n_ties > 0) {
     if (identical(pass$step, "any")) {

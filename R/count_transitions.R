@@ -16,8 +16,8 @@
 #'   `split`.
 #' @param order How many past states make a context. 0 treats observations as independent.
 #' @param lag Count the state this many steps ahead, over unbroken stretches only. One step of the
-#'   fit is then `lag` observations, so it neither scores nor fills them. Above order 1 it gives
-#'   only that one step.
+#'   fit is then `lag` observations, so it neither scores nor fills them. Above order 1 it only
+#'   [predicts][predict.markov_chain] that one step.
 #' @param weights A weight for each observation or each sequence; in a data frame, a column.
 #' @param by A group for each observation or each sequence; in a data frame, one or more columns.
 #' @param season `"month"`, `"quarter"`, `"smooth"` (day of the year), `"step"` (position in the

@@ -80,7 +80,8 @@ database_source <- function(x, given) {
     abort("`weights` takes at most 1 column.")
   }
   if (engine_of(x) == "sqlite") {
-    x <- without_stray_text(x, intersect(names, unlist(lapply(unlist(chosen), named_in))))
+    used <- lapply(unlist(chosen[args != "id"]), function(expr) named_in(rlang::quo_squash(expr)))
+    x <- without_stray_text(x, intersect(names, unlist(used)))
   }
   select <- function(chosen) {
     columns <- Map(
@@ -120,7 +121,13 @@ database_source <- function(x, given) {
 }
 
 named_in <- function(expr) {
-  all.vars(rlang::quo_squash(expr))
+  if (rlang::is_call(expr, "[[")) {
+    as.character(expr[[3L]])
+  } else if (is.call(expr)) {
+    unlist(lapply(as.list(expr)[-1L], named_in))
+  } else {
+    all.vars(expr)
+  }
 }
 
 # SQLite lets text into a column of numbers, as from a file's blanks, and ranks it above them all.
@@ -143,7 +150,11 @@ without_stray_text <- function(table, columns) {
   table <- dplyr::mutate(table, !!!cleaned)
   columns <- mixed(table, columns)
   if (length(columns) > 0L) {
-    abort("The column ", quoted(columns[1L]), " holds both numbers and text. Cast or filter it.")
+    abort(
+      "The column ",
+      quoted(columns[1L]),
+      " holds both numbers and text. Recode or filter it first."
+    )
   }
   table
 }

@@ -27,6 +27,9 @@ fill_gaps <- function(chain, x, ..., type = "draw", seed = NULL, season = NULL) 
   if (length(view$breaks) > 0L && identical(attr(chain, "rule")$season, "column")) {
     abort("The seasons of the missing rows are unknown. Add those rows, with a missing state.")
   }
+  if (length(view$breaks) > 0L) {
+    check_not_closer(cpp_smallest_spacing(view$time, view$ends), view$step, view$time)
+  }
   view <- mark_gaps(view)
   phase <- observed_phases(chain, view, x, rlang::enquo(season))
   filled <- with_seed(

@@ -1,12 +1,8 @@
 # The step of time that counts were made in, kept as text so that new data are read in it too.
 
-# A number is kept with its clock, as in "POSIXct 3600". Steps of 1 are those of any vector.
+# A number is kept with its clock, as in "POSIXct 3600".
 step_as_text <- function(step, time) {
-  if (is.character(step)) {
-    step
-  } else if (!is.null(step) && abs(step - 1) > 1e-9) {
-    paste(clock_name(time), sprintf("%.10g", step))
-  }
+  if (is.numeric(step)) paste(clock_name(time), sprintf("%.10g", step)) else step
 }
 
 clock_name <- function(time) {
@@ -36,13 +32,30 @@ step_from_text <- function(text, time) {
   }
 }
 
-# A fit that keeps no step may have been made in steps of 1, so a larger spacing may be all gaps.
-check_step_known <- function(text, step, time) {
-  if (identical(text, character()) && !is.object(time) && abs(step - 1) > 1e-9) {
+# The mean length of each unit of the calendar, and of each clock's.
+unit_days <- c(
+  c(day = 1, weekday = 1, week = 7, month = 30.4375, quarter = 91.3125, year = 365.25),
+  c(Date = 1, days = 1, weeks = 7, hours = 1 / 24, mins = 1 / 1440, secs = 1 / 86400),
+  POSIXct = 1 / 86400
+)
+
+# Rows closer than a fit's step are on some other clock, and would all be taken as gaps.
+check_not_closer <- function(smallest, step, time) {
+  if (identical(step, "any")) {
+    return(invisible())
+  }
+  least <- if (is.numeric(step)) {
+    step
+  } else {
+    (step_size(step) - 1) * unit_days[[step_unit(step)]] / unit_days[[clock_name(time)]]
+  }
+  if (smallest < 0.9 * least) {
     abort(
-      "The rows are ",
-      format(step),
-      " apart in `time`. Give `step =`: the time that one step of the fit takes."
+      "One step of the chain takes ",
+      describe_step(step, time),
+      " in `time`, but some rows are ",
+      describe_step(smallest, time),
+      " apart. Give the `step =` of these rows, or thin them."
     )
   }
 }
@@ -50,15 +63,25 @@ check_step_known <- function(text, step, time) {
 # The step of a sum of counts, if they agree on one.
 shared_step <- function(parts) {
   steps <- unique(gather_field(parts, "step"))
+  if (length(steps) > 1L) {
+    # Where nothing moved, no spacing was seen.
+    moved <- Filter(function(part) length(part$cells$to) > 0L, parts)
+    steps <- unique(gather_field(moved, "step"))
+  }
   if (length(steps) < 2L) {
     return(as.character(steps))
   }
-  steps <- sub("^Date ([0-9]+)$", "\\1 days", steps)
-  timed <- setdiff(sub("^7 days$", "week", sub("weekday", "day", steps)), "any")
-  clocks <- ifelse(is_clocked(timed), sub(" .*", "", timed), "calendar")
-  if (anyDuplicated(clocks) > 0L) {
-    shown <- quoted(ifelse(is_clocked(timed), sub(".* ", "", timed), timed))
-    abort("Counts made with a different `step` cannot be added: ", shown, ".")
+  timed <- setdiff(steps, "any")
+  clocked <- is_clocked(timed)
+  units <- ifelse(clocked, sub(" .*", "", timed), step_unit(timed))
+  shown <- sub("^(plain|Date|POSIXct) ", "", timed)
+  sizes <- vapply(sub("^[[:alpha:]]+ ", "", timed), step_size, 0)
+  is_plain <- units == "plain"
+  lengths <- sizes * ifelse(is_plain, 1, unit_days[units])
+  for (alike in split(seq_along(timed), is_plain)) {
+    if (!isTRUE(max(lengths[alike]) < 1.001 * min(lengths[alike]))) {
+      abort("Counts made with a different `step` cannot be added or compared: ", quoted(shown), ".")
+    }
   }
-  character()
+  if (length(unique(is_plain)) == 1L && !"any" %in% steps) steps[1L] else character()
 }

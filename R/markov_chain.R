@@ -165,7 +165,7 @@ as_markov_chain <- function(x, ...) {
     check_chain(x, "x")
   } else if (inherits(x, c("transition_counts", "grouped_counts"))) {
     fit_chain(x, ...)
-  } else if (is.data.frame(x) && !is.null(end_columns(names(x)))) {
+  } else if (lists_moves(x)) {
     markov_chain(matrix_of_entries(x), ...)
   } else if (isS4(x) && inherits(x, "markovchain")) {
     markov_chain(x@transitionMatrix, by = if (x@byrow) "row" else "column", ...)

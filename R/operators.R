@@ -54,6 +54,12 @@ Math.markov_chain <- refuse_numbers
 Math.transition_counts <- refuse_numbers
 
 #' @export
+Math.markov_set <- refuse_numbers
+
+#' @export
+Math.markov_schedule <- refuse_numbers
+
+#' @export
 Summary.markov_chain <- function(..., na.rm) refuse_numbers()
 
 #' @export

@@ -52,7 +52,11 @@ autoplot.markov_chain <- function(object, type = "diagram", ...) {
     intervals = plot_intervals,
     likelihood = plot_likelihood
   )
-  draw[[check_choice(type, "type", names(draw))]](check_chain(object, "object"), ...)
+  check_chain(object, "object")
+  if (missing(type) && !is_steppable(object)) {
+    type <- "heatmap"
+  }
+  draw[[check_choice(type, "type", names(draw))]](object, ...)
 }
 
 #' @rdname plots

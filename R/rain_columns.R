@@ -96,7 +96,23 @@ locate_date <- function(names, given) {
   place
 }
 
-not_amounts <- "flag|attributes|quality|type|prob|chance|duration|hours|intensity"
+locate_station <- function(table, given) {
+  place <- locate(given, names(table), column_patterns[["station"]], "station")
+  if (length(place) == 0L) {
+    plain <- plain_name(names(table))
+    # An id may be that of the row, and a place may be a note on a few.
+    ids <- Filter(function(i) 2 * length(unique(table[[i]])) <= nrow(table), which(plain == "id"))
+    filled <- Filter(function(i) all(nzchar(table[[i]])), c(which(plain == "location"), ids))
+    place <- c(which(plain %in% c("station name", "name")), filled)
+  }
+  utils::head(place, 1L)
+}
+
+# Other things are named after rain too. "Rain hours" is one, but "rain in 24 hours" is not.
+not_amounts <- paste0(
+  "flag|attributes|quality|type|prob|chance|duration|(?<!\\d|\\d )hours|intensity|\\brate\\b|",
+  "to date|\\b(cumulative|running|[my]td)\\b"
+)
 
 locate_amount <- function(names, given, service, taken) {
   if (is.null(given) && !is.null(service)) {
@@ -104,7 +120,7 @@ locate_amount <- function(names, given, service, taken) {
   }
   place <- locate(given, names, column_patterns[["amount"]], "amount")
   if (is.null(given)) {
-    place <- setdiff(place, grep(not_amounts, plain_name(names)))
+    place <- setdiff(place, grep(not_amounts, plain_name(names), perl = TRUE))
   }
   if (length(place) == 0L) {
     place <- setdiff(grep("^(v[0-9]+|value|values|x|y)$", plain_name(names)), taken)
@@ -136,12 +152,7 @@ read_columns <- function(table, wanted) {
     service_layouts
   )
   date <- locate_date(names, wanted$date)
-  station <- utils::head(locate(wanted$station, names, column_patterns[["station"]], "station"), 1L)
-  if (length(station) == 0L) {
-    # An id may be that of the row.
-    ids <- Filter(function(i) 2 * length(unique(table[[i]])) <= nrow(table), which(plain == "id"))
-    station <- utils::head(c(which(plain %in% c("station name", "name", "location")), ids), 1L)
-  }
+  station <- locate_station(table, wanted$station)
   amount <- locate_amount(names, wanted$amount, service, c(date, station))
   if (!plain[amount] %in% service$amount) {
     service <- NULL

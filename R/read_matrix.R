@@ -41,9 +41,13 @@ read_matrix <- function(x, arg, transpose = FALSE, rounding = 0) {
       check_states(trim_labels(as_labels(side, arg)), paste0("dimnames(", arg, ")"))
     }
   })
-  columns <- restore_mangled(labels[[2L]], labels[[1L]])
-  if (!identical(columns, labels[[2L]])) {
-    check_told_apart(columns, labels[[2L]], labels[[1L]], arg)
+  # Either side may have been a file's header, since the table may have been turned.
+  for (side in 2:1) {
+    restored <- restore_mangled(labels[[side]], labels[[3L - side]])
+    if (!identical(restored, labels[[side]])) {
+      check_told_apart(restored, labels[[side]], labels[[3L - side]], arg)
+      labels[[side]] <- restored
+    }
   }
   list(
     rows = rows,
@@ -51,14 +55,17 @@ read_matrix <- function(x, arg, transpose = FALSE, rounding = 0) {
     columns = size[sides[2L]],
     sparse = sparse,
     bad = bad,
-    column_labels = columns
+    column_labels = labels[[2L]]
   )
 }
 
 # Whether the sides of a table are themselves named "to" and "from", in that order.
 has_origins_in_columns <- function(x) {
   if (is.data.frame(x)) {
-    return(identical(tolower(names(x)[1L]), "to") && !is.numeric(x[[1L]]))
+    # With row names, "to" may be a state.
+    has_labels <- length(x) > 0L &&
+      (!is.numeric(x[[1L]]) || (.row_names_info(x) < 0L && length(x) != nrow(x)))
+    return(has_labels && tolower(names(x)[1L]) == "to")
   }
   sides <- names(dimnames(x))
   !is.null(sides) && identical(tolower(sides), c("to", "from"))
@@ -68,6 +75,12 @@ has_origins_in_columns <- function(x) {
 end_columns <- function(names) {
   places <- match(c("from", "to", "source", "target"), tolower(names))
   Find(Negate(anyNA), list(names[places[1:2]], names[places[3:4]]))
+}
+
+# Whether a data frame lists moves. In a labelled matrix, "source" and "target" may be states.
+lists_moves <- function(x) {
+  ends <- if (is.data.frame(x)) end_columns(names(x))
+  !is.null(ends) && !(is.numeric(x[[ends[1L]]]) && is_labelled_square(x))
 }
 
 trim_labels <- function(labels) {
@@ -180,8 +193,8 @@ label_matrix <- function(table, states, arg) {
   rows <- table$row_labels
   columns <- table$column_labels
   same <- identical(rows, columns)
-  if (!same && !any(rows %in% columns) && all(tolower(rows) %in% tolower(columns))) {
-    abort("The rows and columns of `", arg, "` differ in case: ", quoted(c(rows[1L], columns)), ".")
+  if (!same) {
+    check_same_case(rows, columns, arg)
   }
   found <- if (same) {
     rows
@@ -204,6 +217,12 @@ label_matrix <- function(table, states, arg) {
   }
   table$states <- states %||% found
   table
+}
+
+check_same_case <- function(rows, columns, arg) {
+  if (!any(rows %in% columns) && all(tolower(rows) %in% tolower(columns))) {
+    abort("The rows and columns of `", arg, "` differ in case: ", quoted(c(rows[1L], columns)), ".")
+  }
 }
 
 # The rows with both sides in the order of the states.

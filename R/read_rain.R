@@ -1,7 +1,8 @@
 #' Read daily rain from a weather service's file
 #'
 #' Reads the files of six services as they export them, and any plain table with a date and an
-#' amount, with or without a header.
+#' amount, with or without a header. Of a table with a row for each `element` or `datatype`
+#' measured, the `PRCP` rows are read.
 #'
 #' | Source | Amount | Made missing |
 #' | --- | --- | --- |
@@ -20,7 +21,8 @@
 #' @param file One or more paths.
 #' @param units For files that do not say: `"mm"`, `"in"`, `"cm"`, `"0.1mm"` or `"0.01in"`.
 #' @param date,amount,station Columns of a plain table, by name or number, if they are not obvious.
-#'   `date` may be three: year, month and day. With no station column, the file's name is used.
+#'   `date` may be three: year, month and day. With no column such as `station`, `site`, `name`,
+#'   `location` or `id`, the station is the file's name.
 #' @param date_format A format for [strptime()], such as `"%d/%m/%Y"`.
 #' @param encoding The file's encoding, as for [file()]. It matters only to the columns used.
 #' @return A data frame, sorted by station and date: `station`, `date`, `mm`.

@@ -159,14 +159,14 @@ looks_like_transitions <- function(x) {
         any(x != floor(x), na.rm = TRUE))
 }
 
-# Whether the first column is named unlike the next, and has far more values than all the others.
+# Whether the first column is named unlike the next, seldom repeats, and has far more values.
 begins_with_ids <- function(x) {
   stems <- gsub("[^[:alpha:]]", "", colnames(x)[1:2], useBytes = TRUE)
   if (ncol(x) < 3L || length(stems) == 0L || identical(stems[1L], stems[2L])) {
     return(FALSE)
   }
   top <- utils::head(x, 1000L)
-  length(unique(top[, 1L])) > 2 * max(1L, length(unique(c(top[, -1L]))))
+  length(unique(top[, 1L])) > max(2, 2 * length(unique(c(top[, -1L]))), nrow(top) / 2)
 }
 
 view_of_text <- function(x, states, split) {

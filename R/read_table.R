@@ -23,19 +23,18 @@ view_of_table <- function(view, id, time, step, max_gap, usual_step) {
   if (is.null(time)) {
     return(view)
   }
-  step <- check_step(step %||% if (!is.null(max_gap)) "any", time) %||%
-    step_from_text(usual_step, time)
+  given <- check_step(step %||% if (!is.null(max_gap)) "any", time)
+  step <- given %||% step_from_text(usual_step, time)
   if (!is.null(max_gap)) {
     view <- split_sessions(view, check_duration(max_gap, time, "max_gap"))
   }
   if (identical(step, "any")) {
     return(c(view, list(step = step)))
   }
-  view <- link_rows(view, step)
-  if (is.null(step)) {
-    check_step_known(usual_step, view$step, time)
+  if (!identical(step, given)) {
+    check_not_closer(cpp_smallest_spacing(view$time, view$ends), step, time)
   }
-  view
+  link_rows(view, step)
 }
 
 arrange_by_id <- function(id, n) {

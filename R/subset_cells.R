@@ -25,7 +25,7 @@
   }
   cells <- pick_cells(explicit_rows(x, nodes), node_labels(x, nodes), x$states, j)
   cells[nodes %in% x$unknown, ] <- NA
-  cells[,, drop = check_flag(drop, "drop")]
+  if (check_flag(drop, "drop")) drop(cells) else cells
 }
 
 #' @rdname subset_cells
@@ -38,8 +38,20 @@
   table <- count_table(check_counts(x))
   labels <- context_labels(table$keys, x$states, x$order)
   at <- if (missing(i)) seq_along(labels) else match_states(i, labels, "i")
-  pick_cells(take_rows(table$rows, at), labels[at], x$states, j)[,, drop = check_flag(drop, "drop")]
+  cells <- pick_cells(take_rows(table$rows, at), labels[at], x$states, j)
+  if (check_flag(drop, "drop")) drop(cells) else cells
 }
+
+#' @export
+`[<-.markov_chain` <- function(x, i, j, value) {
+  if (nargs() > 3L) {
+    abort("Cells cannot be set in place. Change `as.matrix(x)`, and make a new chain or counts.")
+  }
+  NextMethod()
+}
+
+#' @export
+`[<-.transition_counts` <- `[<-.markov_chain`
 
 # One index reaches the list's fields, as base R's tools expect.
 check_fields_named <- function(x, i) {

@@ -1,7 +1,6 @@
 #' @export
 summary.markov_chain <- function(object, ...) {
-  graph <- chain_graph(check_chain(object, "object"))
-  classes <- class_table(object, graph)
+  check_chain(object, "object")
   opening <- if (inherits(object, "markov_fit")) {
     paste0(
       "A fit to ",
@@ -13,6 +12,11 @@ summary.markov_chain <- function(object, ...) {
   } else {
     paste0("A chain on ", counted(length(object$states), "state"), ".")
   }
+  if (!is_steppable(object)) {
+    return(new_summary(opening, glance(object)))
+  }
+  graph <- chain_graph(object)
+  classes <- class_table(object, graph)
   kind <- if (length(object$unknown) > 0L) {
     paste0(
       "Unknown rows, never left in the data: ",

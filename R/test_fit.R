@@ -8,11 +8,7 @@ test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 19
   # Data are counted as the chain's own were, unless they are counted already or told otherwise.
   made <- chains[[1L]]$counts
   implied <- if (is.null(own_counts(x)) && !is_count_table(x)) {
-    list(
-      season = if (!identical(kind, "column")) kind,
-      lag = made$lag,
-      usual_step = if (!inherits(x, "tbl_lazy")) made$step
-    )
+    list(season = if (!identical(kind, "column")) kind, lag = made$lag, usual_step = made$step)
   }
   implied <- Filter(Negate(is.null), implied[!names(implied) %in% ...names()])
   counts <- rlang::inject(count_transitions(x, ..., order = order, !!!implied))

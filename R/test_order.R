@@ -11,8 +11,8 @@
 #'
 #' When over a fifth of the expected counts are under 5, the chi-squared law is a poor guide, and
 #' the p-value is simulated with each context's totals held fixed. That needs whole counts. From
-#' 100,000 observations and 10,000 degrees of freedom, G is taken as normal, with the mean and spread
-#' of 100 draws, if those look so. `simulate = TRUE` always makes all the `draws`.
+#' 100,000 observations and 10,000 degrees of freedom, G is taken as normal, with the mean and
+#' spread of 100 draws, if those look so. `simulate = TRUE` always makes all the `draws`.
 #'
 #' @inheritParams fit_chain
 #' @param x Data or counts. For `test_homogeneity()`, data with `by` or `season`, a list of counts

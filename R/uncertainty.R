@@ -15,7 +15,7 @@
 #'
 #' @param fit A fit, or a fitted set or schedule.
 #' @param statistic A function of one chain that returns numbers, such as
-#'   [coef()][logLik.markov_fit].
+#'   [coef()][logLik.markov_fit]. If they have names, draws are matched by those.
 #' @param draws The number of draws.
 #' @param level The confidence level.
 #' @param method See Details.
@@ -117,10 +117,8 @@ apply_to_draws <- function(statistic, draw, draws, estimate) {
       failure <<- failure %||% conditionMessage(e)
       NULL
     })
-    # A term is known by its name, if the statistic sorts or selects them.
     if (by_name && is.atomic(value) && !identical(names(value), names(estimate))) {
-      at <- match(names(estimate), names(value))
-      value <- if (!anyNA(at) && anyDuplicated(at) == 0L) value[at]
+      value <- in_order_of_terms(value, names(estimate))
     }
     alike <- (is.numeric(value) || is.logical(value)) &&
       length(value) == length(estimate) &&
@@ -128,6 +126,24 @@ apply_to_draws <- function(statistic, draw, draws, estimate) {
     if (alike) as.double(value) else rep(NA_real_, length(estimate))
   })
   structure(matrix(unlist(values), ncol = draws), failure = failure)
+}
+
+# A term is known by its name, if the statistic sorts or selects them. NULL if some are absent.
+in_order_of_terms <- function(value, terms) {
+  at <- match(terms, names(value))
+  if (!anyNA(at) && anyDuplicated(at) == 0L) {
+    return(value[at])
+  }
+  if (length(names(value)) == length(terms)) {
+    abort(
+      "`statistic` gives ",
+      quoted(terms),
+      " on the fit, but ",
+      quoted(names(value)),
+      " on a draw. Return the same terms each time, or `unname()` them to match by place."
+    )
+  }
+  if (is.null(names(value))) value
 }
 
 sequence_drawer <- function(fit, data, ..., weights = NULL, by = NULL, season = NULL) {

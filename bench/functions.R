@@ -148,8 +148,8 @@ refusals <- c(
   paste0(c("predict", "simulate", "augment"), ".markov_set"),
   paste0(c("[<-", "[[<-"), ".state_sequences"),
   paste0("Ops.markov_", c("chain", "set", "schedule")),
-  outer(c("Math.", "Summary."), c("markov_chain", "transition_counts"), paste0),
-  paste0("as.matrix.markov_", c("set", "schedule"))
+  outer(c("Math.", "Summary.", "[<-."), c("markov_chain", "transition_counts"), paste0),
+  outer(c("as.matrix.", "Math."), c("markov_set", "markov_schedule"), paste0)
 )
 untimed <- setdiff(exported, c(covered, refusals))
 if (pattern == "" && length(untimed) > 0L) {

@@ -32,7 +32,8 @@ column, as in \code{time = c(stamp, serial)}, or are an error.
 \item There is no \code{split}, and \code{order + lag} is at most 100.
 \item Dates and date-times work on SQLite (as ISO text), PostgreSQL, DuckDB and Spark, in the time
 zone that \code{collect()} gives them. On other engines \code{time} must be numbers. Labels are compared
-by the column's own collation.
+by the column's own collation, and stray spaces in ids go unnoticed.
+\item In a SQLite column of numbers, \code{""} and \code{"NA"} are missing, and any other text is an error.
 }
 }
 

@@ -27,8 +27,8 @@ count_transitions(
 \item{order}{How many past states make a context. 0 treats observations as independent.}
 
 \item{lag}{Count the state this many steps ahead, over unbroken stretches only. One step of the
-fit is then \code{lag} observations, so it neither scores nor fills them. Above order 1 it gives
-only that one step.}
+fit is then \code{lag} observations, so it neither scores nor fills them. Above order 1 it only
+\link[=predict.markov_chain]{predicts} that one step.}
 
 \item{weights}{A weight for each observation or each sequence; in a data frame, a column.}
 

@@ -58,7 +58,9 @@ row visited adds one less than the moves that \code{chain} allows from it, and a
 allow gives a p-value of 0.
 
 When over a fifth of the expected counts are under 5, the chi-squared law is a poor guide, and
-the p-value is simulated with each context's totals held fixed. That needs whole counts.
+the p-value is simulated with each context's totals held fixed. That needs whole counts. From
+100,000 observations and 10,000 degrees of freedom, G is taken as normal, with the mean and
+spread of 100 draws, if those look so. \code{simulate = TRUE} always makes all the \code{draws}.
 }
 \examples{
 wet <- wet_days(fort_collins$mm)

@@ -19,7 +19,7 @@ uncertainty(
 \item{fit}{A fit, or a fitted set or schedule.}
 
 \item{statistic}{A function of one chain that returns numbers, such as
-\link[=logLik.markov_fit]{coef()}.}
+\link[=logLik.markov_fit]{coef()}. If they have names, draws are matched by those.}
 
 \item{draws}{The number of draws.}
 

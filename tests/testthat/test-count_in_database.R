@@ -114,6 +114,11 @@ test_that("SQLite's blanks are missing, and its offsets keep the day that was wr
   DBI::dbExecute(con, "INSERT INTO rain VALUES (1, 0), (2, 2), (3, ''), (4, 0), (5, 2), (6, 'NA')")
   count <- function() count_transitions(dplyr::tbl(con, "rain"), state = mm > 0, time = t)
   expect_equal(as.data.frame(count()), data.frame(from = "FALSE", to = "TRUE", n = 2))
+  rain <- dplyr::tbl(con, "rain")
+  column <- "mm"
+  expect_equal(count_transitions(rain, state = .data[[column]] > 0, time = t), count())
+  slow <- fit_chain(c(FALSE, TRUE, FALSE), time = 5 * 1:3)
+  expect_refusal(test_fit(rain, slow, state = mm > 0, time = t), "step =")
   DBI::dbExecute(con, "INSERT INTO rain VALUES (7, 'trace')")
   expect_refusal(count(), "numbers and text")
 

@@ -246,3 +246,15 @@ test_that("ids are not taken for states, nor split by stray spaces", {
   }
   expect_equal(nobs(fit_chain(factor(c("u", "u"), c("u", "u ")), prior = 1)), 1)
 })
+
+test_that("tables are told from sequences and lists of moves by their whole shape", {
+  counts <- function(text) as.matrix(as_transition_counts(utils::read.csv(text = text)))
+  expect_equal(quietly(counts("to,1,2\n1,9,4\n2,1,6"))["1", "2"], 1)
+  expect_equal(counts("to,a b,c\na b,9,4\nc,1,6")["a b", "c"], 1)
+  expect_equal(counts("x,source,target\nsource,9,4\ntarget,1,6")["source", "target"], 4)
+  answers <- matrix(c(8, 3, 4, 5, 2, 7, 6, 5), 4)
+  dimnames(answers) <- list(c("Y,Y", "Y,N", "N,Y", "N,N"), c("Y", "N"))
+  expect_equal(as_transition_counts(answers)["Y,N", "N"], 7)
+  journeys <- cbind(entry = rep(letters[1:5], 40), step1 = "view", step2 = "cart")
+  expect_equal(nobs(quietly(fit_chain(journeys))), 400)
+})

@@ -219,6 +219,8 @@ test_that("a lagged fit is not used as if its steps were adjacent", {
     expect_refusal(stationary_distribution(fit), "lag")
     expect_refusal(simulate(fit, steps = 3), "lag")
     expect_refusal(most_likely_path(fit, 3), "lag")
+    expect_output(print(summary(fit)), "log-likelihood")
+    expect_s3_class(ggplot2::autoplot(fit), "ggplot")
   }
 })
 

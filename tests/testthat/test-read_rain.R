@@ -200,3 +200,13 @@ test_that("other measures are not rain, and other names hold stations", {
   places <- c("Location,date,mm", "A,2020-01-01,1", "B,2020-01-02,1")
   expect_equal(read_lines(places)$station, c("A", "B"))
 })
+
+test_that("a day's total is told from a running one, and a blank place is no station", {
+  read <- function(header, rest) {
+    read_rain(withr::local_tempfile(lines = c(header, paste0("2024-01-0", 1:4, ",2,", rest))))$mm
+  }
+  expect_equal(read("date,Rain last 24 hours (mm),Rain month to date (mm)", 2 * 1:4), rep(2, 4))
+  expect_equal(read("date,rain_24hours_mm,rain_hours", 1:4), rep(2, 4))
+  expect_equal(read("date,rain_mm,location", c("", "", "roof", "")), rep(2, 4))
+  expect_equal(read("date,rain_mm,id", ""), rep(2, 4))
+})

@@ -78,7 +78,10 @@ test_that("a long shuffled series is put in order", {
   withr::local_seed(2)
   x <- sample(3, 2e5, TRUE)
   shuffle <- sample(2e5)
-  expect_equal(count_transitions(x[shuffle], time = shuffle - 1000.5), count_transitions(x))
+  expect_equal(
+    count_transitions(x[shuffle], time = shuffle - 1000.5),
+    count_transitions(x, time = seq_along(x))
+  )
 })
 
 test_that("ISO text is read as R reads it", {
@@ -235,7 +238,7 @@ test_that("ordered times have gaps if their levels are numbers or dates", {
 test_that("new data are read in the step of the fit", {
   x <- rep(c("a", "b"), 10)
   hour <- as.POSIXct("2024-01-01", "UTC") + 3600 * 1:20
-  for (time in list(5 * 1:20, hour, as.Date("2024-01-01") + 1:20)) {
+  for (time in list(2001:2020, 5 * 1:20, hour, as.Date("2024-01-01") + 1:20)) {
     fit <- fit_chain(x, time = time)
     sparse <- time[c(1, 3, 5)]
     expect_equal(as.character(quietly(fill_gaps(fit, rep("a", 3), time = sparse))), x[1:5])
@@ -245,7 +248,30 @@ test_that("new data are read in the step of the fit", {
       "step"
     )
   }
-  yearly <- fit_chain(x, time = 2001:2020)
-  expect_refusal(log_probability(yearly, rep("a", 3), time = c(2001, 2003, 2005)), "step =")
-  expect_equal(log_probability(yearly, x[1:3], time = c(2001, 2003, 2005), step = 2), 0)
+  fit <- fit_chain(x, time = 5 * 1:20)
+  expect_refusal(log_probability(fit, rep("a", 3), time = 1:3), "step =")
+  expect_equal(log_probability(fit, rep("a", 3), time = 1:3, step = 1), -Inf)
+  expect_refusal(quietly(fill_gaps(fit, rep("a", 3), time = 1:3, step = 5)), "step =")
+  fit <- fit_chain(x, time = as.Date("2024-01-01") + 14 * 1:20)
+  expect_refusal(log_probability(fit, x, time = as.Date("2024-01-01") + 1:20), "step =")
+})
+
+test_that("counts add if their steps are as long, however they are spelled", {
+  x <- rep(c("a", "b"), 4)
+  total <- function(time, ...) {
+    parts <- lapply(list(...), function(step) count_transitions(x, time = time, step = step))
+    sum(as.matrix(Reduce(`+`, parts)))
+  }
+  day <- as.Date("2024-01-01")
+  clock <- as.POSIXct("2024-01-01", "UTC")
+  expect_equal(total(seq(day, by = "quarter", length.out = 8), "quarter", "3 months"), 14)
+  expect_equal(total(seq(day, by = "year", length.out = 8), "year", "12 months"), 14)
+  expect_equal(total(day + 14 * 1:8, NULL, "2 weeks", 14), 21)
+  expect_equal(total(clock + 1:8 / 10, NULL, 0.1), 14)
+  expect_refusal(
+    count_transitions(x, time = day + 1:8) + count_transitions(x, time = clock + 3600 * 1:8),
+    "step"
+  )
+  lone <- count_transitions(x, id = 1:8, time = 1:8)
+  expect_equal(sum(as.matrix(lone + count_transitions(x, time = 5 * 1:8))), 7)
 })

@@ -115,4 +115,8 @@ test_that("the terms of a draw are matched by name", {
   plain <- uncertainty(fit, function(x) stationary_distribution(x), 50, seed = 1)
   sorted <- uncertainty(fit, function(x) sort(stationary_distribution(x)), 50, seed = 1)
   expect_equal(sorted$std.error[order(sorted$term)], plain$std.error)
+  even <- fit_chain(rep(c("a", "a", "b", "b", "c", "c", "a", "c", "b"), 9))
+  top <- function(x) sort(stationary_distribution(x))[1:2]
+  expect_refusal(uncertainty(even, top, 50), "unname")
+  expect_equal(attr(uncertainty(even, function(x) unname(top(x)), 50), "failed"), 0)
 })
