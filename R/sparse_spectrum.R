@@ -88,13 +88,16 @@ leading_eigenvalues <- function(
 # Several steps at a time spread the moduli apart. The space found then gives the eigenvalues of one
 # step, which are returned only if they fit it.
 strided_eigenvalues <- function(graph, n) {
-  stride <- longest_stride(graph)
+  stride <- longest_stride(graph, n)
   leap <- function(x) cpp_step(graph, x, steps = stride)
   found <- if (stride > 1L) leading_eigenvalues(leap, graph$nodes, n, FALSE, 150L, 6L, TRUE)
   if (is.null(found)) {
     return(NULL)
   }
-  image <- apply(found$basis, 2L, cpp_step, x = graph)
+  image <- found$basis
+  for (j in seq_len(ncol(image))) {
+    image[, j] <- cpp_step(graph, image[, j])
+  }
   inner <- crossprod(found$basis, image)
   parts <- eigen(inner, symmetric = FALSE)
   leaders <- parts$vectors[, seq_len(n), drop = FALSE]
@@ -106,14 +109,19 @@ strided_eigenvalues <- function(graph, n) {
 }
 
 # A prime, so that few periods divide it, and short enough that the eigenvalues keep their digits.
-longest_stride <- function(graph) {
+longest_stride <- function(graph, n) {
   if (length(graph$rows$to) > 50 * graph$nodes) {
     return(1L)
   }
   x <- with_seed(1, stats::rnorm(graph$nodes))
   change <- cpp_step(graph, x) - x
+  # Later steps shrink it more nearly as the second eigenvalue does, but not as the others do.
+  if (n <= 2) {
+    change <- cpp_step(graph, change, steps = 12L)
+  }
   rate <- sqrt(sum(cpp_step(graph, change, steps = 2L)^2) / sum(cpp_step(graph, change)^2))
-  max(1L, Filter(function(stride) isTRUE(rate^stride > 1e-4), c(3L, 5L, 7L, 11L)))
+  strides <- c(3L, 5L, 7L, 11L, if (n <= 2) c(17L, 23L))
+  max(1L, Filter(function(stride) isTRUE(rate^stride > 1e-4), strides))
 }
 
 # The largest eigenvalues of a walk on a line; NULL for any other graph.

@@ -25,7 +25,7 @@ class PathSimulator {
     const bool threaded = prepare(static_cast<double>(paths_ * steps));
     for (Index i = 0; i < paths_; ++i) out[i * size] = start(i) + 1;
     runtime_.expect(static_cast<double>(paths_ * steps));
-    if (threaded && paths_ < kLanes && steps > 4 * kGrain && paths_merge(out)) {
+    if (threaded && paths_ < kLanes && steps > kGrain / 4 && paths_merge(steps, out)) {
       for (Index i = 0; i < paths_; ++i) speculate(i, steps, out + i * size);
     } else {
       const Index grain = kLanes * std::max<Index>(1, kGrain / (kLanes * size));
@@ -195,17 +195,19 @@ class PathSimulator {
     return false;
   }
 
+  Index piece_count() const { return 4 * kLanes * std::min(runtime_.threads(), 16); }
+
   // A trial of whether walks from different nodes soon meet when they share their random words.
-  bool paths_merge(int* out) {
-    constexpr Index kTrial = 4099;
-    walk_all(0, 2, kTrial, [&](Index i) { return lane(0, i * kTrial, out); });
-    return rejoin(0, kTrial, 2 * kTrial, out);
+  bool paths_merge(Index steps, int* out) {
+    const Index trial = std::min<Index>(4099, steps / piece_count());
+    walk_all(0, 2, trial, [&](Index i) { return lane(0, i * trial, out); });
+    return rejoin(0, trial, 2 * trial, out);
   }
 
   // One path is a chain of dependent loads. So its pieces are walked side by side from a guess,
   // then each is redone from its true start until it meets the guess. The path is the same.
   void speculate(Index path, Index steps, int* out) {
-    const Index pieces = 4 * kLanes * runtime_.threads();
+    const Index pieces = piece_count();
     const Index size = (steps / pieces - 1) | 1;
     runtime_.parallel_ranges(pieces, kLanes, [&](Index first, Index last, int) {
       walk_all(first, last, size, [&](Index i) { return lane(path, i * size, out); });

@@ -22,6 +22,7 @@ test_that("a seed gives the same path whatever the threads, length or number of 
     expect_true(identical(with_threads(1, first(steps = 6e5)), long))
     expect_true(identical(first(nsim = 9, steps = 6e5), long))
     expect_identical(first(steps = 20), long[1:21])
+    expect_true(identical(first(nsim = 4, steps = 17000), long[1:17001]))
     stopped <- function(threads) {
       with_threads(threads, simulate(chain, 2e4, 1, steps = 9, until = state_labels(chain)[2]))
     }
