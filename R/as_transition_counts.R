@@ -7,7 +7,7 @@
 #'   (or `Freq`); or a fit, whose counts are returned. Origins such as `"A,C"` are histories, and
 #'   make counts of a higher order. A table whose sides are named `to` and `from` is read so, as is
 #'   a data frame whose labels are in a column `to`.
-#'   Margins such as `"Sum"` or `"Total"` are an error, unless they are listed in `states`.
+#'   Margins named like `"Sum"`, `"Total"` or `"All"` are an error, unless listed in `states`.
 #' @param sizes For a published matrix of probabilities or percentages, the sample size of each
 #'   row. The counts are then each row's shares times its size, not rounded.
 #' @param first How many sequences start in each state, if known.
@@ -23,21 +23,23 @@ as_transition_counts <- function(x, sizes = NULL, first = NULL, states = NULL) {
   check_given(missing(x), "x")
   own <- own_counts(x)
   if (!is.null(own)) {
-    if (length(c(sizes, first, states)) > 0L) {
+    if (!is.null(sizes %||% first %||% states)) {
       abort("`sizes`, `first` and `states` are for typed tables.")
     }
     return(own)
   }
+  if (names_ends(x) && ncol(x) <= 3L) {
+    x <- as_edge_frame(x)
+  }
   counts <- if (is_entry_frame(x)) {
+    if (!is.null(sizes)) {
+      abort("`sizes` is for a matrix. In a list of moves, multiply each share by its size.")
+    }
     counts_from_entries(x, states)
   } else {
     counts_from_matrix(x, sizes, states)
   }
-  totals <- cpp_row_sums(counts$cells)
-  are_shares <- all(abs(totals - 1) <= 0.01) ||
-    abs(sum(totals) - 1) <= 0.01 ||
-    all(abs(totals - 100) <= 0.5)
-  if (is.null(sizes) && are_shares && any(counts$cells$value != round(counts$cells$value))) {
+  if (is.null(sizes) && holds_shares(counts$cells, length(counts$states))) {
     abort(
       "`x` holds probabilities or percentages. Give a matrix and its rows' sample `sizes =`, ",
       "or use `markov_chain()`."
@@ -49,6 +51,18 @@ as_transition_counts <- function(x, sizes = NULL, first = NULL, states = NULL) {
     counts$margins <- collect_entries(entries, counts$states, counts$order)
   }
   counts
+}
+
+# Whether fractions make a whole in each row, in each column or in all.
+holds_shares <- function(cells, k) {
+  are_wholes <- function(totals) all(abs(totals - 1) <= 0.01) || all(abs(totals - 100) <= 0.5)
+  if (cpp_all_whole(cells$value)) {
+    return(FALSE)
+  }
+  columns <- sum_by(cells$value, cells$to + 1L, k)
+  are_wholes(cpp_row_sums(cells)) ||
+    are_wholes(columns[columns > 0]) ||
+    abs(sum(columns) - 1) <= 0.01
 }
 
 own_counts <- function(x) {
@@ -78,7 +92,11 @@ typed_counts <- function(states, order, cells) {
 
 counts_from_entries <- function(x, states) {
   ends <- edge_columns(x)
-  count <- intersect(c("n", "Freq", "N", "count"), names(x))[1L]
+  count <- intersect(count_columns, names(x))
+  if (length(count) > 1L) {
+    abort("Which of ", quoted(count), " holds the counts? Keep only that column of `x`.")
+  }
+  count <- count[1L]
   if (is.na(count) && ncol(x) > 2L) {
     abort("`x` must have its counts in a column `n`.")
   }
@@ -143,7 +161,11 @@ counts_from_matrix <- function(x, sizes, states) {
     if (is.null(names(sizes)) && length(sizes) == length(table$row_labels)) {
       names(sizes) <- table$row_labels
     }
+    unsized <- if (!is.null(names(sizes))) setdiff(table$states[totals > 0], names(sizes))
     sizes <- check_weights(state_vector(sizes, table$states, "sizes"), "sizes")
+    if (length(unsized) > 0L) {
+      abort("`sizes` has none for ", quoted(unsized), ".")
+    }
     check_row_sums(totals[totals > 0], table$states[totals > 0], "x", "Row")
     rows$value <- cpp_row_shares(rows) * rep.int(sizes, row_degrees(rows))
   }
@@ -158,21 +180,27 @@ counts_from_matrix <- function(x, sizes, states) {
   typed_counts(table$states, 1L, c(rows, list(context = filled + 1)))
 }
 
-margin_names <- local({
-  totals <- outer(c("Grand", "Row", "Column"), c("Total", "total"), paste)
-  words <- c("Sum", "Total", "Totals", "All", totals, chartr(" ", ".", totals))
-  unique(c(words, tolower(words), toupper(words)))
-})
+margin_pattern <- "(?i)(^|[ ._]|row|col|grand)(total|sum)s?($|[ ._])|^(all|overall|margin)$"
 
 # A margin holds half of all the counts `n`, each of which has the label at its `place`.
-check_no_totals <- function(labels, place, n, states, also = NULL) {
+check_no_totals <- function(labels, place, n, states = NULL, also = NULL, arg = "x") {
   if (!is.character(labels) && !is.factor(labels)) {
     return()
   }
-  for (word in unique(as.character(labels[labels %in% setdiff(c(margin_names, also), states)]))) {
+  words <- as.character(unique(labels))
+  words <- words[grepl(margin_pattern, words, perl = TRUE, useBytes = TRUE) | words %in% also]
+  # Margins come last, and each word costs a pass.
+  for (word in utils::tail(setdiff(words, states), 4L)) {
     is_word <- labels == word
     if (isTRUE(all.equal(2 * sum(n[is_word[place]]), sum(n)))) {
-      abort("`x` has totals under ", quoted(word), ". Leave them out, or list it in `states`.")
+      abort(
+        "`",
+        arg,
+        "` has totals under ",
+        quoted(word),
+        ". Leave them out, or ",
+        if (arg == "x") "list it in `states`." else "rename it if it is a state."
+      )
     }
   }
 }

@@ -161,5 +161,29 @@ align_column <- function(column, view, arg) {
 # The columns for `weights`, `by` or `season`, in the order of the input.
 eval_covariate <- function(quo, x, view, arg, most = 1L) {
   columns <- eval_columns(quo, x, view$input_length[1L], arg)
-  if (!is.null(columns)) check_columns(columns, view$input_length, arg, most)
+  if (is.null(columns)) {
+    return(NULL)
+  }
+  columns <- check_columns(columns, view$input_length, arg, most)
+  if (is.data.frame(x) || !is.null(view$rows)) columns else lapply(columns, by_sequence, view, arg)
+}
+
+# A value for each sequence goes by name, if its names are theirs.
+by_sequence <- function(column, view, arg) {
+  given <- if (length(column) == length(view$ends)) names(column)
+  ids <- if (!is.null(given)) sequence_names(view)
+  if (is.null(ids) || identical(given, ids) || anyDuplicated(given) > 0L) {
+    return(column)
+  }
+  place <- match(ids, given)
+  if (anyNA(place) && !all(is.na(place))) {
+    abort(
+      "`",
+      arg,
+      "` has no value named ",
+      quoted(ids[is.na(place)]),
+      ". Name one for each sequence, or `unname()` them to match by place."
+    )
+  }
+  if (anyNA(place)) column else column[place]
 }

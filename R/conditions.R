@@ -35,7 +35,7 @@ counted <- function(n, noun, plural = paste0(noun, "s")) {
 }
 
 describe <- function(x) {
-  paste0("<", class(x)[1L], ">")
+  paste0("<", if (is.matrix(x) && !is.object(x)) paste0(mode(x), " "), class(x)[1L], ">")
 }
 
 # C++ calls these two once a job has run for two seconds. A negative fraction is unknown.

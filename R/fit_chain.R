@@ -61,6 +61,9 @@ fit_chain <- function(x, ..., prior = 0, absorbing = NULL, unseen = "unknown", h
 
 read_prior <- function(prior, states) {
   if (is.null(dim(prior))) {
+    if (length(prior) > 1L) {
+      abort("`prior` must be one number or a matrix, such as `as.matrix()` of counts.")
+    }
     check_number(prior, "prior", max = 1e300)
   } else {
     read_square(prior, "prior", states)$rows

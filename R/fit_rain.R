@@ -85,6 +85,11 @@ station_records <- function(data) {
     abort("`date` must be dates, not plain numbers.")
   }
   station <- if (is.null(data[["station"]])) {
+    for (name in names(data)[grep(place_pattern, plain_name(names(data)))]) {
+      if (length(unique(data[[name]])) > 1L) {
+        abort("Does ", quoted(name), " name stations? Rename it `station`, or leave it out.")
+      }
+    }
     rep("station", nrow(data))
   } else {
     value_labels(data$station)

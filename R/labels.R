@@ -1,7 +1,8 @@
 # Values as state labels: numbers in full, text in UTF-8.
 as_labels <- function(x, arg) {
-  if (is.factor(x) || is.logical(x) || inherits(x, "integer64")) {
-    x <- as.character(x)
+  if (is.object(x) || is.logical(x)) {
+    is_coded <- is.logical(x) || inherits(x, c("factor", "integer64"))
+    x <- if (is_coded) as.character(x) else vertex_labels(x)
   }
   if (is.character(x)) {
     if (cpp_is_ascii(x)) {
@@ -27,6 +28,11 @@ as_labels <- function(x, arg) {
   other <- which(is.na(x) | x != floor(x))
   text[other] <- as.character(x[other])
   text
+}
+
+# igraph's vertices are their places in the graph, but stand for their names.
+vertex_labels <- function(x) {
+  if (inherits(x, "igraph.vs")) as_labels(igraph::as_ids(x), "x") else x
 }
 
 check_states <- function(states, arg = "states") {

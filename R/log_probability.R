@@ -34,6 +34,10 @@ log_probability <- function(
   chains <- model_chains(chain)
   view <- view_for_model(chains[[1L]], x, ...)
   phase <- observed_phases(chain, view, x, rlang::enquo(season))
+  opening <- match(chains[[1L]]$counts$opening, view$states)
+  if (missing(start) && isTRUE(view$codes[1L] != opening)) {
+    inform("The fit has a `start`. To score whole journeys as it does, give `start =` and `end =`.")
+  }
   named(
     score(chains, phase, view, check_flag(initial, "initial"), start, end),
     sequence_names(view)

@@ -47,6 +47,9 @@ lump_states <- function(chain, groups, tolerance = 1e-10) {
 }
 
 read_groups <- function(groups, states) {
+  if (is.data.frame(groups) && length(groups) == 2L && !all(groups[[2L]] %in% states)) {
+    groups <- named(groups[[2L]], as_labels(groups[[1L]], "groups"))
+  }
   if (is.list(groups)) {
     labels <- check_states(names(groups) %||% "", "names(groups)")
     members <- unlist(lapply(groups, as_labels, "groups"), use.names = FALSE)

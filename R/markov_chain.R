@@ -1,15 +1,13 @@
 #' Make a chain from a transition matrix
 #'
 #' `markov_chain()` takes a matrix as it was typed or published. `as_markov_chain()` also takes a
-#' graph (see [random_walk_chain()]), the table that [tidy()] gives at order 1,
-#' and the markovchain package's
-#' objects, and `as_markovchain()` goes back to that package.
+#' graph (see [random_walk_chain()]), the table that [tidy()] gives at order 1 (its states are then
+#' sorted), and the markovchain package's objects. `as_markovchain()` goes back to that package.
 #'
 #' Rows and columns are matched by name. Percentages, and rows within 1% of their sum, are
 #' rescaled with a message; any other row is an error. If the columns sum to one and the rows do
-#' not, `by` must be given, unless the sides are named `to` and `from`.
-#' Storage is always sparse, so a million states are no harder to hold
-#' than their transitions.
+#' not, `by` must be given, unless the sides are named `to` and `from`. Storage is always sparse,
+#' so a million states are no harder to hold than their transitions.
 #'
 #' @param P A square matrix, a sparse matrix, or a data frame, whose first column may hold labels.
 #' @param states The labels, in order. By default the names of `P`, else `"1"`, `"2"` and so on.
@@ -31,6 +29,9 @@
 #' @export
 markov_chain <- function(P, states = NULL, initial = NULL, absorbing = NULL, by = "row") {
   check_given(missing(P), "P")
+  if (lists_moves(P) && !is.numeric(P[[edge_columns(P)[2L]]])) {
+    abort("`P` lists moves. Use `as_markov_chain()`, or for counts `as_transition_counts()`.")
+  }
   by_given <- !missing(by)
   by_column <- if (by_given) {
     check_choice(by, "by", c("row", "column")) == "column"
@@ -177,7 +178,7 @@ as_markov_chain <- function(x, ...) {
 }
 
 matrix_of_entries <- function(x) {
-  column <- intersect(c("probability", "estimate", "prob", "p"), names(x))[1L]
+  column <- intersect(probability_columns, names(x))[1L]
   if (is.na(column)) {
     abort(
       "A table of `from` and `to` needs a column `probability`. For counts or weights, see ",
@@ -186,7 +187,12 @@ matrix_of_entries <- function(x) {
   }
   ends <- as.data.frame(x)[end_columns(names(x))]
   check_not_histories(ends[[1L]], ends[[2L]], "x")
-  found <- weights_of_table(ends, rlang::quo(!!x[[column]]), TRUE)
+  for (key in intersect(c("group", "season"), names(x))) {
+    if (length(unique(x[[key]])) > 1L) abort("`x` has a chain for each `", key, "`. Take one.")
+  }
+  # tidy() shows an unknown row as NA, and it is then reported as absent.
+  chances <- check_weights(replace(x[[column]], is.na(x[[column]]), 0), column)
+  found <- weights_of_table(ends, rlang::quo(!!chances), TRUE)
   rows_as_sparse(found$rows, length(found$states), rep(list(found$states), 2L))
 }
 

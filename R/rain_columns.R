@@ -96,13 +96,19 @@ locate_date <- function(names, given) {
   place
 }
 
+# Names that may stand for a station, where none surely does.
+place_pattern <- paste0(
+  "^((stations?|stn|sta|site|gau?ge|location) ?(id|code|name|no|nr|num|number)?",
+  "|city|town|place)$"
+)
+
 locate_station <- function(table, given) {
   place <- locate(given, names(table), column_patterns[["station"]], "station")
   if (length(place) == 0L) {
     plain <- plain_name(names(table))
     # An id may be that of the row, and a place may be a note on a few.
     ids <- Filter(function(i) 2 * length(unique(table[[i]])) <= nrow(table), which(plain == "id"))
-    filled <- Filter(function(i) all(nzchar(table[[i]])), c(which(plain == "location"), ids))
+    filled <- Filter(function(i) all(nzchar(table[[i]])), c(grep(place_pattern, plain), ids))
     place <- c(which(plain %in% c("station name", "name")), filled)
   }
   utils::head(place, 1L)
@@ -111,7 +117,7 @@ locate_station <- function(table, given) {
 # Other things are named after rain too. "Rain hours" is one, but "rain in 24 hours" is not.
 not_amounts <- paste0(
   "flag|attributes|quality|type|prob|chance|duration|(?<!\\d|\\d )hours|intensity|\\brate\\b|",
-  "to date|\\b(cumulative|running|[my]td)\\b"
+  "to date|\\b(cum|cumulative|running|[my]td|rained|rainy|days)\\b"
 )
 
 locate_amount <- function(names, given, service, taken) {
@@ -136,6 +142,7 @@ locate_amount <- function(names, given, service, taken) {
 }
 
 read_columns <- function(table, wanted) {
+  units_below <- attr(table, "units")
   table <- table[
     !grepl("^V[0-9]+$", names(table)) |
       vapply(table, function(column) nzchar(column[1L]) || any(nzchar(column)), NA)
@@ -157,7 +164,11 @@ read_columns <- function(table, wanted) {
   if (!plain[amount] %in% service$amount) {
     service <- NULL
   }
-  units <- settle_units(names[amount], table[[amount]], service, wanted$units)
+  noted <- c(
+    unlist(table[plain %in% c("unit", "units")], use.names = FALSE),
+    units_below[[names[amount]]]
+  )
+  units <- settle_units(names[amount], table[[amount]], service, wanted$units, noted)
   day <- parse_days(table[date], wanted$date_format)
   value <- parse_amounts(table[[amount]], day, units)
   value[which(value == service$trace)] <- 0

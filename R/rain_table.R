@@ -84,13 +84,14 @@ find_table <- function(lines, wanted) {
       abort("It has no header with a date column. Name one in `date =`.")
     }
     # A first row whose date is spoilt is no header: it still has a number.
-    above <- above -
-      (above > 0L && grepl("(^|[,;\t|])[ \"]*[-0-9.]+[ \"]*($|[,;\t|])", lines[above]))
+    above <- above - (above > 0L && has_number(lines[above]))
     has_header <- above > 0L &&
       grepl("[,;\t|]", lines[above]) >= grepl("[,;\t|]", lines[above + 1L])
   }
-  # A row of units may follow the header, and a footer the last date. Any other odd row is reported.
-  first <- above + 1L + (has_header && !grepl("[0-9]", lines[above + 1L]))
+  # Rows of units may follow the header, and a footer the last date. Any other odd row is reported.
+  below <- above + seq_len(has_header * min(2L, length(lines) - above))
+  notes <- below[cumsum(is_row[below] | has_number(lines[below])) == 0L]
+  first <- above + 1L + length(notes)
   last <- max(which(is_row))
   rows <- seq_len(max(0L, last - first + 1L)) + (first - 1L)
   text <- lines[rows[!is_comment[rows]]]
@@ -99,15 +100,20 @@ find_table <- function(lines, wanted) {
     text <- c(end_like_rows(top[above], text), text)
   }
   # Where fields end in semicolons, a comma is a decimal mark.
-  read_table_lines(
-    text,
-    header = has_header,
-    sep = if (grepl(";", text[1L], fixed = TRUE) && all(grepl(";", text, fixed = TRUE))) {
-      ";"
-    } else {
-      "auto"
-    }
-  )
+  has_semicolons <- grepl(";", text[1L], fixed = TRUE) && all(grepl(";", text, fixed = TRUE))
+  table <- read_table_lines(text, has_header, if (has_semicolons) ";" else "auto")
+  attr(table, "units") <- fields_by_column(lines[notes[1L]], names(table), has_semicolons)
+  table
+}
+
+has_number <- function(lines) {
+  grepl("(^|[,;\t|])[ \"]*[-0-9.]*[0-9][.]?[ \"]*($|[,;\t|])", lines)
+}
+
+# NULL unless the `line` has a field for each column.
+fields_by_column <- function(line, names, has_semicolons) {
+  fields <- strsplit(paste0(line, " "), if (has_semicolons) ";" else "[,\t|]")[[1L]]
+  if (length(fields) == length(names)) as.list(named(fields, names))
 }
 
 read_table_lines <- function(lines, header, sep) {

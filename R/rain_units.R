@@ -39,7 +39,7 @@ units_in_name <- function(name) {
   units <- c(
     mm = "(\\b|\\d|rain|precip|prcp)(mm|millimet(re|er)s?)\\b",
     cm = "\\bcm\\b",
-    "in" = "\\b(in|inch|inches)( x? ?10+)?$"
+    "in" = "\\b(in|inch|inches)( x? ?10+)?( (per )?(day|d))?$"
   )
   scale <- matching(named(scales, c("0.1", "0.01", "0.001")), name)
   unit <- matching(units, plain_name(name))
@@ -54,8 +54,14 @@ units_in_name <- function(name) {
 }
 
 # What the file says, or else what was `given`. Fractions among the `amounts` cast doubt on a scale.
-settle_units <- function(name, amounts, service, given) {
-  units <- service$units %||% units_in_name(name)
+# `noted` is what a row or a column of units has for it.
+settle_units <- function(name, amounts, service, given, noted) {
+  units <- service$units %||%
+    units_in_name(name) %||%
+    unique(unlist(lapply(utils::head(unique(noted), 100L), units_in_name)))
+  if (length(units) > 1L) {
+    abort("The amounts are in several units: ", quoted(units), ". Convert them to one.")
+  }
   if (
     is.null(service) &&
       is_scaled(units) &&

@@ -11,13 +11,14 @@
 #' @param graph An igraph graph; a square adjacency matrix, dense or sparse, from row to column; or
 #'   a table of edges with columns `from` and `to` or `source` and `target`, else its first two.
 #' @param weights An edge attribute or column, or a weight for each edge. By default `weight` if
-#'   there is one, or a matrix's entries. `NA` gives every edge weight 1.
+#'   there is one, or a matrix's entries. `NA` gives every edge weight 1. Another numeric column,
+#'   or an attribute such as `n` or `prob`, is an error until you say.
 #' @param restart The chance at each step of jumping to `restart_to`: one less PageRank's damping.
 #' @param dead_ends What a vertex with no way out does in place of following an edge: `"absorb"`
 #'   (stay), `"restart"` or `"error"`. By default it restarts if `restart` is positive, as in
 #'   igraph, and else stays.
-#' @param restart_to Where restarts go, which is also the initial distribution: some labels, or a
-#'   weight for each vertex. Uniform by default.
+#' @param restart_to Where restarts go, which is also the initial distribution: some labels or
+#'   vertices, or a weight for each vertex. Uniform by default.
 #' @param lazy The chance at each step of staying put and doing nothing else.
 #' @param directed For a table of edges, whether they lead one way.
 #' @return A [markov_chain], whose states are the vertices' names or else their numbers.
@@ -75,41 +76,8 @@ random_walk_chain <- function(
   chain
 }
 
-is_edge_table <- function(x) {
-  if (is.data.frame(x)) {
-    return(!is_labelled_square(x))
-  }
-  names_ends <- is.matrix(x) && is.null(rownames(x)) && !is.null(end_columns(colnames(x)))
-  names_ends || (is.matrix(x) && (is.character(x) || ncol(x) == 2L && nrow(x) != 2L))
-}
-
-# cbind() with labels makes text of the weights too.
-as_edge_frame <- function(x) {
-  table <- as.data.frame(x)
-  if (is.character(x)) {
-    others <- !names(table) %in% edge_columns(table)
-    table[others] <- lapply(table[others], utils::type.convert, as.is = TRUE)
-  }
-  table
-}
-
-edge_columns <- function(table) {
-  end_columns(names(table)) %||% names(table)[1:2]
-}
-
-# Whether a data frame's columns are named after its rows, as in an adjacency matrix.
-is_labelled_square <- function(x) {
-  labels <- if (ncol(x) == nrow(x)) {
-    .row_names_info(x, 0L)
-  } else if (ncol(x) == nrow(x) + 1L) {
-    x[[1L]]
-  }
-  (is.character(labels) || is.factor(labels)) &&
-    length(labels) > 1L &&
-    all(labels %in% restore_mangled(names(x), as.character(labels)))
-}
-
 restart_distribution <- function(restart_to, states) {
+  restart_to <- vertex_labels(restart_to)
   weight <- if (is.null(restart_to)) {
     rep(1, length(states))
   } else if (
@@ -129,10 +97,6 @@ restart_distribution <- function(restart_to, states) {
     abort("`restart_to` must give some vertex a weight.")
   }
   weight / sum(weight)
-}
-
-weight_column <- function(columns) {
-  columns[["weight"]] %||% columns[["Weight"]]
 }
 
 is_unweighted <- function(weights) {
@@ -172,13 +136,13 @@ weights_of_igraph <- function(graph, weights) {
   } else {
     check_states(names, "V(graph)$name")
   }
+  weights <- weights %||% weight_column(attributes)
+  if (is.null(weights)) {
+    # A graph may have any attributes, but these would be weights by another name.
+    ask_if_weight(intersect(c(count_columns, probability_columns, "weights"), names(attributes)))
+  }
   edges <- igraph::as_edgelist(graph, names = FALSE)
-  weights_of_edges(
-    edges,
-    weights %||% weight_column(attributes),
-    states,
-    igraph::is_directed(graph)
-  )
+  weights_of_edges(edges, weights, states, igraph::is_directed(graph))
 }
 
 weights_of_table <- function(table, weights, directed) {
@@ -187,12 +151,10 @@ weights_of_table <- function(table, weights, directed) {
   }
   ends <- edge_columns(table)
   weights <- eval_columns(weights, table, nrow(table), "weights")[[1L]] %||% weight_column(table)
-  others <- setdiff(names(Filter(is.numeric, table)), ends)
-  if (is.null(weights) && length(others) > 0L) {
-    abort(
-      "Is the column ",
-      quoted(others[1L]),
-      " a weight? Name it in `weights =`, or give `weights = NA`."
+  if (is.null(weights)) {
+    ask_if_weight(
+      setdiff(names(Filter(is.numeric, table)), ends),
+      if (ncol(table) == nrow(table)) " If the table is an adjacency matrix, use `as.matrix()`."
     )
   }
   view <- view_of_list(unname(as.list(table[ends])), NULL)
@@ -205,6 +167,9 @@ weights_of_table <- function(table, weights, directed) {
 
 weights_of_matrix <- function(x, weights) {
   found <- read_square(x, "graph")
+  if (!found$sparse) {
+    check_no_totals(found$states, found$rows$to + 1L, found$rows$value, arg = "graph")
+  }
   if (is_unweighted(weights)) {
     found$rows$value[] <- 1
   } else if (!is.null(weights)) {

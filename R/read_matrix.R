@@ -71,18 +71,6 @@ has_origins_in_columns <- function(x) {
   !is.null(sides) && identical(tolower(sides), c("to", "from"))
 }
 
-# The `names` that are "from" and "to", or "source" and "target", in any case. Else NULL.
-end_columns <- function(names) {
-  places <- match(c("from", "to", "source", "target"), tolower(names))
-  Find(Negate(anyNA), list(names[places[1:2]], names[places[3:4]]))
-}
-
-# Whether a data frame lists moves. In a labelled matrix, "source" and "target" may be states.
-lists_moves <- function(x) {
-  ends <- if (is.data.frame(x)) end_columns(names(x))
-  !is.null(ends) && !(is.numeric(x[[ends[1L]]]) && is_labelled_square(x))
-}
-
 trim_labels <- function(labels) {
   trimmed <- trim_each(labels)
   if (!identical(trimmed, labels) && all(nzchar(trimmed)) && anyDuplicated(trimmed) == 0L) {
@@ -98,74 +86,6 @@ sparse_columns <- function(x) {
     x <- methods::as(methods::as(methods::as(x, "dMatrix"), "generalMatrix"), "CsparseMatrix")
   }
   list(start = x@p, to = x@i, value = x@x)
-}
-
-# read.csv() turns the column "1" into "X1" and "CCC/C" into "CCC.C", but leaves the rows alone.
-restore_mangled <- function(columns, rows) {
-  if (is.null(columns) || is.null(rows) || identical(columns, rows)) {
-    return(columns)
-  }
-  unmatched <- setdiff(c(rows, history_states(rows, ""), history_states(rows, ",")), columns)
-  original <- unmatched[match(columns, make.names(unmatched, unique = TRUE))]
-  restored <- ifelse(is.na(original) | columns %in% rows, columns, original)
-  if (any(grepl("^[0-9]+$", original))) {
-    # A numbered state that is never left may have no row.
-    restored <- ifelse(restored %in% rows, restored, sub("^X([0-9]+)$", "\\1", restored))
-  }
-  restored
-}
-
-# "A+" and "A-" both become "A.", so only their order tells them apart.
-check_told_apart <- function(restored, mangled, rows, arg) {
-  changed <- restored[restored != mangled]
-  plain <- make.names(changed)
-  alike <- changed[plain %in% plain[duplicated(plain)]]
-  if (length(alike) == 0L) {
-    return()
-  }
-  lost <- paste0("The columns of `", arg, "` for ", quoted(alike), " have lost their names")
-  remedy <- ". Read the file with `check.names = FALSE`."
-  if (is.unsorted(match(restored, rows), na.rm = TRUE)) {
-    abort(lost, ", and the columns are not in the order of the rows", remedy)
-  }
-  inform(lost, ", and are taken in the order of the rows", remedy)
-}
-
-frame_as_matrix <- function(x, arg) {
-  row_names <- if (is.character(.row_names_info(x, 0L))) rownames(x)
-  x <- as.list(x)
-  is_blank <- function(column) is.na(column) | (!is.numeric(column) & trimws(column) == "")
-  x <- x[
-    !(vapply(x, function(column) all(is_blank(column)), NA) &
-      grepl("^(X[.0-9]*|V[0-9]+|[.]{3}[0-9]+|)$", names(x)))
-  ]
-  if (length(x) == 0L || !all(vapply(x, is.atomic, NA))) {
-    abort("`", arg, "` must have columns of numbers.")
-  }
-  filled <- !Reduce(`&`, lapply(x, is_blank))
-  x <- lapply(x, `[`, filled)
-  row_names <- row_names[filled]
-  first <- as_labels(if (is.numeric(x[[1L]])) x[[1L]] else as.character(x[[1L]]), arg)
-  if (!is.numeric(x[[1L]]) || all(first %in% restore_mangled(names(x)[-1L], first))) {
-    row_names <- first
-    x <- x[-1L]
-  }
-  text <- !vapply(x, function(column) is.numeric(column) || all(is.na(column)), NA)
-  if (any(text) || length(x) == 0L) {
-    abort(
-      "Only the first column of `",
-      arg,
-      "` may hold text, but there is some in ",
-      quoted(names(x)[text], 1L),
-      ". Check the file's separator, decimal mark and any % signs. A list of moves needs columns ",
-      "named `from` and `to`."
-    )
-  }
-  matrix(
-    unlist(lapply(x, as.double), use.names = FALSE),
-    ncol = length(x),
-    dimnames = list(row_names, names(x))
-  )
 }
 
 # Names both sides, and settles the order of the states.
@@ -252,7 +172,9 @@ check_entries <- function(table, arg, except = NULL, side = "Row") {
       arg,
       "` has ",
       table$bad$value[wrong],
-      ". Entries must be finite and not negative."
+      ". Entries must be finite and not negative",
+      if (is.na(table$bad$value[wrong])) ": a move that never happens is 0",
+      "."
     )
   }
 }
@@ -275,6 +197,9 @@ as_square <- function(table, arg, states) {
 
 # A value for each state, from a vector matched by name, or by place if it has no names.
 state_vector <- function(x, states, arg, fill = 0) {
+  if (!is.atomic(x)) {
+    abort("`", arg, "` must be a vector, not ", describe(x), ".")
+  }
   if (inherits(x, "integer64")) {
     x <- named(as.double(x), names(x))
   }

@@ -2,7 +2,8 @@
 #'
 #' Reads the files of six services as they export them, and any plain table with a date and an
 #' amount, with or without a header. Of a table with a row for each `element` or `datatype`
-#' measured, the `PRCP` rows are read.
+#' measured, the `PRCP` rows are read. Units may be in the column's name, in a row below it, or in
+#' a column `units`.
 #'
 #' | Source | Amount | Made missing |
 #' | --- | --- | --- |
@@ -21,8 +22,8 @@
 #' @param file One or more paths.
 #' @param units For files that do not say: `"mm"`, `"in"`, `"cm"`, `"0.1mm"` or `"0.01in"`.
 #' @param date,amount,station Columns of a plain table, by name or number, if they are not obvious.
-#'   `date` may be three: year, month and day. With no column such as `station`, `site`, `name`,
-#'   `location` or `id`, the station is the file's name.
+#'   `date` may be three: year, month and day. With no column such as `station`, `site_id`, `name`,
+#'   `city` or `id`, the station is the file's name.
 #' @param date_format A format for [strptime()], such as `"%d/%m/%Y"`.
 #' @param encoding The file's encoding, as for [file()]. It matters only to the columns used.
 #' @return A data frame, sorted by station and date: `station`, `date`, `mm`.
@@ -208,7 +209,7 @@ merge_days <- function(rows, again) {
       rows$mm[clash - 1L],
       " and ",
       rows$mm[clash],
-      " mm. There must be one row a day for each station."
+      " mm. There must be one row a day for each `station`."
     )
   }
   inform(counted(length(again), "repeated row"), " (same station, date and amount) counted once.")

@@ -17,6 +17,9 @@ view_of_shape <- function(x, states, split) {
 }
 
 as_state_vector <- function(x) {
+  if (inherits(x, "igraph.vs")) {
+    x <- igraph::as_ids(x)
+  }
   if (inherits(x, "integer64")) {
     x <- factor(as.character(x), as.character(sort(unique(x))))
   }
@@ -29,7 +32,8 @@ as_state_vector <- function(x) {
       "`x` must hold states (labels, factors or whole numbers), not ",
       describe(x),
       ".",
-      if (inherits(x, "state_sequences")) " Pool those with `c()`."
+      if (inherits(x, "state_sequences")) " Pool those with `c()`.",
+      if (inherits(x, "Matrix")) " For counts, use `as_transition_counts()`."
     )
   }
   x
@@ -164,6 +168,9 @@ begins_with_ids <- function(x) {
   stems <- gsub("[^[:alpha:]]", "", colnames(x)[1:2], useBytes = TRUE)
   if (ncol(x) < 3L || length(stems) == 0L || identical(stems[1L], stems[2L])) {
     return(FALSE)
+  }
+  if (stems[1L] %in% c("id", "ID", "Id")) {
+    return(TRUE)
   }
   top <- utils::head(x, 1000L)
   length(unique(top[, 1L])) > max(2, 2 * length(unique(c(top[, -1L]))), nrow(top) / 2)

@@ -9,8 +9,9 @@
 #' or gives a group nothing, it averages by a fit's counts or else equally.
 #'
 #' @inheritParams transition_matrix
-#' @param groups A named list of the states in each group, or a vector of groups named by state or
-#'   with one for each state. States not mentioned stay as they are.
+#' @param groups A named list of the states in each group, a data frame of states and their groups,
+#'   or a vector of groups named by state or with one for each state. States not mentioned stay as
+#'   they are.
 #' @param tolerance The largest relative difference in probability that is still exact.
 #' @return A chain. A lumped one has the attribute `exact`, a flag.
 #' @examples

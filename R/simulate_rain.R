@@ -6,7 +6,7 @@
 #' @inheritParams simulate.markov_chain
 #' @param object A generator from [fit_rain()].
 #' @param nsim The number of realisations.
-#' @param start,end The first and last dates. By default those of the record.
+#' @param start,end The first and last dates. By default the earliest and latest of any station.
 #' @return A data frame: `sim`, `station`, `date`, `mm`.
 #' @examples
 #' generator <- fit_rain(fort_collins)

@@ -1,6 +1,7 @@
 # Reading `from` and `target`, and refusing questions that need an unknown row.
 
 is_distribution <- function(from, chain) {
+  from <- vertex_labels(from)
   if (!is.numeric(from) || !is.null(names(from)) || is.matrix(from)) {
     return(is.numeric(from))
   }

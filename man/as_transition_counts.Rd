@@ -12,7 +12,7 @@ data frame with labels in its first column; a data frame with columns \code{from
 (or \code{Freq}); or a fit, whose counts are returned. Origins such as \code{"A,C"} are histories, and
 make counts of a higher order. A table whose sides are named \code{to} and \code{from} is read so, as is
 a data frame whose labels are in a column \code{to}.
-Margins such as \code{"Sum"} or \code{"Total"} are an error, unless they are listed in \code{states}.}
+Margins named like \code{"Sum"}, \code{"Total"} or \code{"All"} are an error, unless listed in \code{states}.}
 
 \item{sizes}{For a published matrix of probabilities or percentages, the sample size of each
 row. The counts are then each row's shares times its size, not rounded.}

@@ -30,9 +30,10 @@ count_transitions(
 fit is then \code{lag} observations, so it neither scores nor fills them. Above order 1 it only
 \link[=predict.markov_chain]{predicts} that one step.}
 
-\item{weights}{A weight for each observation or each sequence; in a data frame, a column.}
+\item{weights}{A weight for each observation or each sequence; in a data frame, a column.
+Those of named sequences are matched by name, if they have the same names.}
 
-\item{by}{A group for each observation or each sequence; in a data frame, one or more columns.}
+\item{by}{A group, given likewise; in a data frame, one or more columns.}
 
 \item{season}{\code{"month"}, \code{"quarter"}, \code{"smooth"} (day of the year), \code{"step"} (position in the
 sequence), or a season for each observation, given as for \code{by}.}

@@ -34,16 +34,14 @@ it.
 }
 \description{
 \code{markov_chain()} takes a matrix as it was typed or published. \code{as_markov_chain()} also takes a
-graph (see \code{\link[=random_walk_chain]{random_walk_chain()}}), the table that \code{\link[=tidy]{tidy()}} gives at order 1,
-and the markovchain package's
-objects, and \code{as_markovchain()} goes back to that package.
+graph (see \code{\link[=random_walk_chain]{random_walk_chain()}}), the table that \code{\link[=tidy]{tidy()}} gives at order 1 (its states are then
+sorted), and the markovchain package's objects. \code{as_markovchain()} goes back to that package.
 }
 \details{
 Rows and columns are matched by name. Percentages, and rows within 1\% of their sum, are
 rescaled with a message; any other row is an error. If the columns sum to one and the rows do
-not, \code{by} must be given, unless the sides are named \code{to} and \code{from}.
-Storage is always sparse, so a million states are no harder to hold
-than their transitions.
+not, \code{by} must be given, unless the sides are named \code{to} and \code{from}. Storage is always sparse,
+so a million states are no harder to hold than their transitions.
 }
 \examples{
 weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))

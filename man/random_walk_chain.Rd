@@ -19,7 +19,8 @@ random_walk_chain(
 a table of edges with columns \code{from} and \code{to} or \code{source} and \code{target}, else its first two.}
 
 \item{weights}{An edge attribute or column, or a weight for each edge. By default \code{weight} if
-there is one, or a matrix's entries. \code{NA} gives every edge weight 1.}
+there is one, or a matrix's entries. \code{NA} gives every edge weight 1. Another numeric column,
+or an attribute such as \code{n} or \code{prob}, is an error until you say.}
 
 \item{restart}{The chance at each step of jumping to \code{restart_to}: one less PageRank's damping.}
 
@@ -27,8 +28,8 @@ there is one, or a matrix's entries. \code{NA} gives every edge weight 1.}
 (stay), \code{"restart"} or \code{"error"}. By default it restarts if \code{restart} is positive, as in
 igraph, and else stays.}
 
-\item{restart_to}{Where restarts go, which is also the initial distribution: some labels, or a
-weight for each vertex. Uniform by default.}
+\item{restart_to}{Where restarts go, which is also the initial distribution: some labels or
+vertices, or a weight for each vertex. Uniform by default.}
 
 \item{lazy}{The chance at each step of staying put and doing nothing else.}
 

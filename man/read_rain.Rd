@@ -20,8 +20,8 @@ read_rain(
 \item{units}{For files that do not say: \code{"mm"}, \code{"in"}, \code{"cm"}, \code{"0.1mm"} or \code{"0.01in"}.}
 
 \item{date, amount, station}{Columns of a plain table, by name or number, if they are not obvious.
-\code{date} may be three: year, month and day. With no column such as \code{station}, \code{site}, \code{name},
-\code{location} or \code{id}, the station is the file's name.}
+\code{date} may be three: year, month and day. With no column such as \code{station}, \code{site_id}, \code{name},
+\code{city} or \code{id}, the station is the file's name.}
 
 \item{date_format}{A format for \code{\link[=strptime]{strptime()}}, such as \code{"\%d/\%m/\%Y"}.}
 
@@ -33,7 +33,8 @@ A data frame, sorted by station and date: \code{station}, \code{date}, \code{mm}
 \description{
 Reads the files of six services as they export them, and any plain table with a date and an
 amount, with or without a header. Of a table with a row for each \code{element} or \code{datatype}
-measured, the \code{PRCP} rows are read.
+measured, the \code{PRCP} rows are read. Units may be in the column's name, in a row below it, or in
+a column \code{units}.
 }
 \details{
 \tabular{lll}{

@@ -12,8 +12,9 @@ lump_states(chain, groups, tolerance = 1e-10)
 \arguments{
 \item{chain}{A chain or a fit.}
 
-\item{groups}{A named list of the states in each group, or a vector of groups named by state or
-with one for each state. States not mentioned stay as they are.}
+\item{groups}{A named list of the states in each group, a data frame of states and their groups,
+or a vector of groups named by state or with one for each state. States not mentioned stay as
+they are.}
 
 \item{tolerance}{The largest relative difference in probability that is still exact.}
 }

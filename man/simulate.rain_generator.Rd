@@ -13,7 +13,7 @@
 
 \item{seed}{If given, the seed for this call; R's random stream is left as it was.}
 
-\item{start, end}{The first and last dates. By default those of the record.}
+\item{start, end}{The first and last dates. By default the earliest and latest of any station.}
 
 \item{...}{Not used.}
 }

@@ -115,3 +115,41 @@ test_that("edges are found under other common names", {
   expect_equal(random_walk_chain(graph)["a", ], c(a = 0.9, b = 0.1))
   expect_refusal(random_walk_chain(igraph::make_ring(3), restart_to = 1:3), "labels")
 })
+
+test_that("numbered rows of a data frame are labels", {
+  for (mangle in c(TRUE, FALSE)) {
+    read <- function(text, ...) utils::read.csv(text = text, check.names = mangle, ...)
+    p <- read("from,1,2\n2,0.4,0.6\n1,0.9,0.1", row.names = 1)
+    expect_equal(markov_chain(p)[1, 2], 0.1)
+    expect_equal(state_labels(markov_chain(read(",1,2\n1,1,0\n2,1,0", row.names = 1))), c("1", "2"))
+    star <- ",1,2,3\n1,0,1,1\n2,1,0,0\n3,1,0,0"
+    for (table in list(read(star), read(star, row.names = 1))) {
+      expect_equal(random_walk_chain(table)[1, ], c("1" = 0, "2" = 0.5, "3" = 0.5))
+    }
+  }
+})
+
+test_that("igraph's vertices stand for their names, and its counts are not ignored", {
+  graph <- igraph::graph_from_data_frame(data.frame(from = c(3, 1, 2), to = 1:3))
+  vertices <- igraph::V(graph)
+  chain <- random_walk_chain(graph)
+  expect_equal(hitting_time(chain, vertices["3"]), hitting_time(chain, "3"))
+  expect_equal(state_probabilities(chain, 1, vertices["3"]), state_probabilities(chain, 1, "3"))
+  expect_equal(
+    random_walk_chain(graph, restart = 0.1, restart_to = vertices[c("3", "2")]),
+    random_walk_chain(graph, restart = 0.1, restart_to = c("3", "2"))
+  )
+  expect_equal(as.character(as_state_sequences(vertices)), c("3", "1", "2"))
+  expect_refusal(random_walk_chain(igraph::graph_from_data_frame(tidy(chain))), "weights =")
+})
+
+test_that("a fit's table makes a chain once its unknown rows are settled", {
+  moves <- tidy(quietly(fit_chain(c("a", "b", "a", "c"))))
+  expect_equal(as_markov_chain(moves, absorbing = "c")["a", "c"], 0.5)
+  expect_refusal(as_markov_chain(moves), "absorbing")
+  expect_refusal(markov_chain(moves), "as_markov_chain")
+  chain <- birth_death_chain(3, 0.3, 0.3)
+  groups <- data.frame(state = rev(state_labels(chain)), group = "high")
+  groups$group[nrow(groups)] <- "low"
+  expect_equal(state_labels(quietly(lump_states(chain, groups))), c("low", "high"))
+})

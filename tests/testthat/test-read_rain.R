@@ -210,3 +210,23 @@ test_that("a day's total is told from a running one, and a blank place is no sta
   expect_equal(read("date,rain_mm,location", c("", "", "roof", "")), rep(2, 4))
   expect_equal(read("date,rain_mm,id", ""), rep(2, 4))
 })
+
+test_that("units are read from a row or a column of them", {
+  rows <- c("2020-01-01,1,5", "2020-01-02,0,6")
+  expect_equal(read_lines(c("date,rain,rad", "UTC,in,W/m2", rows))$mm, c(25.4, 0))
+  expect_equal(read_lines(c("date,rain,rad", "TS,0.1 mm,", ",Tot,Avg", rows))$mm, c(0.1, 0))
+  expect_equal(read_lines(c("date,rain (in/day),rad", rows))$mm, c(25.4, 0))
+  expect_equal(read_lines(c("date,rain,rad", ",in,", rows), units = "mm")$mm, c(25.4, 0))
+  expect_equal(read_lines(c("date,rain,units", "2020-01-01,1,inches"))$mm, 25.4)
+  expect_refusal(read_lines(c("date,rain,unit", "2020-01-01,1,in", "2020-01-02,1,mm")), "several")
+  expect_refusal(read_lines(c("date,mm,rad", "unknown,1,5", rows)), "unknown")
+  expect_refusal(read_lines(c("date,rained,depth_mm", rows), units = "mm"), "amount =")
+})
+
+test_that("stations are not pooled for want of a column `station`", {
+  for (name in c("station_code", "StationID", "site_name", "STAID", "city")) {
+    rain <- read_lines(c(paste0(name, ",date,mm"), "A,2020-01-01,1", "B,2020-01-02,0"))
+    expect_equal(rain$station, c("A", "B"))
+  }
+  expect_refusal(fit_rain(stats::setNames(rain, c("site", "date", "mm"))), "station")
+})
