@@ -5,11 +5,11 @@
 #' read the data once.
 #'
 #' @section Shapes:
-#' A vector is one sequence, a list is several, and a matrix has one per row. A data frame is long,
-#' with a row per observation, and needs `state`; for a wide one, pass `as.matrix()` of its
-#' state columns. A numeric square matrix that looks like counts or probabilities is an error
-#' unless `states` is given, as is a matrix whose first column looks like ids. So is a table grouped
-#' by dplyr, unless `id` says where sequences end.
+#' A vector is one sequence, a list is several, and a matrix has one per row: its columns are steps
+#' from left to right, whatever their names. A data frame is long, with a row per observation, and
+#' needs `state`; for a wide one, pass `as.matrix()` of its state columns. A numeric square matrix
+#' that looks like counts or probabilities is an error unless `states` is given, as is a matrix whose
+#' first column looks like ids. So is a table grouped by dplyr, unless `id` says where sequences end.
 #'
 #' @section Labels:
 #' A factor keeps its order and unused levels. Numbers sort as numbers and must be whole; text
@@ -50,6 +50,7 @@
 #'   `state`) and `as.matrix()` (labels, a row per sequence) work on it. `unlist()`,
 #'   `as.character()`, `is.na()`, `%in%` and `==` give a value for each observation. For `table()`,
 #'   `for`, `do.call()` and set operations, or to compare it with a factor, convert it first.
+#'   Factors and lists hold the observations alone; data frames and matrices also show gaps in time.
 #' @examples
 #' as_state_sequences(c("home > cart > buy", "home > search"), split = " > ")
 #'

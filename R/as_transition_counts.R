@@ -180,7 +180,7 @@ counts_from_matrix <- function(x, sizes, states) {
   typed_counts(table$states, 1L, c(rows, list(context = filled + 1)))
 }
 
-margin_pattern <- "(?i)(^|[ ._]|row|col|grand)(total|sum)s?($|[ ._])|^(all|overall|margin)$"
+margin_pattern <- "(?i)^(((row|col|column|grand)[ ._]?)?(total|sum)s?|all|overall|margin)$"
 
 # A margin holds half of all the counts `n`, each of which has the label at its `place`.
 check_no_totals <- function(labels, place, n, states = NULL, also = NULL, arg = "x") {
@@ -189,8 +189,7 @@ check_no_totals <- function(labels, place, n, states = NULL, also = NULL, arg = 
   }
   words <- as.character(unique(labels))
   words <- words[grepl(margin_pattern, words, perl = TRUE, useBytes = TRUE) | words %in% also]
-  # Margins come last, and each word costs a pass.
-  for (word in utils::tail(setdiff(words, states), 4L)) {
+  for (word in setdiff(words, states)) {
     is_word <- labels == word
     if (isTRUE(all.equal(2 * sum(n[is_word[place]]), sum(n)))) {
       abort(

@@ -14,6 +14,34 @@ group_key <- function(x) {
   if (is.null(attr(x, "rule"))) "group" else "season"
 }
 
+# Some seasons make no schedule, so they become plain groups.
+some_members <- function(x, i, ...) {
+  if (nargs() != 2L || missing(i) || !is.atomic(i)) {
+    abort(
+      "Choose ",
+      group_key(x),
+      "s with one index, as in `x[1:2]`. For cells, take one with `[[`."
+    )
+  }
+  members <- unclass(check_collection(x))[if (is.factor(i)) as.character(i) else i]
+  if (anyNA(names(members))) {
+    abort("There is no such ", group_key(x), ". There are ", quoted(names(x), 12L), ".")
+  }
+  if (length(members) == 0L || anyDuplicated(names(members)) > 0L) {
+    return(members)
+  }
+  new_collection(members, names(members), sub("markov_schedule", "markov_set", class(x)))
+}
+
+#' @export
+`[.markov_set` <- some_members
+
+#' @export
+`[.markov_schedule` <- some_members
+
+#' @export
+`[.grouped_counts` <- some_members
+
 is_member <- function(x) {
   inherits(x, c("markov_chain", "transition_counts"))
 }

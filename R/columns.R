@@ -165,14 +165,31 @@ eval_covariate <- function(quo, x, view, arg, most = 1L) {
     return(NULL)
   }
   columns <- check_columns(columns, view$input_length, arg, most)
-  if (is.data.frame(x) || !is.null(view$rows)) columns else lapply(columns, by_sequence, view, arg)
+  if (is.data.frame(x) || !is.null(view$rows)) {
+    return(columns)
+  }
+  lapply(columns, function(column) {
+    if (is.matrix(column) && min(dim(column)) > 1L) {
+      row_by_row(column, view, arg)
+    } else if (length(column) == length(view$ends) && !is.null(names(column))) {
+      by_name_if_named(column, sequence_names(view), arg)
+    } else {
+      column
+    }
+  })
 }
 
-# A value for each sequence goes by name, if its names are theirs.
-by_sequence <- function(column, view, arg) {
-  given <- if (length(column) == length(view$ends)) names(column)
-  ids <- if (!is.null(given)) sequence_names(view)
-  if (is.null(ids) || identical(given, ids) || anyDuplicated(given) > 0L) {
+row_by_row <- function(panel, view, arg) {
+  if (nrow(panel) != length(view$ends) || any(increments(view$ends) != ncol(panel))) {
+    abort("A matrix in `", arg, "` must have a row for each sequence and a column for each step.")
+  }
+  panel[c(t(matrix(seq_along(panel), nrow(panel))))]
+}
+
+# The values in the order of `ids`, if their names are those.
+by_name_if_named <- function(column, ids, arg) {
+  given <- names(column)
+  if (is.null(ids) || is.null(given) || identical(given, ids) || anyDuplicated(given) > 0L) {
     return(column)
   }
   place <- match(ids, given)
@@ -182,7 +199,7 @@ by_sequence <- function(column, view, arg) {
       arg,
       "` has no value named ",
       quoted(ids[is.na(place)]),
-      ". Name one for each sequence, or `unname()` them to match by place."
+      ". Name them all, or `unname()` them to match by place."
     )
   }
   if (anyNA(place)) column else column[place]

@@ -19,7 +19,8 @@
 #'   fit is then `lag` observations, so it neither scores nor fills them. Above order 1 it only
 #'   [predicts][predict.markov_chain] that one step.
 #' @param weights A weight for each observation or each sequence; in a data frame, a column.
-#'   Those of named sequences are matched by name, if they have the same names.
+#'   For a matrix `x`, observations go row by row, or give a matrix of its shape. The weights of
+#'   named sequences are matched by name, if they have the same names.
 #' @param by A group, given likewise; in a data frame, one or more columns.
 #' @param season `"month"`, `"quarter"`, `"smooth"` (day of the year), `"step"` (position in the
 #'   sequence), or a season for each observation, given as for `by`.

@@ -11,7 +11,7 @@
 #' @inheritParams simulate.markov_chain
 #' @param states The labels, or how many states there are. They are then numbered from 1.
 #' @param degree For a sparse chain, the most moves from each state.
-#' @param up,down The chance of each move: one number, or one for each state.
+#' @param up,down The chance of each move: one number, or one for each state, by name or place.
 #' @param goal The fortune at which the gambler stops.
 #' @param p The chance of winning each bet.
 #' @param balls The number of balls.
@@ -55,7 +55,8 @@ family_states <- function(states) {
 birth_death_chain <- function(states, up, down) {
   states <- family_states(states)
   check_given(missing(up) || missing(down), if (missing(up)) "up" else "down")
-  chain_on_line(states, up, down)
+  in_order <- function(p, arg) if (length(p) > 1L) by_name_if_named(p, states, arg) else p
+  chain_on_line(states, in_order(up, "up"), in_order(down, "down"))
 }
 
 chain_on_line <- function(states, up, down) {

@@ -3,6 +3,9 @@
 
 # See cpp_estimates(). `from` indexes the `labels` of contexts, and `member` the `keys`.
 fit_estimates <- function(x, parm = NULL) {
+  if (is.factor(parm)) {
+    parm <- as.character(parm)
+  }
   states <- first_fit(x)$states
   chosen <- if (is.character(parm)) find_transitions(parm, member_chains(x))
   cells <- cpp_estimates(x, chosen$context, chosen$to)

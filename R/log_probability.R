@@ -34,6 +34,12 @@ log_probability <- function(
   chains <- model_chains(chain)
   view <- view_for_model(chains[[1L]], x, ...)
   phase <- observed_phases(chain, view, x, rlang::enquo(season))
+  pairs <- length(view$codes) - length(view$ends)
+  if (
+    pairs > 0L && length(view$breaks) == pairs && !"step" %in% ...names() && "time" %in% ...names()
+  ) {
+    abort("No two rows are one step of the fit apart, so there is nothing to score. Give `step =`.")
+  }
   opening <- match(chains[[1L]]$counts$opening, view$states)
   if (missing(start) && isTRUE(view$codes[1L] != opening)) {
     inform("The fit has a `start`. To score whole journeys as it does, give `start =` and `end =`.")

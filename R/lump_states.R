@@ -47,8 +47,12 @@ lump_states <- function(chain, groups, tolerance = 1e-10) {
 }
 
 read_groups <- function(groups, states) {
-  if (is.data.frame(groups) && length(groups) == 2L && !all(groups[[2L]] %in% states)) {
-    groups <- named(groups[[2L]], as_labels(groups[[1L]], "groups"))
+  if (is.data.frame(groups) && length(groups) == 2L) {
+    # Unless its columns are two groups, they are states and their groups.
+    labels <- lapply(groups, as_labels, "groups")
+    if (anyDuplicated(unlist(labels)) > 0L || !all(labels[[2L]] %in% states)) {
+      groups <- named(groups[[2L]], labels[[1L]])
+    }
   }
   if (is.list(groups)) {
     labels <- check_states(names(groups) %||% "", "names(groups)")

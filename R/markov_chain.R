@@ -191,7 +191,11 @@ matrix_of_entries <- function(x) {
     if (length(unique(x[[key]])) > 1L) abort("`x` has a chain for each `", key, "`. Take one.")
   }
   # tidy() shows an unknown row as NA, and it is then reported as absent.
-  chances <- check_weights(replace(x[[column]], is.na(x[[column]]), 0), column)
+  chances <- x[[column]]
+  if (anyNA(chances)) {
+    chances[!ends[[1L]] %in% ends[[1L]][!is.na(chances)]] <- 0
+  }
+  chances <- check_weights(chances, column)
   found <- weights_of_table(ends, rlang::quo(!!chances), TRUE)
   rows_as_sparse(found$rows, length(found$states), rep(list(found$states), 2L))
 }

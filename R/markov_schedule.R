@@ -4,8 +4,8 @@
 #' one with `season =`, and `markov_schedule()` from matrices. [simulate()][simulate.markov_chain],
 #' [state_probabilities()], [predict()][predict.markov_chain], [log_probability()],
 #' [most_likely_path()], [fill_gaps()] and [expected_reward()] follow it.
-#' Formulas for a chain that does not change
-#' refuse it; `x[["Jan"]]` gives one season's chain.
+#' Formulas for a chain that does not change refuse it; `x[["Jan"]]` gives one season's chain, and
+#' `x[6:8]` a set of several.
 #'
 #' `periodic_distribution()` gives its long run: the distribution of the state at each point of the
 #' cycle, once the start is forgotten. A calendar's cycle is a year of 365 days.
@@ -13,9 +13,9 @@
 #' @param chains A list of chains or matrices on the same states.
 #' @param season `"step"`, where the first chain drives the first step and the list repeats;
 #'   `"month"`, for 12 chains; or `"quarter"`, for 4. By default the calendar's if the list is named
-#'   `Jan` to `Dec` or `Q1` to `Q4`, else `"step"`.
+#'   by English months or `Q1` to `Q4`, else `"step"`. Such names, or numbers, set the order.
 #' @param step For a calendar, how long a step is: `"day"`, `"weekday"`, `"week"`, `"month"` or
-#'   `"quarter"`.
+#'   `"quarter"`. A schedule keeps its own.
 #' @inheritParams markov_chain
 #' @param schedule A schedule. One by step or by a column cycles through its chains in order.
 #' @return A `markov_schedule`; a matrix with a row for each point of the cycle, after its step.
@@ -37,21 +37,22 @@ markov_schedule <- function(chains, season = NULL, step = "day", states = NULL, 
     abort("`chains` must be a list of chains or matrices.")
   }
   labels <- names(chains)
-  spelled <- vapply(calendar_seasons[1:2], setequal, NA, labels)
-  season <- check_choice(
-    season %||% c(names(which(spelled)), "step")[1L],
-    "season",
-    c("step", "month", "quarter")
-  )
-  if (season != "step") {
-    wanted <- calendar_seasons[[season]]
-    if (length(chains) != length(wanted)) {
-      abort("`season = \"", season, "\"` needs ", length(wanted), " chains.")
+  rule <- attr(chains, "rule")
+  if (!follows_calendar(chains) || !identical(season %||% rule$season, rule$season)) {
+    spelled <- Filter(function(kind) !is.null(spelled_places(labels, kind)), c("month", "quarter"))
+    season <- check_choice(
+      season %||% c(spelled, "step")[1L],
+      "season",
+      c("step", "month", "quarter")
+    )
+    rule <- list(season = season, step = "day", repeats = TRUE)
+    if (season != "step") {
+      chains <- unclass(chains)[calendar_places(labels, length(chains), season)]
+      labels <- calendar_seasons[[season]]
     }
-    if (spelled[[season]]) {
-      chains <- unclass(chains)[wanted]
-    }
-    labels <- wanted
+  }
+  if (!missing(step)) {
+    rule$step <- check_choice(step, "step", calendar_steps)
   }
   members <- read_members(chains, states)
   first <- with_states(members[[1L]], states %||% members[[1L]]$states)
@@ -65,8 +66,31 @@ markov_schedule <- function(chains, season = NULL, step = "day", states = NULL, 
     sparse = lapply(members, .subset2, "sparse"),
     unknown = lapply(rows, empty_rows)
   )
-  rule <- list(season = season, step = check_choice(step, "step", calendar_steps), repeats = TRUE)
   new_markov_schedule(members, check_states(labels %||% seq_along(members), "names(chains)"), rule)
+}
+
+# The place among `labels` of each month or quarter, or NULL if they do not name them all.
+spelled_places <- function(labels, kind) {
+  wanted <- tolower(calendar_seasons[[kind]])
+  if (length(labels) != length(wanted)) {
+    return(NULL)
+  }
+  places <- match(wanted, substr(tolower(labels), 1L, 3L))
+  if (!anyNA(places)) places
+}
+
+calendar_places <- function(labels, count, kind) {
+  wanted <- calendar_seasons[[kind]]
+  if (count != length(wanted)) {
+    abort("`season = \"", kind, "\"` needs ", length(wanted), " chains.")
+  }
+  numbered <- match(seq_len(count), strtoi(gsub("\\D", "", labels), 10L))
+  places <- spelled_places(labels, kind) %||% if (!anyNA(numbered)) numbered
+  # Names that were sorted as text say nothing of the calendar's order.
+  if (is.null(places) && !is.null(labels) && !is.unsorted(labels)) {
+    abort("Name `chains` ", quoted(wanted), ", or put them in that order and `unname()` them.")
+  }
+  places %||% seq_len(count)
 }
 
 # Reading labels costs most, so it is done once for matrices that have the first one's.

@@ -56,10 +56,13 @@ predict.markov_chain <- function(
   if (kind == "none" && !is.null(start)) {
     abort("`start` is a schedule's date or step. A start state goes first in each history.")
   }
+  if (follows_calendar(object) && is.null(step) && is.character(view$step)) {
+    check_same_step(attr(object, "rule")$step, view$step)
+  }
   origin <- if (kind == "step") {
     steps_into(view, cases$position)
   } else if (kind %in% names(calendar_seasons) && is.null(start)) {
-    check_dated(view$time, kind, ", or the date of the last state as `start =`")
+    check_dated(view$time, kind, ", or the date of the last known state as `start =`")
     view$time[cases$position]
   }
   # Cases that end alike share one forecast.
@@ -82,6 +85,17 @@ predict.markov_chain <- function(
 
 #' @export
 predict.markov_schedule <- predict.markov_chain
+
+# A typed schedule is daily unless told otherwise, which longer steps in the data put in doubt.
+check_same_step <- function(own, found) {
+  if (identical(own, "day") && !found %in% c("day", "weekday", "any")) {
+    abort(
+      "The schedule steps by day, but `new_data` by ",
+      found,
+      ". Give `step =` to `markov_schedule()`, or here if days are missing."
+    )
+  }
+}
 
 # For each step, a row for each case. `phases(steps, at)` gives the phases of the cases `at`.
 forecast_cases <- function(chains, cases, steps, phases) {

@@ -2,6 +2,7 @@
 
 frame_as_matrix <- function(x, arg) {
   row_names <- row_labels_of(x)
+  check_row_numbers(x, row_names, arg)
   is_labelled <- is_named_after(x, row_names)
   x <- as.list(x)
   is_blank <- function(column) is.na(column) | (!is.numeric(column) & trimws(column) == "")
@@ -39,12 +40,28 @@ frame_as_matrix <- function(x, arg) {
   )
 }
 
-# A data frame's row names. Numbers may be left from taking some rows, so they must name columns.
+# A data frame's row names. Numbers may be left from taking some rows, so they must name the
+# columns, from the first.
 row_labels_of <- function(x) {
   if (.row_names_info(x) < 0L) {
     return(NULL)
   }
-  if (is.character(.row_names_info(x, 0L)) || is_named_after(x, rownames(x))) rownames(x)
+  are_labels <- is.character(.row_names_info(x, 0L)) ||
+    (grepl("^(X[.]?|-)?[0-9]+$", names(x)[1L]) && is_named_after(x, rownames(x)))
+  if (are_labels) rownames(x)
+}
+
+# Sorting leaves row numbers that look just like the labels 1 to n of a file's rows.
+check_row_numbers <- function(x, labels, arg) {
+  could_be_places <- is.integer(.row_names_info(x, 0L)) && setequal(labels, seq_len(nrow(x)))
+  if (could_be_places && is.unsorted(match(labels, restore_mangled(names(x), labels)))) {
+    abort(
+      "The rows of `",
+      arg,
+      "` are numbered in another order than its columns. If the numbers are labels, use ",
+      "`as.matrix()`; if not, set `rownames()` to NULL."
+    )
+  }
 }
 
 # Whether a data frame's columns are named after its rows, as in an adjacency matrix.

@@ -173,7 +173,8 @@ begins_with_ids <- function(x) {
     return(TRUE)
   }
   top <- utils::head(x, 1000L)
-  length(unique(top[, 1L])) > max(2, 2 * length(unique(c(top[, -1L]))), nrow(top) / 2)
+  often <- min(nrow(top) / 2, max(8, nrow(top) / 10))
+  length(unique(top[, 1L])) > max(2, 2 * length(unique(c(top[, -1L]))), often)
 }
 
 view_of_text <- function(x, states, split) {

@@ -104,13 +104,14 @@ report_repeats <- function(n) {
   inform(counted(n, "repeated row"), " (same id, time and state) counted once.")
 }
 
-abort_two_states <- function(states, time, id = NULL) {
+abort_two_states <- function(states, time, id = NULL, step = NULL) {
   abort(
     "There are two states, ",
     quoted(states),
     ", at time ",
     format(time, digits = 15L),
     if (!is.null(id)) paste0(" for id ", quoted(value_labels(id))),
+    if (is_calendar_step(step)) paste(", in steps of", describe_step(step, time)),
     ". Give `id =` if these ",
     "are separate sequences, or `step = \"any\"` if they are events to take in order."
   )
@@ -129,7 +130,8 @@ drop_repeats <- function(view, later) {
     abort_two_states(
       view$states[codes[c(first[clash], at)]],
       view$time[at],
-      view$id[findInterval(at - 1, view$ends) + 1L]
+      view$id[findInterval(at - 1, view$ends) + 1L],
+      view$step
     )
   }
   report_repeats(length(later))

@@ -11,7 +11,8 @@
 #' @param steps The new step, in old steps: a whole number, or a fraction with a denominator of up
 #'   to 10,000. Fractions take up to 2,000 states.
 #' @return A chain. For `steps` = a / b, its attribute `error` is the largest difference between an
-#'   entry of its b-th power and of the original's a-th.
+#'   entry of its b-th power and of the original's a-th. High powers have settled and say little, so
+#'   write `1 / 12`, not `0.0833`.
 #' @examples
 #' annual <- markov_chain(rbind(c(0.9, 0.1, 0), c(0.1, 0.8, 0.1), c(0, 0, 1)), c("A", "B", "D"))
 #' rescale_chain(annual, 1 / 12)

@@ -66,7 +66,7 @@ rep.state_sequences <- function(x, ...) {
 
 #' @export
 `[<-.state_sequences` <- function(x, ..., value) {
-  abort("Sequences cannot be changed in place. Use `[` and `c()`, or `as.list()`.")
+  abort("Sequences cannot be changed in place. Use `[` and `c()`, or `as.data.frame()`.")
 }
 
 #' @export

@@ -22,14 +22,7 @@ test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 19
     )
   }
   parts <- count_parts(counts)
-  phase <- if (is.null(kind)) {
-    1L
-  } else if (kind == "step") {
-    step_phases(chain, seq_along(parts))
-  } else {
-    season_phases(chain, if (inherits(counts, "grouped_counts")) names(counts))
-  }
-  phase <- rep_len(phase, length(parts))
+  phase <- if (is.null(kind)) rep(1L, length(parts)) else part_phases(chain, counts)
   chains <- chains[sort(unique(phase))]
   null <- Map(null_cells, split(parts, phase), chains)
   gather <- function(name) gather_field(null, name)
@@ -58,6 +51,19 @@ test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 19
     })
   }
   as_htest(result, "test of fit to a given chain", substitute(x))
+}
+
+# The chain of the `schedule` for each part of the `counts`.
+part_phases <- function(schedule, counts) {
+  keys <- member_keys(counts)
+  if (length(keys) == 0L) {
+    abort("A schedule is tested season by season, so count the data with `season =`.")
+  }
+  if (attr(schedule, "rule")$season == "step" && "step" %in% seasons_of(counts)) {
+    step_phases(schedule, as.integer(keys$season))
+  } else {
+    season_phases(schedule, keys$season %||% keys$group)
+  }
 }
 
 # The null chain's `nodes` for the contexts seen in each of `parts`, with their `sizes` and what

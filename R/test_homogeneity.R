@@ -11,6 +11,8 @@ test_homogeneity <- function(
   check_given(missing(x), "x")
   counts <- if (!is.null(periods)) {
     count_by_period(x, check_whole(periods, "periods", min = 2, max = 1e5), ...)
+  } else if (inherits(x, "grouped_counts") && ...length() == 0L) {
+    x
   } else if (is_list_of_counts(x)) {
     check_no_dots(...)
     new_grouped_counts(align_counts(lapply(x, as_transition_counts)), as.character(seq_along(x)))

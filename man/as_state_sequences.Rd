@@ -40,6 +40,7 @@ A \code{state_sequences} object. \code{length()}, \code{lengths()}, \code{x[i]},
 \code{state}) and \code{as.matrix()} (labels, a row per sequence) work on it. \code{unlist()},
 \code{as.character()}, \code{is.na()}, \code{\%in\%} and \code{==} give a value for each observation. For \code{table()},
 \code{for}, \code{do.call()} and set operations, or to compare it with a factor, convert it first.
+Factors and lists hold the observations alone; data frames and matrices also show gaps in time.
 }
 \description{
 Reads a vector, a list, a wide matrix, a long table or text as sequences. Every function that
@@ -48,11 +49,11 @@ read the data once.
 }
 \section{Shapes}{
 
-A vector is one sequence, a list is several, and a matrix has one per row. A data frame is long,
-with a row per observation, and needs \code{state}; for a wide one, pass \code{as.matrix()} of its
-state columns. A numeric square matrix that looks like counts or probabilities is an error
-unless \code{states} is given, as is a matrix whose first column looks like ids. So is a table grouped
-by dplyr, unless \code{id} says where sequences end.
+A vector is one sequence, a list is several, and a matrix has one per row: its columns are steps
+from left to right, whatever their names. A data frame is long, with a row per observation, and
+needs \code{state}; for a wide one, pass \code{as.matrix()} of its state columns. A numeric square matrix
+that looks like counts or probabilities is an error unless \code{states} is given, as is a matrix whose
+first column looks like ids. So is a table grouped by dplyr, unless \code{id} says where sequences end.
 }
 
 \section{Labels}{

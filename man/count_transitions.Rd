@@ -31,7 +31,8 @@ fit is then \code{lag} observations, so it neither scores nor fills them. Above 
 \link[=predict.markov_chain]{predicts} that one step.}
 
 \item{weights}{A weight for each observation or each sequence; in a data frame, a column.
-Those of named sequences are matched by name, if they have the same names.}
+For a matrix \code{x}, observations go row by row, or give a matrix of its shape. The weights of
+named sequences are matched by name, if they have the same names.}
 
 \item{by}{A group, given likewise; in a data frame, one or more columns.}
 

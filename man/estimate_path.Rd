@@ -15,7 +15,8 @@ estimate_path(x, ..., order = 1, weights = NULL, points = 1000)
 \item{order}{How many past states make a context. 0 treats observations as independent.}
 
 \item{weights}{A weight for each observation or each sequence; in a data frame, a column.
-Those of named sequences are matched by name, if they have the same names.}
+For a matrix \code{x}, observations go row by row, or give a matrix of its shape. The weights of
+named sequences are matched by name, if they have the same names.}
 
 \item{points}{At most this many evenly spaced points are reported; with fewer observations, each.}
 }

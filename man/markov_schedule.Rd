@@ -20,10 +20,10 @@ periodic_distribution(schedule)
 
 \item{season}{\code{"step"}, where the first chain drives the first step and the list repeats;
 \code{"month"}, for 12 chains; or \code{"quarter"}, for 4. By default the calendar's if the list is named
-\code{Jan} to \code{Dec} or \code{Q1} to \code{Q4}, else \code{"step"}.}
+by English months or \code{Q1} to \code{Q4}, else \code{"step"}. Such names, or numbers, set the order.}
 
 \item{step}{For a calendar, how long a step is: \code{"day"}, \code{"weekday"}, \code{"week"}, \code{"month"} or
-\code{"quarter"}.}
+\code{"quarter"}. A schedule keeps its own.}
 
 \item{states}{The labels, in order. By default the names of \code{P}, else \code{"1"}, \code{"2"} and so on.}
 
@@ -39,8 +39,8 @@ A schedule is a list of chains and a rule that says which drives each step. \cod
 one with \verb{season =}, and \code{markov_schedule()} from matrices. \link[=simulate.markov_chain]{simulate()},
 \code{\link[=state_probabilities]{state_probabilities()}}, \link[=predict.markov_chain]{predict()}, \code{\link[=log_probability]{log_probability()}},
 \code{\link[=most_likely_path]{most_likely_path()}}, \code{\link[=fill_gaps]{fill_gaps()}} and \code{\link[=expected_reward]{expected_reward()}} follow it.
-Formulas for a chain that does not change
-refuse it; \code{x[["Jan"]]} gives one season's chain.
+Formulas for a chain that does not change refuse it; \code{x[["Jan"]]} gives one season's chain, and
+\code{x[6:8]} a set of several.
 }
 \details{
 \code{periodic_distribution()} gives its long run: the distribution of the state at each point of the

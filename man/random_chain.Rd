@@ -22,7 +22,7 @@ ehrenfest_chain(balls)
 
 \item{seed}{If given, the seed for this call; R's random stream is left as it was.}
 
-\item{up, down}{The chance of each move: one number, or one for each state.}
+\item{up, down}{The chance of each move: one number, or one for each state, by name or place.}
 
 \item{goal}{The fortune at which the gambler stops.}
 

@@ -121,6 +121,7 @@ time_cases(
         test_homogeneity(counts),
         R = stats::loglin(simplify2array(n), list(1:2, c(1, 3)), print = FALSE)
       ),
+      case(counts[1:2], R = n[1:2], floor = dispatch(counts)),
       case(markov_schedule(p), markovchain = {
         class <- methods::getClass("markovchain", where = asNamespace("markovchain"))
         lapply(p, function(x) methods::new(class, transitionMatrix = x))
@@ -143,6 +144,7 @@ time_cases(
     ),
     for_both(
       case(object[[2]], R = n[[2]], floor = dispatch(object)),
+      case(object[1:2], R = n[1:2], floor = dispatch(object)),
       case(as.list(object), R = as.list(n), floor = dispatch(object)),
       case(print(object), R = cat(length(n), utils::head(names(n), 12))),
       case(summary(object), R = data.frame(vapply(n, sum, 0), vapply(n, likelihood, 0))),

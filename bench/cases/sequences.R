@@ -113,18 +113,18 @@ time_cases(
       floor = labels[numbers]
     ),
     case(as.list(sequences), R = split(coded, id)),
-    case(c(sequences, sequences), R = c(short, short)),
+    case(c(sequences, sequences), R = c(short, short), floor = c(numbers, numbers)),
     case(unlist(sequences), R = unlist(short)),
     case(as.character(sequences), R = unlist(short)),
     case(sequences == "s01", R = unlist(short) == "s01"),
-    case(sequences %in% "s01", R = unlist(short) %in% "s01"),
+    case(sequences %in% "s01", R = unlist(short) %in% "s01", floor = text %in% "s01"),
     case(is.na(sequences), R = is.na(unlist(short))),
     case(anyNA(sequences), R = anyNA(short, recursive = TRUE)),
     case(unique(sequences), R = unique(short)),
     case(duplicated(sequences), R = duplicated(short)),
     case(anyDuplicated(sequences), R = anyDuplicated(short)),
     case(`names<-`(sequences, NULL), R = `names<-`(short, NULL), floor = dispatch(sequences)),
-    case(rep(sequences, 2), R = rep(short, 2)),
+    case(rep(sequences, 2), R = rep(short, 2), floor = c(numbers, numbers)),
     case(sequences[2:5], R = short[2:5], floor = dispatch(sequences)),
     case(sequences[[2]], R = short[[2]], floor = dispatch(sequences)),
     case(length(sequences), R = length(short), floor = dispatch(sequences)),
@@ -150,7 +150,7 @@ time_cases(
       terms[ends - 1L] - c(0, terms[ends[-length(ends)]])
     }),
     case(augment(chain, text), R = data.frame(text, c(NA, t(p)[tuples(code(text))]))),
-    case(predict(chain, wide), R = data.frame(p[code(wide[, 5]), ])),
+    case(predict(chain, wide), R = data.frame(p[code(wide[, 5]), ]), floor = numeric(k * n / 5)),
     case(predict(chain, wide, steps = 50), R = {
       data.frame(Reduce(`%*%`, rep(list(p), 50))[code(wide[, 5]), ])
     }),

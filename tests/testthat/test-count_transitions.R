@@ -282,3 +282,12 @@ test_that("shares, totals and doubtful columns are not taken for counts", {
   expect_equal(as_transition_counts(cbind(from = c(1, 2, 2), to = c(2, 1, 2), n = 5:7))[2, 1], 6)
   expect_refusal(count_transitions(cbind(id = 1:2, t1 = 1:2, t2 = 2:1)), "ids")
 })
+
+test_that("a panel's weights and groups may be a matrix of its shape", {
+  panel <- rbind(c("A", "A", "B"), c("B", "B", "A"))
+  count <- function(...) count_transitions(panel, ...)
+  expect_equal(count(weights = rbind(c(1, 1, 1), 100)), count(weights = c(1, 100)))
+  expect_equal(count(by = row(panel)), count(by = 1:2))
+  expect_refusal(count(weights = t(row(panel))), "a row for each sequence")
+  expect_refusal(count_transitions(cbind(firm = rep(1:10, 2), y1 = 1:2, y2 = 1)), "ids")
+})

@@ -121,3 +121,44 @@ test_that("a calendar with a season taken out is refused", {
   months$Jan <- NULL
   expect_refusal(state_probabilities(months, 1, start = "2020-06-10"), "damaged")
 })
+
+test_that("seasons are matched by name, however they are spelled or sorted", {
+  moving <- function(a) markov_chain(by_rows(1 - a, a, 0.5, 0.5), c("a", "b"))
+  chains <- lapply(1:12 / 20, moving)
+  wanted <- markov_schedule(chains, "month")
+  for (labels in list(month.name, tolower(month.abb), 1:12, sprintf("m%02d", 1:12))) {
+    named <- stats::setNames(chains, labels)
+    expect_equal(markov_schedule(named[order(names(named))], "month"), wanted)
+  }
+  seasons <- stats::setNames(chains[1:4], c("autumn", "spring", "summer", "winter"))
+  expect_refusal(markov_schedule(seasons, "quarter"), "unname")
+
+  shifts <- markov_schedule(list(night = moving(0.1), day = moving(0.9)))
+  x <- simulate(shifts, seed = 1, steps = 2000)[[1]]
+  shift <- rep_len(c("day", "night"), 2001)
+  expect_equal(test_fit(x, shifts, season = shift)$parameter, c(df = 4))
+  expect_gt(test_fit(x, shifts, season = shift)$p.value, 0.001)
+  expect_refusal(test_fit(count_transitions(x), shifts), "season =")
+})
+
+test_that("a schedule keeps its step, and some of its chains are a set", {
+  chains <- lapply(1:4 / 10, function(a) rbind(c(1 - a, a), 0.5))
+  quarterly <- markov_schedule(chains, "quarter", step = "quarter")
+  expect_equal(markov_schedule(quarterly), quarterly)
+  dates <- as.Date(c("2024-01-01", "2024-04-01"))
+  expect_equal(predict(quarterly, c(1, 1), time = dates)[["2"]], 0.3)
+  expect_refusal(predict(markov_schedule(chains, "quarter"), c(1, 1), time = dates), "step =")
+
+  counts <- count_transitions(fort_collins, state = mm > 0, time = date, season = "month")
+  fit <- fit_chain(counts)
+  expect_s3_class(fit[c("Jul", "Jan")], "markov_set")
+  expect_equal(tidy(fit[c("Jul", "Jan")]), tidy(fit_chain(counts[c(7, 1)])))
+  expect_equal(nobs(rev(fit)), nobs(fit))
+  expect_refusal(fit["Jam"], "no such")
+  expect_refusal(fit["FALSE", "TRUE"], "one index")
+})
+
+test_that("birth and death chances are matched by name", {
+  up <- c(lo = 0.5, mid = 0.1, hi = 0)
+  expect_equal(birth_death_chain(names(up), rev(up), 0), birth_death_chain(names(up), up, 0))
+})

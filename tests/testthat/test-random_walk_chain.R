@@ -120,7 +120,10 @@ test_that("numbered rows of a data frame are labels", {
   for (mangle in c(TRUE, FALSE)) {
     read <- function(text, ...) utils::read.csv(text = text, check.names = mangle, ...)
     p <- read("from,1,2\n2,0.4,0.6\n1,0.9,0.1", row.names = 1)
-    expect_equal(markov_chain(p)[1, 2], 0.1)
+    expect_refusal(markov_chain(p), "as.matrix")
+    expect_equal(markov_chain(read("from,0,1\n1,0.4,0.6\n0,0.9,0.1", row.names = 1))[0, 1], 0.1)
+    labelled <- read("from,1,2\n2,0.4,0.6\n1,0.9,0.1")
+    expect_equal(markov_chain(labelled[2:1, ])[1, 2], 0.1)
     expect_equal(state_labels(markov_chain(read(",1,2\n1,1,0\n2,1,0", row.names = 1))), c("1", "2"))
     star <- ",1,2,3\n1,0,1,1\n2,1,0,0\n3,1,0,0"
     for (table in list(read(star), read(star, row.names = 1))) {

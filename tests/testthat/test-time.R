@@ -243,6 +243,7 @@ test_that("new data are read in the step of the fit", {
     sparse <- time[c(1, 3, 5)]
     expect_equal(as.character(quietly(fill_gaps(fit, rep("a", 3), time = sparse))), x[1:5])
     expect_refusal(quietly(test_fit(rep("a", 3), fit, time = sparse)), "no transitions")
+    expect_refusal(quietly(log_probability(fit, rep("a", 3), time = sparse)), "nothing to score")
     expect_refusal(
       count_transitions(x, time = time) + count_transitions(1:3, time = sparse),
       "step"
