@@ -8,8 +8,9 @@
 #' A vector is one sequence, a list is several, and a matrix has one per row: its columns are steps
 #' from left to right, whatever their names. A data frame is long, with a row per observation, and
 #' needs `state`; for a wide one, pass `as.matrix()` of its state columns. A numeric square matrix
-#' that looks like counts or probabilities is an error unless `states` is given, as is a matrix whose
-#' first column looks like ids. So is a table grouped by dplyr, unless `id` says where sequences end.
+#' that looks like counts or probabilities is an error unless `states` is given, as is a matrix
+#' whose first column looks like ids. So is a table grouped by dplyr, unless `id` says where
+#' sequences end.
 #'
 #' @section Labels:
 #' A factor keeps its order and unused levels. Numbers sort as numbers and must be whole; text

@@ -52,8 +52,9 @@ read the data once.
 A vector is one sequence, a list is several, and a matrix has one per row: its columns are steps
 from left to right, whatever their names. A data frame is long, with a row per observation, and
 needs \code{state}; for a wide one, pass \code{as.matrix()} of its state columns. A numeric square matrix
-that looks like counts or probabilities is an error unless \code{states} is given, as is a matrix whose
-first column looks like ids. So is a table grouped by dplyr, unless \code{id} says where sequences end.
+that looks like counts or probabilities is an error unless \code{states} is given, as is a matrix
+whose first column looks like ids. So is a table grouped by dplyr, unless \code{id} says where
+sequences end.
 }
 
 \section{Labels}{
