@@ -14,23 +14,25 @@ group_key <- function(x) {
   if (is.null(attr(x, "rule"))) "group" else "season"
 }
 
-# Some seasons make no schedule, so they become plain groups.
-some_members <- function(x, i, ...) {
-  if (nargs() != 2L || missing(i) || !is.atomic(i)) {
-    abort(
-      "Choose ",
-      group_key(x),
-      "s with one index, as in `x[1:2]`. For cells, take one with `[[`."
-    )
+# Some seasons make no schedule, so they become plain groups. Smooth ones share their parameters,
+# and so make only a list.
+some_members <- function(x, i, ..., drop) {
+  if (...length() > 0L || !(missing(i) || is.null(i) || is.atomic(i))) {
+    abort("Choose ", group_key(x), "s with one index. For cells, take one with `[[`.")
   }
-  members <- unclass(check_collection(x))[if (is.factor(i)) as.character(i) else i]
-  if (anyNA(names(members))) {
+  if (missing(i)) {
+    return(x)
+  }
+  members <- .subset(x, if (is.factor(i)) as.character(i) else i)
+  labels <- names(members)
+  if (anyNA(labels)) {
     abort("There is no such ", group_key(x), ". There are ", quoted(names(x), 12L), ".")
   }
-  if (length(members) == 0L || anyDuplicated(names(members)) > 0L) {
+  if (length(labels) == 0L || anyDuplicated(labels) > 0L || is_smooth(x)) {
     return(members)
   }
-  new_collection(members, names(members), sub("markov_schedule", "markov_set", class(x)))
+  check_collection(x)
+  new_collection(members, labels, sub("markov_schedule", "markov_set", class(x)))
 }
 
 #' @export

@@ -169,7 +169,8 @@ eval_covariate <- function(quo, x, view, arg, most = 1L) {
     return(columns)
   }
   lapply(columns, function(column) {
-    if (is.matrix(column) && min(dim(column)) > 1L) {
+    column <- drop(column)
+    if (is.matrix(column)) {
       row_by_row(column, view, arg)
     } else if (length(column) == length(view$ends) && !is.null(names(column))) {
       by_name_if_named(column, sequence_names(view), arg)
@@ -183,7 +184,8 @@ row_by_row <- function(panel, view, arg) {
   if (nrow(panel) != length(view$ends) || any(increments(view$ends) != ncol(panel))) {
     abort("A matrix in `", arg, "` must have a row for each sequence and a column for each step.")
   }
-  panel[c(t(matrix(seq_along(panel), nrow(panel))))]
+  rows <- by_name_if_named(named(seq_len(nrow(panel)), rownames(panel)), sequence_names(view), arg)
+  panel[c(t(matrix(seq_along(panel), nrow(panel))[rows, ]))]
 }
 
 # The values in the order of `ids`, if their names are those.
@@ -202,5 +204,18 @@ by_name_if_named <- function(column, ids, arg) {
       ". Name them all, or `unname()` them to match by place."
     )
   }
-  if (anyNA(place)) column else column[place]
+  if (anyNA(place)) {
+    return(column)
+  }
+  # fitted() and the like name their values by row.
+  if (identical(given, as.character(seq_along(given)))) {
+    abort(
+      "The names of `",
+      arg,
+      "` could be labels or places. Put its values in the order ",
+      quoted(ids),
+      ", and `unname()` them."
+    )
+  }
+  column[place]
 }

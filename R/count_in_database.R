@@ -11,11 +11,14 @@
 #' * A table has no row order, so `time` is required. With `step = "any"`, ties need a second
 #'   column, as in `time = c(stamp, serial)`, or are an error.
 #' * Expressions are translated by dbplyr, so write `state = mm > 0`, not `wet_days(mm)`.
-#' * There is no `split`, and `order + lag` is at most 100.
+#' * There is no `split` or `periods`, and `order + lag` is at most 100.
 #' * Dates and date-times work on SQLite (as ISO text), PostgreSQL, DuckDB and Spark, in the time
 #'   zone that `collect()` gives them. On other engines `time` must be numbers. Labels are compared
 #'   by the column's own collation, and stray spaces in ids go unnoticed.
-#' * In a SQLite column of numbers, `""` and `"NA"` are missing, and any other text is an error.
+#' * SQLite stores R's dates as plain numbers, which have no weekends or months. Write
+#'   `format(date)` to it, and pass that text as it is.
+#' * In a SQLite column of numbers, `""` and `"NA"` are missing, and any other text is an error. Only
+#'   columns named in the call are checked, so write `mm > 0` there, not in an earlier `mutate()`.
 #'
 #' @param x A lazy table, from `dplyr::tbl()`.
 #' @param ... Passed to [count_transitions()].
@@ -71,6 +74,8 @@ count_in_database <- function(
   }
   if (!identical(step, given)) {
     check_not_closer(pass$smallest, step, time)
+  } else if (is.null(step)) {
+    check_step_known(usual_step, pass$step, time)
   }
   if (pass$n_ties > 0) {
     if (identical(pass$step, "any")) {

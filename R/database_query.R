@@ -82,7 +82,7 @@ counting_query <- function(source, wanted, step, merge) {
     dplyr::group_by(table, !!!lapply(groups, as.symbol)),
     !!!c(
       fm_rows = quote(n()),
-      fm_closest = quote(min(NULLIF(fm_elapsed, 0L), na.rm = TRUE)),
+      fm_closest = quote(min(NULLIF(abs(fm_elapsed), 0L), na.rm = TRUE)),
       fm_total = if (length(source$columns$weights) > 0L) quote(sum(fm_weights1 * 1, na.rm = TRUE))
     ),
     .groups = "drop"

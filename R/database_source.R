@@ -80,8 +80,7 @@ database_source <- function(x, given) {
     abort("`weights` takes at most 1 column.")
   }
   if (engine_of(x) == "sqlite") {
-    used <- lapply(unlist(chosen[args != "id"]), function(expr) named_in(rlang::quo_squash(expr)))
-    x <- without_stray_text(x, intersect(names, unlist(used)))
+    x <- checked_for_sqlite(x, lapply(chosen, lapply, rlang::quo_squash), names)
   }
   select <- function(chosen) {
     columns <- Map(
@@ -89,7 +88,7 @@ database_source <- function(x, given) {
       names(chosen),
       chosen
     )
-    exprs <- named(unlist(chosen, use.names = FALSE), unlist(columns))
+    exprs <- named(lapply(unlist(chosen, use.names = FALSE), with_real_division), unlist(columns))
     table <- tryCatch(dplyr::transmute(dplyr::ungroup(x), !!!exprs), error = function(e) {
       abort("dbplyr could not translate a column: ", conditionMessage(e))
     })
@@ -120,43 +119,20 @@ database_source <- function(x, given) {
   source
 }
 
-named_in <- function(expr) {
-  if (rlang::is_call(expr, "[[")) {
-    as.character(expr[[3L]])
-  } else if (is.call(expr)) {
-    unlist(lapply(as.list(expr)[-1L], named_in))
+# Some engines round a quotient of integers down.
+with_real_division <- function(expr) {
+  if (rlang::is_quosure(expr)) {
+    return(rlang::quo_set_expr(expr, with_real_division(rlang::quo_get_expr(expr))))
+  }
+  if (!is.call(expr) || !"/" %in% all.names(expr)) {
+    return(expr)
+  }
+  expr <- as.call(lapply(expr, with_real_division))
+  if (rlang::is_call(expr, "/")) {
+    call("/", call("*", call("(", expr[[2L]]), 1), expr[[3L]])
   } else {
-    all.vars(expr)
+    expr
   }
-}
-
-# SQLite lets text into a column of numbers, as from a file's blanks, and ranks it above them all.
-without_stray_text <- function(table, columns) {
-  mixed <- function(table, columns) {
-    counts <- lapply(lapply(columns, as.symbol), function(column) {
-      texts <- rlang::expr(COUNT(case_when(typeof(!!column) == "text" ~ 1L)))
-      rlang::expr(!!texts > 0L & !!texts < COUNT(!!column))
-    })
-    names(counts) <- paste0("fm_mixed", seq_along(counts))
-    columns[unlist(fetch(dplyr::summarise(dplyr::ungroup(table), !!!counts))) == 1]
-  }
-  columns <- if (length(columns) > 0L) mixed(table, columns)
-  if (length(columns) == 0L) {
-    return(table)
-  }
-  cleaned <- lapply(named(columns, columns), function(name) {
-    rlang::expr(NULLIF(NULLIF(!!as.symbol(name), ""), "NA"))
-  })
-  table <- dplyr::mutate(table, !!!cleaned)
-  columns <- mixed(table, columns)
-  if (length(columns) > 0L) {
-    abort(
-      "The column ",
-      quoted(columns[1L]),
-      " holds both numbers and text. Recode or filter it first."
-    )
-  }
-  table
 }
 
 is_comparison <- function(expr) {

@@ -85,8 +85,9 @@ station_records <- function(data) {
     abort("`date` must be dates, not plain numbers.")
   }
   station <- if (is.null(data[["station"]])) {
-    for (name in names(data)[grep(place_pattern, plain_name(names(data)))]) {
-      if (length(unique(data[[name]])) > 1L) {
+    for (name in names(data)[station_candidates(names(data))]) {
+      # A column that differs in every row numbers the rows.
+      if (!length(unique(data[[name]])) %in% c(1L, nrow(data))) {
         abort("Does ", quoted(name), " name stations? Rename it `station`, or leave it out.")
       }
     }

@@ -85,3 +85,14 @@ shared_step <- function(parts) {
   }
   if (length(unique(is_plain)) == 1L && !"any" %in% steps) steps[1L] else character()
 }
+
+# Plain numbers cannot be held against a fit's dates, so only steps of 1 are taken on trust.
+check_step_known <- function(text, step, time) {
+  if (length(text) > 0L && !is.object(time) && abs(step - 1) > 1e-9) {
+    abort(
+      "The rows are ",
+      format(step),
+      " apart in `time`, but the fit was made on dates or a clock. Give `step =`."
+    )
+  }
+}

@@ -12,8 +12,8 @@
 #' @param data The data.
 #' @param ... Passed to [as_state_sequences()].
 #' @param initial Whether to score the opening states too, the first by the initial distribution.
-#' @param start,end States to put before and after each sequence, as in [count_transitions()]. `end`
-#'   follows each sequence that does not finish in an absorbing state.
+#' @param start,end For `log_probability()`, states to put before and after each sequence, as in
+#'   [count_transitions()]. `end` follows each sequence that does not finish in an absorbing state.
 #' @param season For a schedule fitted on a column, the season of each observation.
 #' @return One number for each sequence, named by id. `augment()` gives the data frame, or the
 #'   sequences as one, with a column `.probability` that is `NA` where nothing is scored.
@@ -62,7 +62,7 @@ augment.markov_chain <- function(x, data, ..., season = NULL) {
     view,
     each = TRUE
   )
-  if (is.data.frame(data) && nrow(data) == max(view$input_length)) {
+  if (is.data.frame(data) && (!is.null(view$rows) || identical(view$ends, nrow(data) + 0))) {
     rows <- view$rows %||% seq_len(nrow(data))
     data$.probability <- replace(rep(NA_real_, nrow(data)), rows, probability)
     return(data)

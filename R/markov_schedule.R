@@ -13,7 +13,8 @@
 #' @param chains A list of chains or matrices on the same states.
 #' @param season `"step"`, where the first chain drives the first step and the list repeats;
 #'   `"month"`, for 12 chains; or `"quarter"`, for 4. By default the calendar's if the list is named
-#'   by English months or `Q1` to `Q4`, else `"step"`. Such names, or numbers, set the order.
+#'   by English months or `Q1` to `Q4`, else `"step"`. In a calendar, such names or numbers set the
+#'   order.
 #' @param step For a calendar, how long a step is: `"day"`, `"weekday"`, `"week"`, `"month"` or
 #'   `"quarter"`. A schedule keeps its own.
 #' @inheritParams markov_chain
@@ -75,8 +76,8 @@ spelled_places <- function(labels, kind) {
   if (length(labels) != length(wanted)) {
     return(NULL)
   }
-  places <- match(wanted, substr(tolower(labels), 1L, 3L))
-  if (!anyNA(places)) places
+  places <- lapply(wanted, grep, tolower(labels), fixed = TRUE)
+  if (all(lengths(places) == 1L) && anyDuplicated(places) == 0L) unlist(places)
 }
 
 calendar_places <- function(labels, count, kind) {
@@ -84,7 +85,7 @@ calendar_places <- function(labels, count, kind) {
   if (count != length(wanted)) {
     abort("`season = \"", kind, "\"` needs ", length(wanted), " chains.")
   }
-  numbered <- match(seq_len(count), strtoi(gsub("\\D", "", labels), 10L))
+  numbered <- match(seq_len(count), strtoi(gsub("\\d{4}|\\D", "", labels), 10L))
   places <- spelled_places(labels, kind) %||% if (!anyNA(numbered)) numbered
   # Names that were sorted as text say nothing of the calendar's order.
   if (is.null(places) && !is.null(labels) && !is.unsorted(labels)) {

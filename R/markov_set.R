@@ -28,6 +28,9 @@ as.list.markov_set <- function(x, ...) {
 as.list.markov_schedule <- as.list.markov_set
 
 #' @export
+as.list.grouped_counts <- as.list.markov_set
+
+#' @export
 tidy.markov_set <- function(x, ...) {
   if (inherits(first_chain(x), "markov_fit")) {
     tidy.markov_fit(x, ...)

@@ -96,28 +96,34 @@ locate_date <- function(names, given) {
   place
 }
 
-# Names that may stand for a station, where none surely does.
-place_pattern <- paste0(
-  "^((stations?|stn|sta|site|gau?ge|location) ?(id|code|name|no|nr|num|number)?",
-  "|city|town|place)$"
-)
+# The places of the `names` that may stand for a station, the surest first.
+station_candidates <- function(names) {
+  patterns <- c(
+    column_patterns[["station"]],
+    "^(station )?name$",
+    "^(stations?|stn|sta|site|gau?ge|location) ?(id|code|name|no|nr|num|number)$",
+    "^location$",
+    "^id$",
+    "^(city|town|place)$"
+  )
+  unique(unlist(lapply(patterns, grep, plain_name(names), perl = TRUE)))
+}
 
 locate_station <- function(table, given) {
   place <- locate(given, names(table), column_patterns[["station"]], "station")
-  if (length(place) == 0L) {
-    plain <- plain_name(names(table))
-    # An id may be that of the row, and a place may be a note on a few.
-    ids <- Filter(function(i) 2 * length(unique(table[[i]])) <= nrow(table), which(plain == "id"))
-    filled <- Filter(function(i) all(nzchar(table[[i]])), c(grep(place_pattern, plain), ids))
-    place <- c(which(plain %in% c("station name", "name")), filled)
+  # An id may be that of the row, and a place may be one note on a few.
+  names_stations <- function(i) {
+    values <- unique(table[[i]])
+    (all(nzchar(values)) || length(values) > 2L) &&
+      (plain_name(names(table)[i]) != "id" || 2 * length(values) <= nrow(table))
   }
-  utils::head(place, 1L)
+  if (length(place) > 0L) place[1L] else Find(names_stations, station_candidates(names(table)))
 }
 
 # Other things are named after rain too. "Rain hours" is one, but "rain in 24 hours" is not.
 not_amounts <- paste0(
-  "flag|attributes|quality|type|prob|chance|duration|(?<!\\d|\\d )hours|intensity|\\brate\\b|",
-  "to date|\\b(cum|cumulative|running|[my]td|rained|rainy|days)\\b"
+  "flag|attributes|quality|type|prob|chance|duration|(?<!\\d|\\d )hours|intensity|",
+  "\\brate\\b(?!.* day$)|to date|cumsum|(?<!ac)cumul|[my]td\\b|\\b(cum|running|rained|rainy|days)\\b"
 )
 
 locate_amount <- function(names, given, service, taken) {
@@ -164,10 +170,8 @@ read_columns <- function(table, wanted) {
   if (!plain[amount] %in% service$amount) {
     service <- NULL
   }
-  noted <- c(
-    unlist(table[plain %in% c("unit", "units")], use.names = FALSE),
-    units_below[[names[amount]]]
-  )
+  beside <- plain %in% c("unit", "units") & abs(seq_along(plain) - amount) == 1L
+  noted <- c(unlist(table[beside], use.names = FALSE), units_below[[names[amount]]])
   units <- settle_units(names[amount], table[[amount]], service, wanted$units, noted)
   day <- parse_days(table[date], wanted$date_format)
   value <- parse_amounts(table[[amount]], day, units)

@@ -23,8 +23,9 @@ units_in_name <- function(name) {
   # How finely a gauge is read is not a scale.
   precision <- "(nearest|resolution|precision|\\+/-|\u00b1|[<>]=?) *[0-9.,]+"
   name <- gsub(precision, " ", name, perl = TRUE)
-  # Put the other way round, the number may be either.
-  if (grepl("\\d.*(resolution|precision)", name, perl = TRUE)) {
+  name <- sub("/ ?d(ay)?\\b", "", name, perl = TRUE)
+  # Put the other way round, the number may be either. And a rate is not an amount.
+  if (grepl("\\d.*(resolution|precision)|/ ?(h|hr|hour|min|s|sec)\\b", name, perl = TRUE)) {
     return(NULL)
   }
   # As in 0.1 mm, 1/10 mm, mm/10, mm*10 and tenths.
@@ -39,7 +40,7 @@ units_in_name <- function(name) {
   units <- c(
     mm = "(\\b|\\d|rain|precip|prcp)(mm|millimet(re|er)s?)\\b",
     cm = "\\bcm\\b",
-    "in" = "\\b(in|inch|inches)( x? ?10+)?( (per )?(day|d))?$"
+    "in" = "\\b(in|inch|inches)( x? ?10+)?$"
   )
   scale <- matching(named(scales, c("0.1", "0.01", "0.001")), name)
   unit <- matching(units, plain_name(name))
@@ -56,11 +57,11 @@ units_in_name <- function(name) {
 # What the file says, or else what was `given`. Fractions among the `amounts` cast doubt on a scale.
 # `noted` is what a row or a column of units has for it.
 settle_units <- function(name, amounts, service, given, noted) {
-  units <- service$units %||%
-    units_in_name(name) %||%
-    unique(unlist(lapply(utils::head(unique(noted), 100L), units_in_name)))
-  if (length(units) > 1L) {
-    abort("The amounts are in several units: ", quoted(units), ". Convert them to one.")
+  noted <- utils::head(setdiff(trimws(unique(noted)), c("", "NA", "-")), 100L)
+  meant <- unique(lapply(noted, units_in_name))
+  units <- service$units %||% unique(c(units_in_name(name), unlist(meant)))
+  if (length(units) > 1L || length(meant) > 1L) {
+    abort("The amounts are in several units: ", quoted(c(name, noted)), ". Convert them to one.")
   }
   if (
     is.null(service) &&

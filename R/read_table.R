@@ -34,7 +34,11 @@ view_of_table <- function(view, id, time, step, max_gap, usual_step) {
   if (!identical(step, given)) {
     check_not_closer(cpp_smallest_spacing(view$time, view$ends), step, time)
   }
-  link_rows(view, step)
+  view <- link_rows(view, step)
+  if (is.null(step)) {
+    check_step_known(usual_step, view$step, time)
+  }
+  view
 }
 
 arrange_by_id <- function(id, n) {

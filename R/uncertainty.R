@@ -7,7 +7,8 @@
 #' * `"posterior"`, the default with one, draws each row from its Dirichlet posterior.
 #' * `"sequences"` resamples whole sequences and refits. Use it when sequences differ from one
 #'   another, as people do; the other two then understate the error. Only this one varies the
-#'   initial distribution. A fit stores no data, so it needs them again.
+#'   initial distribution. A fit stores no data, so it needs them again. A whole number of `weights`
+#'   for each sequence says how many copies of it there are; any others go with their sequence.
 #'
 #' A move never seen has no chance in any draw unless there is a prior; see
 #' [confint()][logLik.markov_fit] for its interval. Draws in which `statistic` fails or is missing
@@ -180,7 +181,7 @@ sequence_drawer <- function(fit, data, ..., weights = NULL, by = NULL, season = 
     estimate(counts, list(prior = first$prior, unseen = first$unseen, harmonics = harmonics))
   }
   if (!isTRUE(all.equal(logLik(refit(rep(1, n))), logLik(fit)))) {
-    abort("`data` does not give this fit. Pass the data and the arguments that it was made with.")
+    abort("`data` does not give this fit. Pass the same data, and the arguments that read them.")
   }
   # A weight for a whole sequence is how many times it occurred.
   copies <- if (length(own) == n && all(own == round(own)) && sum(own) < 2^31) own else rep(1, n)

@@ -30,7 +30,10 @@ validate_rain <- function(generator, data, nsim = 200, level = 0.95, seed = NULL
   nsim <- check_whole(nsim, "nsim", min = 2, max = 1e6)
   tail <- (1 - check_level(level)) / 2
   records <- station_records(data)
-  if (is.null(data[["station"]]) && length(generator$stations) == 1L) {
+  if (is.null(data[["station"]])) {
+    if (length(generator$stations) > 1L) {
+      abort("`generator` has several stations, so `data` needs a column `station`.")
+    }
     names(records) <- names(generator$stations)
   }
   absent <- setdiff(names(records), names(generator$stations))

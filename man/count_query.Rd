@@ -29,11 +29,14 @@ and \code{season = "step"} each add a window, and repeated rows a second pass th
 \item A table has no row order, so \code{time} is required. With \code{step = "any"}, ties need a second
 column, as in \code{time = c(stamp, serial)}, or are an error.
 \item Expressions are translated by dbplyr, so write \code{state = mm > 0}, not \code{wet_days(mm)}.
-\item There is no \code{split}, and \code{order + lag} is at most 100.
+\item There is no \code{split} or \code{periods}, and \code{order + lag} is at most 100.
 \item Dates and date-times work on SQLite (as ISO text), PostgreSQL, DuckDB and Spark, in the time
 zone that \code{collect()} gives them. On other engines \code{time} must be numbers. Labels are compared
 by the column's own collation, and stray spaces in ids go unnoticed.
-\item In a SQLite column of numbers, \code{""} and \code{"NA"} are missing, and any other text is an error.
+\item SQLite stores R's dates as plain numbers, which have no weekends or months. Write
+\code{format(date)} to it, and pass that text as it is.
+\item In a SQLite column of numbers, \code{""} and \code{"NA"} are missing, and any other text is an error. Only
+columns named in the call are checked, so write \code{mm > 0} there, not in an earlier \code{mutate()}.
 }
 }
 

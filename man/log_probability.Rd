@@ -25,8 +25,8 @@ log_probability(
 
 \item{initial}{Whether to score the opening states too, the first by the initial distribution.}
 
-\item{start, end}{States to put before and after each sequence, as in \code{\link[=count_transitions]{count_transitions()}}. \code{end}
-follows each sequence that does not finish in an absorbing state.}
+\item{start, end}{For \code{log_probability()}, states to put before and after each sequence, as in
+\code{\link[=count_transitions]{count_transitions()}}. \code{end} follows each sequence that does not finish in an absorbing state.}
 
 \item{season}{For a schedule fitted on a column, the season of each observation.}
 

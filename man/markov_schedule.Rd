@@ -20,7 +20,8 @@ periodic_distribution(schedule)
 
 \item{season}{\code{"step"}, where the first chain drives the first step and the list repeats;
 \code{"month"}, for 12 chains; or \code{"quarter"}, for 4. By default the calendar's if the list is named
-by English months or \code{Q1} to \code{Q4}, else \code{"step"}. Such names, or numbers, set the order.}
+by English months or \code{Q1} to \code{Q4}, else \code{"step"}. In a calendar, such names or numbers set the
+order.}
 
 \item{step}{For a calendar, how long a step is: \code{"day"}, \code{"weekday"}, \code{"week"}, \code{"month"} or
 \code{"quarter"}. A schedule keeps its own.}

@@ -45,7 +45,8 @@ the central quantiles of the results.
 \item \code{"posterior"}, the default with one, draws each row from its Dirichlet posterior.
 \item \code{"sequences"} resamples whole sequences and refits. Use it when sequences differ from one
 another, as people do; the other two then understate the error. Only this one varies the
-initial distribution. A fit stores no data, so it needs them again.
+initial distribution. A fit stores no data, so it needs them again. A whole number of \code{weights}
+for each sequence says how many copies of it there are; any others go with their sequence.
 }
 
 A move never seen has no chance in any draw unless there is a prior; see

@@ -121,6 +121,7 @@ time_cases(
         test_homogeneity(counts),
         R = stats::loglin(simplify2array(n), list(1:2, c(1, 3)), print = FALSE)
       ),
+      case(as.list(counts), R = as.list(n), floor = dispatch(counts)),
       case(counts[1:2], R = n[1:2], floor = dispatch(counts)),
       case(markov_schedule(p), markovchain = {
         class <- methods::getClass("markovchain", where = asNamespace("markovchain"))

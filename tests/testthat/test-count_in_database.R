@@ -130,3 +130,30 @@ test_that("SQLite's blanks are missing, and its offsets keep the day that was wr
     as.data.frame(count_transitions(1:365 %% 2, time = days, season = "month"))
   )
 })
+
+test_that("SQLite's casts, quotients and blank ids do not change the counts", {
+  skip_on_cran()
+  skip_if_not_installed("dbplyr")
+  skip_if_not_installed("RSQLite")
+  days <- as.Date("2024-01-01") + 0:3
+  rows <- data.frame(s = c("a", "a", "b", "a"), at = format(days), w = 1:4, week = 7 * 1:4)
+  table <- do.call(dbplyr::memdb_frame, rows)
+  count <- function(x, ...) as.matrix(count_transitions(x, state = s, ...))
+  expect_equal(count(table, time = at, weights = w / 8L), count(rows, time = at, weights = w / 8))
+  expect_refusal(count(table, time = as.Date(at)), "year")
+  daily <- fit_chain(rows, state = s, time = at)
+  for (x in list(rows, table)) {
+    expect_refusal(test_fit(x, daily, state = s, time = week), "step =")
+  }
+  rows$at <- paste(days[c(1, 1:3)], c("17:00:00", rep("08:00:00", 3)))
+  statistic <- function(x) quietly(test_fit(x, daily, state = s, time = at))$statistic
+  expect_equal(statistic(do.call(dbplyr::memdb_frame, rows)), statistic(rows))
+
+  con <- DBI::dbConnect(RSQLite::SQLite(), ":memory:")
+  withr::defer(DBI::dbDisconnect(con))
+  DBI::dbExecute(con, "CREATE TABLE log (id INTEGER, t INTEGER, s TEXT)")
+  DBI::dbExecute(con, "INSERT INTO log VALUES (1, 1, 'a'), (1, 2, 'a'), ('A7', 1, 'a')")
+  expect_equal(sum(count(dplyr::tbl(con, "log"), id = id, time = t)), 1)
+  DBI::dbExecute(con, "INSERT INTO log VALUES ('', 1, 'a')")
+  expect_refusal(count(dplyr::tbl(con, "log"), id = id, time = t), "missing")
+})

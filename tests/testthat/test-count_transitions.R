@@ -268,6 +268,10 @@ test_that("the weights and groups of named sequences go by name", {
   expect_equal(count(by = c(v = "V", u = "U")), count(by = c("U", "V")))
   expect_equal(count(weights = c(x = 9, y = 1)), count(weights = c(9, 1)))
   expect_refusal(count(weights = c(v = 9, w = 1)), "unname")
+  expect_equal(count(weights = cbind(c(v = 9, u = 1))), count(weights = c(1, 9)))
+  expect_equal(count(weights = rbind(v = 8:9, u = 0:1)), count(weights = c(0, 1, 8, 9)))
+  names(paths) <- 2:1
+  expect_refusal(count(weights = c("1" = 1, "2" = 9)), "labels or places")
 })
 
 test_that("shares, totals and doubtful columns are not taken for counts", {

@@ -126,7 +126,13 @@ test_that("seasons are matched by name, however they are spelled or sorted", {
   moving <- function(a) markov_chain(by_rows(1 - a, a, 0.5, 0.5), c("a", "b"))
   chains <- lapply(1:12 / 20, moving)
   wanted <- markov_schedule(chains, "month")
-  for (labels in list(month.name, tolower(month.abb), 1:12, sprintf("m%02d", 1:12))) {
+  for (labels in list(
+    month.name,
+    tolower(month.abb),
+    1:12,
+    paste0("2024-", 1:12),
+    paste0("P_", month.abb)
+  )) {
     named <- stats::setNames(chains, labels)
     expect_equal(markov_schedule(named[order(names(named))], "month"), wanted)
   }
@@ -154,6 +160,9 @@ test_that("a schedule keeps its step, and some of its chains are a set", {
   expect_s3_class(fit[c("Jul", "Jan")], "markov_set")
   expect_equal(tidy(fit[c("Jul", "Jan")]), tidy(fit_chain(counts[c(7, 1)])))
   expect_equal(nobs(rev(fit)), nobs(fit))
+  expect_identical(fit[], fit)
+  expect_identical(fit[1:2, drop = FALSE], fit[1:2])
+  expect_length(fit[NULL], 0)
   expect_refusal(fit["Jam"], "no such")
   expect_refusal(fit["FALSE", "TRUE"], "one index")
 })

@@ -229,3 +229,9 @@ test_that("a gap's context outlasts an impossible move before it", {
   fit <- fit_chain(paths, order = 2, absorbing = "e", end = NA)
   expect_equal(fill_gaps(fit, c("d", "a", "b", NA, "e"), type = "probability")$x, 1)
 })
+
+test_that("split rows are not taken for observations", {
+  chain <- markov_chain(by_rows(0.9, 0.1, 0.5, 0.5))
+  scored <- augment(chain, data.frame(p = c("a>b", "")), state = p, split = ">")
+  expect_equal(scored$id, c(1, 1))
+})

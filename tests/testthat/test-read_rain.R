@@ -228,5 +228,20 @@ test_that("stations are not pooled for want of a column `station`", {
     rain <- read_lines(c(paste0(name, ",date,mm"), "A,2020-01-01,1", "B,2020-01-02,0"))
     expect_equal(rain$station, c("A", "B"))
   }
-  expect_refusal(fit_rain(stats::setNames(rain, c("site", "date", "mm"))), "station")
+  expect_refusal(fit_rain(stats::setNames(rain[c(1, 1, 2), ], c("site", "date", "mm"))), "station")
+})
+
+test_that("doubtful columns do not settle the station or the units", {
+  rows <- paste0(c("A", "A", "B", "B"), ",Leeds,2024-01-0", 1:4, ",1")
+  expect_equal(unique(read_lines(c("id,city,date,mm", rows))$station), c("A", "B"))
+  expect_length(unique(read_lines(c("gage,x,date,mm", rows))$station), 1)
+  expect_refusal(read_lines(c("location,x,date,mm", rows, ",,2024-01-05,0")), "missing")
+  expect_refusal(read_lines(c("date,rain_in_day", "2024-01-01,10")), "units =")
+  expect_refusal(read_lines(c("date,precip,units", "2024-01-01,1,mm/h")), "units =")
+  expect_refusal(read_lines(c("date,rain_mm,units", "2024-01-01,1,in")), "several")
+  expect_refusal(read_lines(c("date,rain,unit", "2024-01-01,1,mm", "2024-01-02,1,m")), "several")
+  expect_equal(read_lines(c("date,rain,snow,unit", "2024-01-01,1,5,cm"), units = "mm")$mm, 1)
+  expect_equal(read_lines(c("date,precip rate (mm/day),RainYTD_mm", "2024-01-01,1,9"))$mm, 1)
+  traces <- c("date,mm", "Jan 1 2024,T", "Jan 2 2024,T", "Jan 3 2024,4")
+  expect_equal(read_lines(traces)$mm, c(0, 0, 4))
 })
