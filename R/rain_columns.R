@@ -123,7 +123,8 @@ locate_station <- function(table, given) {
 # Other things are named after rain too. "Rain hours" is one, but "rain in 24 hours" is not.
 not_amounts <- paste0(
   "flag|attributes|quality|type|prob|chance|duration|(?<!\\d|\\d )hours|intensity|",
-  "\\brate\\b(?!.* day$)|to date|cumsum|(?<!ac)cumul|[my]td\\b|\\b(cum|running|rained|rainy|days)\\b"
+  "\\brate\\b(?!.* day$)|to date|cumsum|(?<!ac)cumul|[my]td\\b|",
+  "\\b(cum|running|rained|rainy|days)\\b"
 )
 
 locate_amount <- function(names, given, service, taken) {
