@@ -212,9 +212,9 @@ by_name_if_named <- function(column, ids, arg) {
     abort(
       "The names of `",
       arg,
-      "` could be labels or places. Put its values in the order ",
+      "` could be labels or places. Index it by the labels (",
       quoted(ids),
-      ", and `unname()` them."
+      "), or `unname()` it."
     )
   }
   column[place]

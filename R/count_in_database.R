@@ -17,8 +17,8 @@
 #'   by the column's own collation, and stray spaces in ids go unnoticed.
 #' * SQLite stores R's dates as plain numbers, which have no weekends or months. Write
 #'   `format(date)` to it, and pass that text as it is.
-#' * In a SQLite column of numbers, `""` and `"NA"` are missing, and any other text is an error.
-#'   Only columns named in the call are checked, so write `mm > 0` there, not in a `mutate()`.
+#' * In a SQLite column of numbers, `""` and `"NA"` are missing, and other text is an error except
+#'   in ids. Only columns named in the call are checked, so write `mm > 0` there, not in `mutate()`.
 #'
 #' @param x A lazy table, from `dplyr::tbl()`.
 #' @param ... Passed to [count_transitions()].

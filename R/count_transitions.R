@@ -20,7 +20,8 @@
 #'   [predicts][predict.markov_chain] that one step.
 #' @param weights A weight for each observation or each sequence; in a data frame, a column.
 #'   For a matrix `x`, observations go row by row, or give a matrix of its shape. The weights of
-#'   named sequences are matched by name, if they have the same names.
+#'   named sequences are matched by name, if they have the same names. Names 1 to n may be
+#'   places, so they are an error if the sequences are in another order.
 #' @param by A group, given likewise; in a data frame, one or more columns.
 #' @param season `"month"`, `"quarter"`, `"smooth"` (day of the year), `"step"` (position in the
 #'   sequence), or a season for each observation, given as for `by`.

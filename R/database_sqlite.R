@@ -3,8 +3,8 @@
 # `chosen` holds the expressions for each argument.
 checked_for_sqlite <- function(table, chosen, names) {
   casts <- c("as.Date", "as.POSIXct", "as_date", "as_datetime")
-  if (any(unlist(lapply(chosen$time, all.names)) %in% casts)) {
-    abort("SQLite would cast a date to its year. Give `time` as the ISO text itself.")
+  if (any(unlist(lapply(unlist(chosen), all.names)) %in% casts)) {
+    abort("SQLite would cast a date to its year. Use the ISO text itself.")
   }
   used <- function(args) intersect(names, unlist(lapply(unlist(chosen[args]), named_in)))
   without_stray_text(table, used(names(chosen)), strict = used(names(chosen) != "id"))

@@ -5,7 +5,7 @@
 #' [state_probabilities()], [predict()][predict.markov_chain], [log_probability()],
 #' [most_likely_path()], [fill_gaps()] and [expected_reward()] follow it.
 #' Formulas for a chain that does not change refuse it; `x[["Jan"]]` gives one season's chain, and
-#' `x[6:8]` a set of several.
+#' `x[6:8]` a set of several (or of smooth seasons, a list).
 #'
 #' `periodic_distribution()` gives its long run: the distribution of the state at each point of the
 #' cycle, once the start is forgotten. A calendar's cycle is a year of 365 days.
@@ -76,7 +76,8 @@ spelled_places <- function(labels, kind) {
   if (length(labels) != length(wanted)) {
     return(NULL)
   }
-  places <- lapply(wanted, grep, tolower(labels), fixed = TRUE)
+  words <- if (kind == "month") paste0(wanted, "t?|", tolower(month.name)) else wanted
+  places <- lapply(paste0("(^|[^a-z])(", words, ")($|[^a-z])"), grep, tolower(labels))
   if (all(lengths(places) == 1L) && anyDuplicated(places) == 0L) unlist(places)
 }
 

@@ -111,11 +111,10 @@ station_candidates <- function(names) {
 
 locate_station <- function(table, given) {
   place <- locate(given, names(table), column_patterns[["station"]], "station")
-  # An id may be that of the row, and a place may be one note on a few.
+  # An id may be that of the row, and a place may be a note on a few.
   names_stations <- function(i) {
-    values <- unique(table[[i]])
-    (all(nzchar(values)) || length(values) > 2L) &&
-      (plain_name(names(table)[i]) != "id" || 2 * length(values) <= nrow(table))
+    2 * sum(nzchar(table[[i]])) > nrow(table) &&
+      (plain_name(names(table)[i]) != "id" || 2 * length(unique(table[[i]])) <= nrow(table))
   }
   if (length(place) > 0L) place[1L] else Find(names_stations, station_candidates(names(table)))
 }
@@ -148,6 +147,16 @@ locate_amount <- function(names, given, service, taken) {
   place
 }
 
+# A column of units belongs to the last column of numbers before it, if there is one.
+units_beside <- function(table, amount, keys) {
+  is_own <- function(place) {
+    is_measured <- function(i) i == amount || any(has_number(utils::head(table[[i]], 1000L)))
+    max(Filter(is_measured, setdiff(seq_len(place - 1L), keys)), 0L) %in% c(0L, amount)
+  }
+  places <- grep("^units?( [0-9]+)?$", plain_name(names(table)))
+  unlist(table[Filter(is_own, places)], use.names = FALSE)
+}
+
 read_columns <- function(table, wanted) {
   units_below <- attr(table, "units")
   table <- table[
@@ -171,8 +180,7 @@ read_columns <- function(table, wanted) {
   if (!plain[amount] %in% service$amount) {
     service <- NULL
   }
-  beside <- plain %in% c("unit", "units") & abs(seq_along(plain) - amount) == 1L
-  noted <- c(unlist(table[beside], use.names = FALSE), units_below[[names[amount]]])
+  noted <- c(units_beside(table, amount, c(date, station)), units_below[[names[amount]]])
   units <- settle_units(names[amount], table[[amount]], service, wanted$units, noted)
   day <- parse_days(table[date], wanted$date_format)
   value <- parse_amounts(table[[amount]], day, units)

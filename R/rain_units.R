@@ -23,9 +23,10 @@ units_in_name <- function(name) {
   # How finely a gauge is read is not a scale.
   precision <- "(nearest|resolution|precision|\\+/-|\u00b1|[<>]=?) *[0-9.,]+"
   name <- gsub(precision, " ", name, perl = TRUE)
-  name <- sub("/ ?d(ay)?\\b", "", name, perl = TRUE)
+  name <- sub("(/ ?|[ _]per[ _])d(ay)?\\b", "", name, perl = TRUE)
   # Put the other way round, the number may be either. And a rate is not an amount.
-  if (grepl("\\d.*(resolution|precision)|/ ?(h|hr|hour|min|s|sec)\\b", name, perl = TRUE)) {
+  doubtful <- "\\d.*(resolution|precision)|(/ ?|per[ _]|mm_)(h|hr|hour|s|sec)\\b|/ ?min\\b"
+  if (grepl(doubtful, name, perl = TRUE)) {
     return(NULL)
   }
   # As in 0.1 mm, 1/10 mm, mm/10, mm*10 and tenths.
@@ -57,7 +58,7 @@ units_in_name <- function(name) {
 # What the file says, or else what was `given`. Fractions among the `amounts` cast doubt on a scale.
 # `noted` is what a row or a column of units has for it.
 settle_units <- function(name, amounts, service, given, noted) {
-  noted <- utils::head(setdiff(trimws(unique(noted)), c("", "NA", "-")), 100L)
+  noted <- utils::head(setdiff(tolower(trimws(unique(noted))), no_value), 100L)
   meant <- unique(lapply(noted, units_in_name))
   units <- service$units %||% unique(c(units_in_name(name), unlist(meant)))
   if (length(units) > 1L || length(meant) > 1L) {

@@ -1,5 +1,7 @@
 # Amounts and dates as people and services write them.
 
+no_value <- c("", "na", "n/a", "#n/a", "nan", "null", "none", "missing", "-", "--", "---", "?", ".")
+
 parse_amounts <- function(text, day, units) {
   found <- index_values(text)
   text <- found$values
@@ -26,9 +28,7 @@ as_plain_amounts <- function(text, units) {
   text <- if (is_scaled(units)) sub("^(-?[0-9]+),([0-9]{3})$", "\\1\\2", text) else text
   text <- sub("^(-?[0-9]*),([0-9]+)$", "\\1.\\2", text)
   text[grepl("^(t|tr|trace|< ?0[.,][0-9]+)$", text)] <- "0"
-  absent <- text %in%
-    c("", "na", "n/a", "#n/a", "nan", "null", "none", "m", "missing", "-", "--", "---", "?", ".")
-  replace(text, absent, NA)
+  replace(text, text %in% c(no_value, "m"), NA)
 }
 
 parse_days <- function(columns, format) {

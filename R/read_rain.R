@@ -3,7 +3,7 @@
 #' Reads the files of six services as they export them, and any plain table with a date and an
 #' amount, with or without a header. Of a table with a row for each `element` or `datatype`
 #' measured, the `PRCP` rows are read. Units may be in the column's name, in a row below it, or in
-#' a column `units` beside it.
+#' a column `units` after it.
 #'
 #' | Source | Amount | Made missing |
 #' | --- | --- | --- |

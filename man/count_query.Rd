@@ -35,8 +35,8 @@ zone that \code{collect()} gives them. On other engines \code{time} must be numb
 by the column's own collation, and stray spaces in ids go unnoticed.
 \item SQLite stores R's dates as plain numbers, which have no weekends or months. Write
 \code{format(date)} to it, and pass that text as it is.
-\item In a SQLite column of numbers, \code{""} and \code{"NA"} are missing, and any other text is an error.
-Only columns named in the call are checked, so write \code{mm > 0} there, not in a \code{mutate()}.
+\item In a SQLite column of numbers, \code{""} and \code{"NA"} are missing, and other text is an error except
+in ids. Only columns named in the call are checked, so write \code{mm > 0} there, not in \code{mutate()}.
 }
 }
 

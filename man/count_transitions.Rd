@@ -32,7 +32,8 @@ fit is then \code{lag} observations, so it neither scores nor fills them. Above 
 
 \item{weights}{A weight for each observation or each sequence; in a data frame, a column.
 For a matrix \code{x}, observations go row by row, or give a matrix of its shape. The weights of
-named sequences are matched by name, if they have the same names.}
+named sequences are matched by name, if they have the same names. Names 1 to n may be
+places, so they are an error if the sequences are in another order.}
 
 \item{by}{A group, given likewise; in a data frame, one or more columns.}
 

@@ -41,7 +41,7 @@ one with \verb{season =}, and \code{markov_schedule()} from matrices. \link[=sim
 \code{\link[=state_probabilities]{state_probabilities()}}, \link[=predict.markov_chain]{predict()}, \code{\link[=log_probability]{log_probability()}},
 \code{\link[=most_likely_path]{most_likely_path()}}, \code{\link[=fill_gaps]{fill_gaps()}} and \code{\link[=expected_reward]{expected_reward()}} follow it.
 Formulas for a chain that does not change refuse it; \code{x[["Jan"]]} gives one season's chain, and
-\code{x[6:8]} a set of several.
+\code{x[6:8]} a set of several (or of smooth seasons, a list).
 }
 \details{
 \code{periodic_distribution()} gives its long run: the distribution of the state at each point of the

@@ -34,7 +34,7 @@ A data frame, sorted by station and date: \code{station}, \code{date}, \code{mm}
 Reads the files of six services as they export them, and any plain table with a date and an
 amount, with or without a header. Of a table with a row for each \code{element} or \code{datatype}
 measured, the \code{PRCP} rows are read. Units may be in the column's name, in a row below it, or in
-a column \code{units} beside it.
+a column \code{units} after it.
 }
 \details{
 \tabular{lll}{

@@ -131,11 +131,15 @@ test_that("seasons are matched by name, however they are spelled or sorted", {
     tolower(month.abb),
     1:12,
     paste0("2024-", 1:12),
-    paste0("P_", month.abb)
+    paste0(month.abb, "_market")
   )) {
     named <- stats::setNames(chains, labels)
     expect_equal(markov_schedule(named[order(names(named))], "month"), wanted)
   }
+  expect_named(
+    markov_schedule(stats::setNames(chains[1:4], paste0("seq", 1:4))),
+    paste0("seq", 1:4)
+  )
   seasons <- stats::setNames(chains[1:4], c("autumn", "spring", "summer", "winter"))
   expect_refusal(markov_schedule(seasons, "quarter"), "unname")
 

@@ -242,6 +242,12 @@ test_that("doubtful columns do not settle the station or the units", {
   expect_refusal(read_lines(c("date,rain,unit", "2024-01-01,1,mm", "2024-01-02,1,m")), "several")
   expect_equal(read_lines(c("date,rain,snow,unit", "2024-01-01,1,5,cm"), units = "mm")$mm, 1)
   expect_equal(read_lines(c("date,precip rate (mm/day),RainYTD_mm", "2024-01-01,1,9"))$mm, 1)
+  mm <- function(header, row) read_lines(c(paste0("date,", header), paste0("2024-01-01,", row)))$mm
+  expect_equal(mm("rain,quality,units", "1,good,in"), 25.4)
+  expect_equal(mm("snow,units,rain,units", "1,cm,3,mm"), 3)
+  expect_equal(mm("Rain (inches per day)", "1"), 25.4)
+  expect_refusal(mm("rain_mm_hr", "1"), "units =")
+  expect_equal(read_lines(c("date,rain", "day to 0900,mm", "2024-01-01,1"))$mm, 1)
   traces <- c("date,mm", "Jan 1 2024,T", "Jan 2 2024,T", "Jan 3 2024,4")
   expect_equal(read_lines(traces)$mm, c(0, 0, 4))
 })
