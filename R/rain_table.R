@@ -90,10 +90,8 @@ find_table <- function(lines, wanted) {
   }
   # Rows of units may follow the header, and a footer the last date. Any other odd row is reported.
   below <- above + seq_len(has_header * min(2L, length(lines) - above))
-  notes <- below[
-    cumsum(is_row[below] | has_number(lines[below]) | grepl("(1[7-9]|20)\\d\\d", lines[below])) ==
-      0L
-  ]
+  has_year <- grepl("(1[7-9]|20)\\d\\d", lines[below])
+  notes <- below[cumsum(is_row[below] | has_year | has_number(lines[below])) == 0L]
   first <- above + 1L + length(notes)
   last <- max(which(is_row))
   rows <- seq_len(max(0L, last - first + 1L)) + (first - 1L)

@@ -113,7 +113,7 @@ time_cases(
       floor = labels[numbers]
     ),
     case(as.list(sequences), R = split(coded, id)),
-    case(c(sequences, sequences), R = c(short, short), floor = c(numbers, numbers)),
+    case(c(sequences, sequences), R = c(short, short)),
     case(unlist(sequences), R = unlist(short)),
     case(as.character(sequences), R = unlist(short)),
     case(sequences == "s01", R = unlist(short) == "s01"),
@@ -124,7 +124,7 @@ time_cases(
     case(duplicated(sequences), R = duplicated(short)),
     case(anyDuplicated(sequences), R = anyDuplicated(short)),
     case(`names<-`(sequences, NULL), R = `names<-`(short, NULL), floor = dispatch(sequences)),
-    case(rep(sequences, 2), R = rep(short, 2), floor = c(numbers, numbers)),
+    case(rep(sequences, 2), R = rep(short, 2)),
     case(sequences[2:5], R = short[2:5], floor = dispatch(sequences)),
     case(sequences[[2]], R = short[[2]], floor = dispatch(sequences)),
     case(length(sequences), R = length(short), floor = dispatch(sequences)),
