@@ -111,10 +111,11 @@ station_candidates <- function(names) {
 
 locate_station <- function(table, given) {
   place <- locate(given, names(table), column_patterns[["station"]], "station")
-  # An id may be that of the row, and a place may be a note on a few.
+  # An id may be that of the row, and a location may be a note on a few.
   names_stations <- function(i) {
-    2 * sum(nzchar(table[[i]])) > nrow(table) &&
-      (plain_name(names(table)[i]) != "id" || 2 * length(unique(table[[i]])) <= nrow(table))
+    name <- plain_name(names(table)[i])
+    sum(nzchar(table[[i]])) > (if (name == "location") nrow(table) / 2 else 0) &&
+      (name != "id" || 2 * length(unique(table[[i]])) <= nrow(table))
   }
   if (length(place) > 0L) place[1L] else Find(names_stations, station_candidates(names(table)))
 }

@@ -24,9 +24,8 @@ units_in_name <- function(name) {
   precision <- "(nearest|resolution|precision|\\+/-|\u00b1|[<>]=?) *[0-9.,]+"
   name <- gsub(precision, " ", name, perl = TRUE)
   name <- sub("(/ ?|[ _]per[ _])d(ay)?\\b", "", name, perl = TRUE)
-  # Put the other way round, the number may be either. And a rate is not an amount.
-  doubtful <- "\\d.*(resolution|precision)|(/ ?|per[ _]|mm_)(h|hr|hour|s|sec)\\b|/ ?min\\b"
-  if (grepl(doubtful, name, perl = TRUE)) {
+  # Put the other way round, the number may be either.
+  if (grepl("\\d.*(resolution|precision)", name, perl = TRUE)) {
     return(NULL)
   }
   # As in 0.1 mm, 1/10 mm, mm/10, mm*10 and tenths.
@@ -59,6 +58,10 @@ units_in_name <- function(name) {
 # `noted` is what a row or a column of units has for it.
 settle_units <- function(name, amounts, service, given, noted) {
   noted <- utils::head(setdiff(tolower(trimws(unique(noted))), no_value), 100L)
+  rate <- "(?i)(/ ?|per[ _]|mm_)(h|hr|hour|s|sec)\\b|/ ?min\\b"
+  if (any(grepl(rate, c(name, noted), perl = TRUE))) {
+    abort(quoted(c(name, noted)), " is a rate. Convert it to the amount in a day.")
+  }
   meant <- unique(lapply(noted, units_in_name))
   units <- service$units %||% unique(c(units_in_name(name), unlist(meant)))
   if (length(units) > 1L || length(meant) > 1L) {
