@@ -23,6 +23,7 @@
 #' Stations are fitted and simulated independently: there is no correlation between them.
 #'
 #' @param data A data frame with `date`, `mm` and optionally `station`, as from [read_rain()].
+#'   A day with no row is unknown, not dry.
 #' @inheritParams wet_days
 #' @param order The order of the chain. By default the best of 0 to 3 by BIC, and 0 only if that is
 #'   also best with the seasons pooled.
@@ -72,7 +73,8 @@ fit_rain <- function(
   generator
 }
 
-# For each station, a `date`, `month` (counted from year 0) and `mm` for every day of its span.
+# For each station, a `date`, `month` (counted from year 0) and `mm` for every day of its span,
+# and the days `absent` after each row, if any are.
 station_records <- function(data) {
   if (!is.data.frame(data) || !all(c("date", "mm") %in% names(data)) || nrow(data) == 0L) {
     abort("`data` must be a data frame with columns `date` and `mm`, as from `read_rain()`.")
@@ -115,7 +117,8 @@ station_records <- function(data) {
     list(
       date = .Date(days),
       month = cpp_civil_dates(days)$month,
-      mm = replace(days * NA, day - day[1L] + 1, rows$mm[own])
+      mm = replace(days * NA, day - day[1L] + 1, rows$mm[own]),
+      absent = if (length(days) > length(day)) diff(day) - 1
     )
   })
 }
@@ -125,6 +128,7 @@ fit_station <- function(record, settings) {
   if (!all(tabulate(wet, 2L) >= 2L)) {
     abort("The record needs at least two wet days and two dry ones.")
   }
+  check_dry_days_kept(record$absent, wet)
   shared <- list(
     start = record$date[1L],
     end = record$date[length(wet)],
@@ -136,6 +140,19 @@ fit_station <- function(record, settings) {
   }
   station <- choose_family(candidates, totals, settings$threshold)
   c(station, fit_variation(station, if (settings$variation) totals, settings$threshold))
+}
+
+# A log of rainy days would be fitted as a climate where it nearly always rains.
+check_dry_days_kept <- function(absent, wet) {
+  days <- tabulate(wet, 2L)
+  skipped <- sum(absent[absent < 28])
+  if (days[2L] > 3 * days[1L] && skipped > sum(days) / 2) {
+    abort(
+      "Nearly every row is wet and ",
+      counted(skipped, "day"),
+      " between them have no row. Add those rows, with 0 if they were dry or NA if unknown."
+    )
+  }
 }
 
 fit_occurrence <- function(wet, date, settings) {
@@ -176,6 +193,6 @@ fit_occurrence <- function(wet, date, settings) {
 # On a short record, a parameter for each month costs more than BIC will pay even for strong
 # persistence. So days are independent only if they also look so with the seasons pooled.
 best_rain_order <- function(counts) {
-  best <- function(counts) which.min(select_order(counts)$BIC) - 1
+  best <- function(counts) which.min(suppressMessages(select_order(counts))$BIC) - 1
   max(best(counts), min(1, best(pool_counts(counts))))
 }

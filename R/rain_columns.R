@@ -110,12 +110,15 @@ station_candidates <- function(names) {
 }
 
 locate_station <- function(table, given) {
+  if (identical(given, NA)) {
+    return(NULL)
+  }
   place <- locate(given, names(table), column_patterns[["station"]], "station")
-  # An id may be that of the row, and a location may be a note on a few.
+  # An id may be that of the row. Text on a few later rows, or on the first alone, is a note.
   names_stations <- function(i) {
-    name <- plain_name(names(table)[i])
-    sum(nzchar(table[[i]])) > (if (name == "location") nrow(table) / 2 else 0) &&
-      (name != "id" || 2 * length(unique(table[[i]])) <= nrow(table))
+    filled <- nzchar(table[[i]])
+    sum(filled) > (if (isTRUE(filled[1L])) min(1, nrow(table) / 2) else nrow(table) / 2) &&
+      (plain_name(names(table)[i]) != "id" || 2 * length(unique(table[[i]])) <= nrow(table))
   }
   if (length(place) > 0L) place[1L] else Find(names_stations, station_candidates(names(table)))
 }
@@ -148,13 +151,25 @@ locate_amount <- function(names, given, service, taken) {
   place
 }
 
-# A column of units belongs to the last column of numbers before it, if there is one.
+# Columns that say where or how well a thing was measured.
+not_measurements <- paste0(
+  "^(lat|lon|lng|elev|alt|east|north|param|variable|element)|",
+  "flag|quality|attributes|status|comment|remark|\\b(code|id|qc|notes?)\\b"
+)
+
+# A column of units belongs to the last measurement before it, which may be empty throughout.
 units_beside <- function(table, amount, keys) {
-  is_own <- function(place) {
-    is_measured <- function(i) i == amount || any(has_number(utils::head(table[[i]], 1000L)))
-    max(Filter(is_measured, setdiff(seq_len(place - 1L), keys)), 0L) %in% c(0L, amount)
+  plain <- plain_name(names(table))
+  places <- grep("^units?( [0-9]+)?$", plain)
+  is_measured <- function(i) {
+    first <- utils::head(table[[i]], 1000L)
+    i == amount ||
+      (!grepl(not_measurements, plain[i], perl = TRUE) &&
+        (any(has_number(first)) || all(tolower(first) %in% no_value)))
   }
-  places <- grep("^units?( [0-9]+)?$", plain_name(names(table)))
+  is_own <- function(place) {
+    max(Filter(is_measured, setdiff(seq_len(place - 1L), c(keys, places))), 0L) %in% c(0L, amount)
+  }
   unlist(table[Filter(is_own, places)], use.names = FALSE)
 }
 
@@ -196,7 +211,13 @@ read_columns <- function(table, wanted) {
     rep(wanted$name, nrow(table))
   }
   if (!all(nzchar(stations))) {
-    abort("The station is missing on ", format(.Date(day[!nzchar(stations)][1L])), ".")
+    abort(
+      "The station, ",
+      quoted(names[station]),
+      ", is missing on ",
+      format(.Date(day[!nzchar(stations)][1L])),
+      ". Fill it in, or give `station = NA` if the file is all one station."
+    )
   }
   garbled <- if (wanted$beyond_ascii) grep("[\001-\037]", unique(stations), value = TRUE)
   if (length(garbled) > 0L) {

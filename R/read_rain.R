@@ -23,7 +23,7 @@
 #' @param units For files that do not say: `"mm"`, `"in"`, `"cm"`, `"0.1mm"` or `"0.01in"`.
 #' @param date,amount,station Columns of a plain table, by name or number, if they are not obvious.
 #'   `date` may be three: year, month and day. With no column such as `station`, `site_id`, `name`,
-#'   `city` or `id`, the station is the file's name.
+#'   `city` or `id`, or with `station = NA`, the station is the file's name.
 #' @param date_format A format for [strptime()], such as `"%d/%m/%Y"`.
 #' @param encoding The file's encoding, as for [file()]. It matters only to the columns used.
 #' @return A data frame, sorted by station and date: `station`, `date`, `mm`.
@@ -93,6 +93,9 @@ file_column <- function(quo, arg) {
     return(if (is_column(value)) value else rlang::as_name(quo))
   }
   value <- eval_argument(quo, NULL, arg)
+  if (arg == "station" && is.atomic(value) && identical(unname(is.na(value)), TRUE)) {
+    return(NA)
+  }
   if (!is_column(value)) {
     abort("`", arg, "` must be a column's name or number.")
   }

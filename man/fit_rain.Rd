@@ -14,7 +14,8 @@ fit_rain(
 )
 }
 \arguments{
-\item{data}{A data frame with \code{date}, \code{mm} and optionally \code{station}, as from \code{\link[=read_rain]{read_rain()}}.}
+\item{data}{A data frame with \code{date}, \code{mm} and optionally \code{station}, as from \code{\link[=read_rain]{read_rain()}}.
+A day with no row is unknown, not dry.}
 
 \item{threshold}{The most that a dry day can have.}
 

@@ -21,7 +21,7 @@ read_rain(
 
 \item{date, amount, station}{Columns of a plain table, by name or number, if they are not obvious.
 \code{date} may be three: year, month and day. With no column such as \code{station}, \code{site_id}, \code{name},
-\code{city} or \code{id}, the station is the file's name.}
+\code{city} or \code{id}, or with \code{station = NA}, the station is the file's name.}
 
 \item{date_format}{A format for \code{\link[=strptime]{strptime()}}, such as \code{"\%d/\%m/\%Y"}.}
 

@@ -137,3 +137,8 @@ test_that("a blank station is refused", {
   rain$station <- replace(rep("s", 800), 3, "")
   expect_refusal(fit_rain(rain), "`station` is missing in row 3")
 })
+
+test_that("a log that leaves out its dry days is refused", {
+  kept <- fort_collins$mm > 0 | format(fort_collins$date, "%d") == "01"
+  expect_refusal(fit_rain(fort_collins[kept, ]), "have no row")
+})

@@ -253,3 +253,22 @@ test_that("doubtful columns do not settle the station or the units", {
   traces <- c("date,mm", "Jan 1 2024,T", "Jan 2 2024,T", "Jan 3 2024,4")
   expect_equal(read_lines(traces)$mm, c(0, 0, 4))
 })
+
+test_that("units belong to the measurement beside them, and notes are not stations", {
+  mm <- function(header, row, ...) {
+    read_lines(c(paste0("date,", header), paste0("2024-01-01,", row)), ...)$mm
+  }
+  expect_equal(mm("rain,snow,unit", "1.2,,cm", units = "mm"), 1.2)
+  expect_equal(mm("rain,unit,snow,unit", "1.2,mm,,cm"), 1.2)
+  expect_equal(mm("rain_mm,wind,units", "1.2,,km/h"), 1.2)
+  expect_equal(mm("rain,flag,units", "1,,in"), 25.4)
+  expect_equal(mm("lat,lon,unit,rain", "51.2,0.3,in,1"), 25.4)
+
+  noted <- function(column, notes, ...) {
+    read_lines(c(paste0("date,mm,", column), paste0("2024-01-0", 1:4, ",1,", notes)), ...)
+  }
+  expect_length(unique(noted("name", c("", "Storm Ciara", "", ""))$station), 1)
+  expect_length(unique(noted("name", c("Kew", "", "", ""))$station), 1)
+  expect_refusal(noted("location", c("A", "", "B", "")), "station = NA")
+  expect_length(unique(noted("location", c("A", "", "B", ""), station = NA)$station), 1)
+})
