@@ -7,8 +7,8 @@
 #' @param x Data in any shape that [as_state_sequences()] reads.
 #' @param points At most this many evenly spaced points are reported; with fewer observations, each.
 #' @return A data frame of class `estimate_path`, with a row for each point and each transition ever
-#'   seen: `observations` and `n` (transitions) so far, any `time`, `from`, `to`, and `estimate`,
-#'   which is `NA` until `from` has been left.
+#'   seen: `observations` and `n` (transitions) so far, any `time`, `from`, `to`, its `count` so
+#'   far, and `estimate`, which is `NA` until `from` has been left.
 #' @examples
 #' path <- estimate_path(fort_collins, state = wet_days(mm), time = date, points = 5)
 #' path[path$from == "dry" & path$to == "wet", ]
@@ -44,7 +44,8 @@ estimate_path <- function(x, ..., order = 1, weights = NULL, points = 1000) {
   }
   leaders <- match(seq_len(max(cell)), cell)
   sizes <- so_far(context$codes)
-  estimate <- as.vector(so_far(cell) / sizes[context$codes[leaders], , drop = FALSE])
+  count <- so_far(cell)
+  estimate <- as.vector(count / sizes[context$codes[leaders], , drop = FALSE])
   each <- function(x) rep(x, each = length(leaders))
   path <- new_data_frame(list(
     observations = each(ends),
@@ -55,6 +56,7 @@ estimate_path <- function(x, ..., order = 1, weights = NULL, points = 1000) {
       points
     ),
     to = rep.int(tallied$states[moves$to[leaders]], points),
+    count = as.vector(count),
     estimate = replace(estimate, is.nan(estimate), NA)
   ))
   class(path) <- c("estimate_path", class(path))

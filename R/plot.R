@@ -63,6 +63,9 @@ autoplot.markov_chain <- function(object, type = "diagram", ...) {
 #' @exportS3Method ggplot2::autoplot
 autoplot.markov_set <- function(object, type = "heatmap", ...) {
   if (inherits(check_collection(object)[[1L]], "markov_schedule")) {
+    if (!missing(type)) {
+      abort("A set of schedules has one picture, so it takes no `type`.")
+    }
     return(plot_seasons(object, ...))
   }
   if (check_choice(type, "type", c("heatmap", "intervals")) == "heatmap") {

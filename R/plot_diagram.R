@@ -102,9 +102,12 @@ plot_diagram <- function(chain, layout = NULL, ...) {
     caption(part$notes)
 }
 
-bare_panel <- function() {
-  blank <- ggplot2::element_blank()
-  ggplot2::theme(panel.grid.major = blank, axis.text = blank, axis.title = blank)
+# Scales, so that a theme added later does not bring the axes back.
+bare_panel <- function(margin = 0.05) {
+  list(
+    ggplot2::scale_x_continuous(NULL, breaks = NULL, expand = ggplot2::expansion(margin)),
+    ggplot2::scale_y_continuous(NULL, breaks = NULL, expand = ggplot2::expansion(margin))
+  )
 }
 
 # Curves, each a vector of points in the complex plane, with a value of `...` for each.

@@ -21,10 +21,17 @@ autoplot.lattice_walk <- function(object, ...) {
   )
   picture <- ggplot2::ggplot(lines, ggplot2::aes(.data$x, .data$y)) +
     list(if (length(axes) >= 3L) box_layers(points[axes[1:3]])) +
-    ggplot2::geom_path(
-      ggplot2::aes(group = .data$sim, colour = .data$colour),
-      linewidth = 0.35,
-      alpha = if (length(kept) > 8L) 0.5 else 0.9
+    list(
+      if (anyDuplicated(lines$sim) > 0L) {
+        ggplot2::geom_path(
+          ggplot2::aes(group = .data$sim, colour = .data$colour),
+          linewidth = 0.35,
+          alpha = if (length(kept) > 8L) 0.5 else 0.9
+        )
+      } else {
+        ggplot2::geom_point(ggplot2::aes(colour = .data$colour))
+      },
+      if (length(axes) >= 3L) bare_panel() else whole_axes()
     ) +
     ggplot2::scale_colour_manual(values = state_colours[c(2L, 1L, 3:8)], guide = "none") +
     plot_theme() +
@@ -45,8 +52,14 @@ autoplot.lattice_walk <- function(object, ...) {
       size = 2.2
     ) +
     ggplot2::annotate("point", 0, 0, size = 2) +
-    ggplot2::coord_fixed(clip = "off") +
-    list(if (length(axes) >= 3L) bare_panel())
+    ggplot2::coord_fixed(clip = "off")
+}
+
+whole_axes <- function() {
+  list(
+    ggplot2::scale_x_continuous(breaks = whole_breaks),
+    ggplot2::scale_y_continuous(breaks = whole_breaks)
+  )
 }
 
 # Two or three coordinates as points of the page.

@@ -71,16 +71,24 @@ staying_path <- function(path, states) {
 autoplot.estimate_path <- function(object, ...) {
   check_no_plot_dots(...)
   check_intact(
-    all(c("from", "to", "estimate", "observations") %in% names(object)) && nrow(object) > 0L
+    all(c("from", "to", "count", "estimate", "observations") %in% names(object)) &&
+      nrow(object) > 0L
   )
-  cells <- main_transitions(as.data.frame(object), object$estimate, 8L)
+  is_last <- object$observations == max(object$observations)
+  cells <- main_transitions(as.data.frame(object), object$count * is_last, 8L)
   ggplot2::ggplot(
     cells,
     ggplot2::aes(.data$observations, .data$estimate, colour = .data$transition)
   ) +
-    ggplot2::geom_line(na.rm = TRUE) +
+    list(
+      if (!all(is_last)) ggplot2::geom_line(na.rm = TRUE),
+      ggplot2::geom_point(
+        data = cells[cells$observations == max(cells$observations), ],
+        na.rm = TRUE
+      )
+    ) +
     transition_colours() +
-    ggplot2::scale_x_continuous(labels = big) +
+    ggplot2::scale_x_continuous(breaks = whole_breaks, labels = big) +
     ggplot2::ylim(0, NA) +
     plot_theme() +
     caption(attr(cells, "note"))

@@ -5,7 +5,8 @@ forecast_to_plot <- function(chain, steps, from) {
   if (!is.null(steps)) {
     steps <- check_steps(steps, several = TRUE)
     if (length(steps) == 1L) {
-      steps <- unique(round(seq(0, steps, length.out = min(steps + 1, 500))))
+      # Most changes come early.
+      steps <- unique(c(0:min(steps, 250), round(seq(min(steps, 250), steps, length.out = 250))))
     }
     return(state_probabilities(chain, steps, from))
   }
@@ -59,8 +60,10 @@ plot_simplex <- function(chain, steps = NULL, from = NULL, ...) {
   }
   corners <- if (k == 2L) c(1, 1i) else c(0, 1, exp(1i * pi / 3))
   starts <- if (is.null(from)) as.list(chain$states) else list(from)
+  ahead <- lapply(starts, forecast_to_plot, chain = chain, steps = steps)
+  skips <- any(abs(diff(as.double(rownames(ahead[[1L]])))) > 1)
   paths <- curve_frame(
-    lapply(starts, function(start) drop(forecast_to_plot(chain, steps, start) %*% corners)),
+    lapply(ahead, function(laws) drop(laws %*% corners)),
     start = plot_factor(if (is.null(from)) chain$states else "start")
   )
   limits <- curve_frame(lapply(starts, function(start) {
@@ -79,7 +82,10 @@ plot_simplex <- function(chain, steps = NULL, from = NULL, ...) {
     ) +
     ggplot2::coord_fixed(clip = "off") +
     plot_theme() +
-    caption("Each dot is one step. The cross is the long run.")
+    caption(
+      if (skips) "Each dot is a step, but not every step is drawn." else "Each dot is one step.",
+      "The cross is the long run."
+    )
   if (k == 2L) {
     return(
       picture + ggplot2::labs(x = paste0("P(", labels[1L], ")"), y = paste0("P(", labels[2L], ")"))
@@ -146,11 +152,9 @@ plot_visits <- function(chain, path = NULL, layout = NULL, ...) {
       }
     ) +
     ggplot2::scale_size_area(max_size = if (length(nodes) <= 60L) 7 else 3, breaks = whole_breaks) +
-    ggplot2::scale_x_continuous(expand = ggplot2::expansion(0.12)) +
-    ggplot2::scale_y_continuous(expand = ggplot2::expansion(0.1)) +
     ggplot2::coord_fixed(clip = "off") +
     plot_theme() +
-    bare_panel() +
+    bare_panel(0.12) +
     caption(
       left_out(length(nodes), length(visits), "states, those most visited"),
       left_out(nrow(moves), edges, "edges among them, the likeliest")
@@ -185,6 +189,7 @@ autoplot.state_sequences <- function(object, ..., title = "data") {
   ggplot2::ggplot(cells, ggplot2::aes(.data$position, .data$row, fill = .data$state)) +
     ggplot2::geom_tile(width = 1, height = if (max(cells$row) <= 40L) 0.85 else 1) +
     ggplot2::scale_fill_manual(NULL, values = state_colours) +
+    ggplot2::scale_x_continuous(breaks = whole_breaks) +
     ggplot2::scale_y_reverse(NULL, breaks = ticks, labels = ids[ticks]) +
     list(if (length(panels) > 1L) ggplot2::facet_wrap("panel", nrow = 1L)) +
     plot_theme() +

@@ -31,14 +31,20 @@ plot_theme <- function() {
 plot_labels <- function(labels, width = 18L) {
   labels <- gsub("[[:cntrl:]]", "?", labels)
   labels[labels == " "] <- "(space)"
-  long <- which(nchar(labels) > width)
+  short <- labels
+  long <- nchar(labels) > width
+  # Labels that come out alike get more room, up to a point.
+  for (room in seq(width, max(width, 48L), by = 6L)) {
+    short[long] <- without_middle(labels[long], room)
+    long <- long & short %in% short[duplicated(short)]
+  }
+  make.unique(short)
+}
+
+without_middle <- function(text, width) {
   keep <- (width - 3L) %/% 2L
-  labels[long] <- paste0(
-    substr(labels[long], 1L, keep + 1L),
-    "..",
-    substring(labels[long], nchar(labels[long]) - keep + 1L)
-  )
-  make.unique(labels)
+  ends <- paste0(substr(text, 1L, keep + 1L), "..", substring(text, nchar(text) - keep + 1L))
+  ifelse(nchar(text) > width, ends, text)
 }
 
 plot_factor <- function(values, levels = unique(values), width = 18L) {
@@ -52,7 +58,7 @@ transition_factor <- function(from, to) {
 }
 
 probability_text <- function(p) {
-  text <- formatC(p, digits = 2L, format = "g")
+  text <- formatC(p, width = 1L, digits = 2L, format = "g")
   replace(text, which(text == "1" & p < 1), ">0.99")
 }
 

@@ -23,8 +23,8 @@ places, so they are an error if the sequences are in another order.}
 }
 \value{
 A data frame of class \code{estimate_path}, with a row for each point and each transition ever
-seen: \code{observations} and \code{n} (transitions) so far, any \code{time}, \code{from}, \code{to}, and \code{estimate},
-which is \code{NA} until \code{from} has been left.
+seen: \code{observations} and \code{n} (transitions) so far, any \code{time}, \code{from}, \code{to}, its \code{count} so
+far, and \code{estimate}, which is \code{NA} until \code{from} has been left.
 }
 \description{
 Follows each transition's maximum-likelihood estimate through the data, in one pass. Sequences
