@@ -161,8 +161,8 @@ cpp_most_likely_path <- function(chains, graphs, phase, start, steps) {
     .Call(`_fastmarkov_cpp_most_likely_path`, chains, graphs, phase, start, steps)
 }
 
-cpp_fill_gaps <- function(chains, phase, x, initial, draw) {
-    .Call(`_fastmarkov_cpp_fill_gaps`, chains, phase, x, initial, draw)
+cpp_fill_gaps <- function(chains, phase, x, initial, barred, draw) {
+    .Call(`_fastmarkov_cpp_fill_gaps`, chains, phase, x, initial, barred, draw)
 }
 
 cpp_lattice_coordinate <- function(moves, size, up) {

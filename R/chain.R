@@ -70,6 +70,21 @@ chain_graph <- function(chain) {
   list(rows = rows, nodes = node_count(chain))
 }
 
+# How the data behind a chain were read: NULL, or a list with fields of the counts. A chain made
+# from a fit keeps them, so that it reads new data as the fit does.
+data_settings <- function(chain) {
+  chain$counts %||% attr(chain, "settings")
+}
+
+with_settings_of <- function(chain, source, ...) {
+  settings <- data_settings(source)
+  if (!is.null(settings)) {
+    kept <- unclass(settings)[c("step", "lag", "opening", "closing", "absorbing")]
+    attr(chain, "settings") <- utils::modifyList(kept, list(...))
+  }
+  chain
+}
+
 # A state that comes a lag later does not extend a context of adjacent ones.
 is_steppable <- function(chain) {
   chain$order <= 1L || !isTRUE(chain$counts$lag > 1)

@@ -4,7 +4,8 @@
 #'
 #' A draw is one joint sample, so filled stretches have the chain's own runs; repeat it for multiple
 #' imputation. Missing values at the start of a sequence begin from the initial distribution or, for
-#' a fit to one sequence, from each state's overall share.
+#' a fit to one sequence, from each state's overall share. A fit's `end` is not filled in, unless the
+#' data hold it.
 #'
 #' @inheritParams log_probability
 #' @param chain A chain, a fit or a schedule.
@@ -32,9 +33,11 @@ fill_gaps <- function(chain, x, ..., type = "draw", seed = NULL, season = NULL) 
   }
   view <- mark_gaps(view)
   phase <- observed_phases(chain, view, x, rlang::enquo(season))
+  closing <- match(data_settings(first)$closing, first$states)
+  barred <- if (length(closing) == 1L && !closing %in% view$codes) closing else 0L
   filled <- with_seed(
     seed,
-    cpp_fill_gaps(chains, phase, view, opening_distribution(chain, first), draw)
+    cpp_fill_gaps(chains, phase, view, opening_distribution(chain, first), barred, draw)
   )
   if (filled$unknown > 0L) {
     abort_unknown_row(first, filled$unknown)
@@ -62,14 +65,15 @@ fill_gaps <- function(chain, x, ..., type = "draw", seed = NULL, season = NULL) 
 
 # One sequence's first state says nothing of another's, and a `start` state is never observed.
 opening_distribution <- function(model, first) {
+  k <- length(first$states)
+  opening <- data_settings(first)$opening
+  if (length(opening) > 0L) {
+    return(vector_times(1, explicit_rows(first, match(opening, first$states)), k))
+  }
   if (!inherits(first, "markov_fit")) {
     return(first$initial)
   }
   counts <- pool_counts(as_transition_counts(model))
-  k <- length(first$states)
-  if (length(counts$opening) > 0L) {
-    return(vector_times(1, explicit_rows(first, match(counts$opening, first$states)), k))
-  }
   starts <- first_counts(list(counts))
   seen <- starts + sum_by(counts$cells$value, counts$cells$to + 1L, k)
   if (sum(starts) == 1) seen / sum(seen) else first$initial

@@ -40,7 +40,7 @@ log_probability <- function(
   ) {
     abort("No two rows are one step of the fit apart, so there is nothing to score. Give `step =`.")
   }
-  opening <- match(chains[[1L]]$counts$opening, view$states)
+  opening <- match(data_settings(chains[[1L]])$opening, view$states)
   if (missing(start) && isTRUE(view$codes[1L] != opening)) {
     inform("The fit has a `start`. To score whole journeys as it does, give `start =` and `end =`.")
   }
@@ -82,7 +82,7 @@ view_for_model <- function(chain, x, ..., states = NULL, arg = "x") {
         x,
         ...,
         states = states %||% chain$states,
-        usual_step = chain$counts$step
+        usual_step = data_settings(chain)$step
       )),
       chain$states
     ),
@@ -91,8 +91,9 @@ view_for_model <- function(chain, x, ..., states = NULL, arg = "x") {
 }
 
 check_unlagged <- function(chain, task) {
-  if (isTRUE(chain$counts$lag > 1)) {
-    abort("This fit is for `lag = ", chain$counts$lag, "`, so it does not ", task, ".")
+  lag <- data_settings(chain)$lag
+  if (isTRUE(lag > 1)) {
+    abort("This fit is for `lag = ", lag, "`, so it does not ", task, ".")
   }
 }
 

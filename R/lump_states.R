@@ -43,7 +43,19 @@ lump_states <- function(chain, groups, tolerance = 1e-10) {
   )
   lumped <- new_chain(labels, rows, sum_by(chain$initial, group, m), sparse = chain$sparse)
   attr(lumped, "exact") <- exact
-  lumped
+  # A start or an end that joins other states is one no longer.
+  if_alone <- function(state) {
+    own <- group[match(state, chain$states)]
+    labels[own[sum(group == own) == 1L]]
+  }
+  settings <- data_settings(chain)
+  with_settings_of(
+    lumped,
+    chain,
+    opening = if_alone(settings$opening),
+    closing = if_alone(settings$closing),
+    absorbing = setdiff(labels, labels[group[!chain$states %in% settings$absorbing]])
+  )
 }
 
 read_groups <- function(groups, states) {

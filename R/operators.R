@@ -66,6 +66,11 @@ Summary.markov_chain <- function(..., na.rm) refuse_numbers()
 Summary.transition_counts <- Summary.markov_chain
 
 #' @export
+Summary.state_sequences <- function(..., na.rm) {
+  abort("Sequences have no `", .Generic, "()`. For their states, use `as.data.frame()`.")
+}
+
+#' @export
 as.matrix.markov_set <- refuse_numbers
 
 #' @export

@@ -49,7 +49,7 @@ predict.markov_chain <- function(
   }
   view <- view_for_model(first, new_data, ..., step = step, arg = "new_data")
   cases <- last_known(first, view)
-  if (isTRUE(first$counts$lag > 1) && any(cases$missing > 0)) {
+  if (any(cases$missing > 0)) {
     check_unlagged(first, "step over the missing values that end a history")
   }
   kind <- attr(object, "rule")$season %||% "none"

@@ -42,6 +42,11 @@ new_summary <- function(text, table) {
 }
 
 #' @export
+as.data.frame.fastmarkov_summary <- function(x, ...) {
+  as.data.frame(x$table)
+}
+
+#' @export
 print.fastmarkov_summary <- function(x, ...) {
   writeLines(strwrap(x$text))
   if (NROW(x$table) > 0L) {

@@ -85,3 +85,13 @@ autoplot.rain_generator <- function(object, ...) {
     ...
   )
 }
+
+#' @export
+predict.rain_generator <- function(object, ...) {
+  abort("A generator makes records with `simulate()`. Its chain is `$stations[[1]]$occurrence`.")
+}
+
+#' @export
+augment.rain_generator <- function(x, ...) {
+  predict.rain_generator(x)
+}

@@ -5,7 +5,8 @@
 #'
 #' A matrix root often has small negative entries, and may not exist at all. Each row of the
 #' principal root is replaced by the nearest distribution that keeps impossible destinations
-#' impossible. A message reports how far the result's power is from the original.
+#' impossible. A straight line from the identity to the matrix is used if it comes nearer. A message
+#' reports how far the result's power is from the original.
 #'
 #' @inheritParams transition_matrix
 #' @param steps The new step, in old steps: a whole number, or a fraction with a denominator of up
@@ -35,7 +36,13 @@ rescale_chain <- function(chain, steps) {
     sparse = chain$sparse
   )
   attr(rescaled, "error") <- best$error
-  rescaled
+  settings <- data_settings(chain)
+  with_settings_of(
+    rescaled,
+    chain,
+    step = scaled_step(settings$step, steps * settings$lag),
+    lag = 1
+  )
 }
 
 denominator_of <- function(steps) {

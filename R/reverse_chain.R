@@ -13,7 +13,8 @@
 #'   or a vector of groups named by state or with one for each state. States not mentioned stay as
 #'   they are.
 #' @param tolerance The largest relative difference in probability that is still exact.
-#' @return A chain. A lumped one has the attribute `exact`, a flag.
+#' @return A chain. A lumped one has the attribute `exact`, a flag. Made from a fit, it reads new
+#'   data in the fit's `step`.
 #' @examples
 #' sky <- markov_chain(
 #'   rbind(c(0.5, 0.25, 0.25), c(0.4, 0.5, 0.1), c(0.4, 0.3, 0.3)), c("dry", "rain", "snow")
@@ -23,10 +24,12 @@
 #' @order 1
 #' @export
 reverse_chain <- function(chain) {
-  chain <- occurring_part(check_first_order(check_chain(chain), "reverse_chain"))
+  source <- check_first_order(check_chain(chain), "reverse_chain")
+  chain <- occurring_part(source)
   check_irreducible(chain, "reverse_chain")
   graph <- chain_graph(chain)
   law <- class_laws(chain, graph, wide = TRUE)$mass
   rows <- cpp_reversed_rows(graph$rows, law)
-  new_chain(chain$states, rows, from_wide(law)[seq_len(graph$nodes)], sparse = chain$sparse)
+  initial <- from_wide(law)[seq_len(graph$nodes)]
+  with_settings_of(new_chain(chain$states, rows, initial, sparse = chain$sparse), source)
 }

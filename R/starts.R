@@ -69,6 +69,9 @@ flag_states <- function(chain, graph, labels, arg) {
     abort("`", arg, "` must name at least one state.")
   }
   flag <- logical(length(chain$states))
+  if (is.numeric(labels) && length(labels) == max(3L, length(flag)) && all(labels %in% 0:1)) {
+    abort("`", arg, "` takes labels, not a 0 or 1 for each state.")
+  }
   flag[match_states(labels, chain$states, arg)] <- TRUE
   if (!is.null(chain$contexts)) {
     flag <- flag[node_states(chain)]

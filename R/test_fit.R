@@ -6,7 +6,7 @@ test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 19
   kind <- attr(chain, "rule")$season
   order <- chains[[1L]]$order
   # Data are counted as the chain's own were, unless they are counted already or told otherwise.
-  made <- chains[[1L]]$counts
+  made <- data_settings(chains[[1L]])
   implied <- if (is.null(own_counts(x)) && !is_count_table(x)) {
     list(season = if (!identical(kind, "column")) kind, lag = made$lag, usual_step = made$step)
   }

@@ -146,7 +146,8 @@ methods <- getNamespaceInfo("fastmarkov", "S3methods")
 exported <- c(getNamespaceExports("fastmarkov"), paste0(methods[, 1L], ".", methods[, 2L]))
 refusals <- c(
   paste0(c("predict", "simulate", "augment"), ".markov_set"),
-  paste0(c("[<-", "[[<-"), ".state_sequences"),
+  paste0(c("predict", "augment"), ".rain_generator"),
+  paste0(c("[<-", "[[<-", "Summary"), ".state_sequences"),
   paste0("Ops.markov_", c("chain", "set", "schedule")),
   outer(c("Math.", "Summary.", "[<-."), c("markov_chain", "transition_counts"), paste0),
   outer(c("as.matrix.", "Math."), c("markov_set", "markov_schedule"), paste0)

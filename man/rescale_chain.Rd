@@ -24,7 +24,8 @@ ratings into monthly ones.
 \details{
 A matrix root often has small negative entries, and may not exist at all. Each row of the
 principal root is replaced by the nearest distribution that keeps impossible destinations
-impossible. A message reports how far the result's power is from the original.
+impossible. A straight line from the identity to the matrix is used if it comes nearer. A message
+reports how far the result's power is from the original.
 }
 \examples{
 annual <- markov_chain(rbind(c(0.9, 0.1, 0), c(0.1, 0.8, 0.1), c(0, 0, 1)), c("A", "B", "D"))

@@ -19,7 +19,8 @@ they are.}
 \item{tolerance}{The largest relative difference in probability that is still exact.}
 }
 \value{
-A chain. A lumped one has the attribute \code{exact}, a flag.
+A chain. A lumped one has the attribute \code{exact}, a flag. Made from a fit, it reads new
+data in the fit's \code{step}.
 }
 \description{
 \code{reverse_chain()} gives the stationary chain seen backwards in time,

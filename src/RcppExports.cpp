@@ -489,16 +489,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_fill_gaps
-Rcpp::RObject cpp_fill_gaps(SEXP chains, SEXP phase, SEXP x, SEXP initial, bool draw);
-RcppExport SEXP _fastmarkov_cpp_fill_gaps(SEXP chainsSEXP, SEXP phaseSEXP, SEXP xSEXP, SEXP initialSEXP, SEXP drawSEXP) {
+Rcpp::RObject cpp_fill_gaps(SEXP chains, SEXP phase, SEXP x, SEXP initial, int barred, bool draw);
+RcppExport SEXP _fastmarkov_cpp_fill_gaps(SEXP chainsSEXP, SEXP phaseSEXP, SEXP xSEXP, SEXP initialSEXP, SEXP barredSEXP, SEXP drawSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type chains(chainsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type phase(phaseSEXP);
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type initial(initialSEXP);
+    Rcpp::traits::input_parameter< int >::type barred(barredSEXP);
     Rcpp::traits::input_parameter< bool >::type draw(drawSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fill_gaps(chains, phase, x, initial, draw));
+    rcpp_result_gen = Rcpp::wrap(cpp_fill_gaps(chains, phase, x, initial, barred, draw));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1293,7 +1294,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_simulate", (DL_FUNC) &_fastmarkov_cpp_simulate, 6},
     {"_fastmarkov_cpp_score", (DL_FUNC) &_fastmarkov_cpp_score, 9},
     {"_fastmarkov_cpp_most_likely_path", (DL_FUNC) &_fastmarkov_cpp_most_likely_path, 5},
-    {"_fastmarkov_cpp_fill_gaps", (DL_FUNC) &_fastmarkov_cpp_fill_gaps, 5},
+    {"_fastmarkov_cpp_fill_gaps", (DL_FUNC) &_fastmarkov_cpp_fill_gaps, 6},
     {"_fastmarkov_cpp_lattice_coordinate", (DL_FUNC) &_fastmarkov_cpp_lattice_coordinate, 3},
     {"_fastmarkov_cpp_fit_mixed_exponential", (DL_FUNC) &_fastmarkov_cpp_fit_mixed_exponential, 2},
     {"_fastmarkov_cpp_total_moments", (DL_FUNC) &_fastmarkov_cpp_total_moments, 7},

@@ -89,7 +89,7 @@ Rcpp::RObject cpp_most_likely_path(SEXP chains, SEXP graphs, SEXP phase, SEXP st
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_fill_gaps(SEXP chains, SEXP phase, SEXP x, SEXP initial, bool draw) {
+Rcpp::RObject cpp_fill_gaps(SEXP chains, SEXP phase, SEXP x, SEXP initial, int barred, bool draw) {
   return run([&](Runtime& runtime) {
     const Sequences sequences = as_sequences(x);
     const Schedule schedule = as_schedule(chains, phase, sequences.total(), &runtime);
@@ -104,8 +104,9 @@ Rcpp::RObject cpp_fill_gaps(SEXP chains, SEXP phase, SEXP x, SEXP initial, bool 
       runtime.require_memory(16 * missing * states, "A probability for each state and gap");
     Rcpp::NumericVector chances = new_doubles(draw ? 0 : static_cast<Index>(missing) * states);
     std::fill(chances.begin(), chances.end(), 0.0);
-    GapFiller filler(schedule, doubles(initial), codes.begin(), draw ? nullptr : chances.begin(),
-                     draw ? random_stream() : RandomStream(), runtime);
+    GapFiller filler(schedule, doubles(initial), barred - 1, codes.begin(),
+                     draw ? nullptr : chances.begin(), draw ? random_stream() : RandomStream(),
+                     runtime);
     auto outcome = GapFiller::Outcome::kFilled;
     for (Index s = 0; s < sequences.count() && outcome == GapFiller::Outcome::kFilled; ++s) {
       outcome = filler.fill(sequences.begin(s), sequences.end(s));

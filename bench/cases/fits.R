@@ -47,6 +47,7 @@ time_cases(
     case(print(counts), R = print(utils::head(n, c(12, 10)))),
     case(summary(counts), R = data.frame(rowSums(n), colSums(n))),
     case(print(summary(counts)), R = print(utils::head(data.frame(rowSums(n), colSums(n)), 12))),
+    case(as.data.frame(summary(counts)), R = data.frame(rowSums(n), colSums(n))),
     case(fit_chain(counts), R = n / rowSums(n)),
     case(logLik(fit), R = likelihood(n)),
     case(nobs(fit), R = sum(n), floor = sum(n)),

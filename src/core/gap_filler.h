@@ -15,12 +15,13 @@ class GapFiller {
   enum class Outcome { kFilled, kImpossible, kUnknownRow };
 
   // With `chances`, each missing position gets a row of probabilities there (by rows, in order).
-  // Without, `codes` gets one joint draw.
-  GapFiller(const Schedule& schedule, Span<double> initial, int* codes, double* chances,
+  // Without, `codes` gets one joint draw. No position is in the state `barred`, which may be -1.
+  GapFiller(const Schedule& schedule, Span<double> initial, int barred, int* codes, double* chances,
             RandomStream stream, Runtime& runtime)
       : schedule_(schedule),
         model_(schedule.models[0]),
         initial_(initial),
+        barred_(barred),
         codes_(codes),
         chances_(chances),
         stream_(stream),
@@ -124,6 +125,7 @@ class GapFiller {
 
   bool add_layer(Index position) {
     const auto add = [&](int node, double p) {
+      if (barred_ >= 0 && model_.state_of(node) == barred_) return;
       if (slot_[node] < 0) {
         slot_[node] = length(entries_);
         entries_.push_back({node, 0, 1});
@@ -231,6 +233,7 @@ class GapFiller {
   const Schedule& schedule_;
   const Model& model_;
   Span<double> initial_;
+  int barred_;
   int* codes_;
   double* chances_;
   RandomStream stream_;

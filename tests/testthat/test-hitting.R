@@ -204,3 +204,7 @@ test_that("a discounted reward keeps its digits far from where it is earned", {
     ignore_attr = TRUE
   )
 })
+
+test_that("a mask of zeros and ones is not taken for labels", {
+  expect_refusal(hitting_time(gamblers_ruin_chain(3), c(1, 0, 0, 1)), "labels")
+})

@@ -13,3 +13,23 @@ test_that("lumping says whether it is exact", {
   )
   expect_equal(stationary_distribution(lumped)[["v"]], stationary_distribution(sky)[["c"]])
 })
+
+test_that("a chain made from a fit reads data in the fit's step, and keeps its start and end", {
+  weeks <- as.Date("2024-01-01") + 7 * 0:7
+  fit <- fit_chain(c("a", "a", "b", "b", "a", "a", "a", "b"), time = weeks)
+  gaps <- function(chain, days) {
+    time <- weeks[1] + c(0, days)
+    nrow(quietly(fill_gaps(chain, c("a", "b"), time = time, type = "probability")))
+  }
+  expect_equal(gaps(quietly(lump_states(fit, list(a = "a"))), 21), 2)
+  expect_equal(gaps(reverse_chain(fit), 21), 2)
+  expect_equal(gaps(rescale_chain(fit, 2), 28), 1)
+  expect_equal(gaps(quietly(rescale_chain(fit, 1 / 7)), 7), 6)
+
+  trips <- list(c("a", "b", "buy"), c("b", "a"), c("c", "a", "buy"))
+  fit <- quietly(fit_chain(trips, start = "S", end = "E", absorbing = "buy"))
+  lumped <- quietly(lump_states(fit, list(bc = c("b", "c"))))
+  expect_equal(fill_gaps(lumped, list(c(NA, "a")), type = "probability")$bc, 1)
+  after <- fill_gaps(fit, list(c("a", NA)), type = "probability")
+  expect_equal(c(after$b, after$buy, after$E), c(0.5, 0.5, 0))
+})
