@@ -21,6 +21,7 @@ class DenseMoves {
       const int* after = own != end && *own == node ? own + 1 : own;
       sides_[i] = {side_of(end - graph_.degree(node), own), side_of(after, end)};
     }
+    for (int first = 0; first < system.size(); first += kRun) add_band(first);
   }
 
   // The most that a sum of positive terms is off, relative to itself.
@@ -29,9 +30,18 @@ class DenseMoves {
            static_cast<double>((graph_.count / kRun + 4) * LDBL_EPSILON);
   }
 
-  // Sets y[i] to the sum of p[i, j] x[j] over the graph's other nodes j.
-  void gather(const std::vector<double>& x, std::vector<long double>& y) const {
+  // Sets y[i] to the sum of p[i, j] x[j] over the graph's other nodes j. If `rough`, `rounding`
+  // does not hold.
+  void gather(const std::vector<double>& x, std::vector<long double>& y, bool rough) const {
     runtime_.parallel_ranges(system_.size(), kRun, [&](Index first, Index last, int) {
+      if (rough && bands_[first / kRun].rows.rows > 0) {
+        std::array<double, kRun> sums{};
+        bands_[first / kRun].for_each_piece([&](Block<const double> piece, Index column) {
+          add_times_column(sums.data(), piece, x.data() + column);
+        });
+        std::copy_n(sums.begin(), last - first, y.begin() + first);
+        return;
+      }
       for (Index i = first; i < last; ++i)
         y[i] = total(sides_[i][0], x.data()) + total(sides_[i][1], x.data());
     });
@@ -46,9 +56,8 @@ class DenseMoves {
     runtime_.parallel_for(2, [&](Index half, int) {
       std::vector<double> run(graph_.count, 0.0);
       sums[half] = losses[half] = run;
-      for (int i = half == 0 ? 0 : n / 2, end = half == 0 ? n / 2 : n; i < end; ++i) {
-        for (const Moves& side : sides_[i]) spread(side, x[system_.node(i)], run.data());
-        if ((end - i) % kRun != 1) continue;
+      for (Index b = length(bands_) * half / 2; b < length(bands_) * (half + 1) / 2; ++b) {
+        spread_band(b, x.data(), run.data());
         for_each_in_blocks(graph_.count, [term = run.data(), sum = sums[half].data(),
                                           lost = losses[half].data()](Index j) {
           add_exactly(std::exchange(term[j], 0), sum[j], lost[j]);
@@ -72,6 +81,47 @@ class DenseMoves {
     int count;
     int column;
   };
+
+  // A run of neighbouring full rows, or none. The square that holds their diagonal is a copy
+  // without it.
+  struct Band {
+    Block<const double> rows;
+    Index node;
+    std::vector<double> square;
+
+    template <class Visit>
+    void for_each_piece(const Visit& visit) const {
+      const Index size = rows.rows;
+      visit(rows.part(0, size, 0, node), 0);
+      visit({square.data(), size, size, size}, node);
+      visit(rows.part(0, size, node + size, rows.columns), node + size);
+    }
+  };
+
+  void add_band(int first) {
+    const Index size = std::min(kRun, system_.size() - first);
+    const Index node = system_.node(first);
+    const bool neighbours = system_.node(first + static_cast<int>(size) - 1) == node + size - 1;
+    Band band{full_band(graph_, node, neighbours ? node + size : node), node, {}};
+    for (Index i = 0; i < band.rows.rows; ++i) {
+      band.square.insert(band.square.end(), band.rows[i] + node, band.rows[i] + node + size);
+      band.square[i * size + i] = 0;
+    }
+    bands_.push_back(std::move(band));
+  }
+
+  void spread_band(Index b, const double* x, double* y) const {
+    const Band& band = bands_[b];
+    if (band.rows.rows > 0) {
+      return band.for_each_piece([&](Block<const double> piece, Index column) {
+        add_row_times(y + column, x + band.node, piece);
+      });
+    }
+    const auto first = static_cast<int>(b * kRun);
+    for (int i = first; i < std::min(first + kRun, system_.size()); ++i) {
+      for (const Moves& side : sides_[i]) spread(side, x[system_.node(i)], y);
+    }
+  }
 
   Moves side_of(const int* first, const int* end) const {
     const auto count = static_cast<int>(end - first);
@@ -104,6 +154,7 @@ class DenseMoves {
   Rows graph_;
   Runtime& runtime_;
   std::vector<std::array<Moves, 2>> sides_;
+  std::vector<Band> bands_;
 };
 
 }  // namespace fastmarkov

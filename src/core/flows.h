@@ -68,7 +68,7 @@ class Flows {
 
   // Must come before a pass of `into` on x. Dense flows are all found here.
   void prepare(const double* x) {
-    if (dense_) find_dense([x](int i) { return x[i]; });
+    if (dense_) find_dense([x](int i) { return x[i]; }, true);
   }
 
   // The same for x >= 0. Rounding is kept from acting as an exit, which a long stay would magnify:
@@ -115,7 +115,7 @@ class Flows {
     dense_.emplace(system_, runtime_);
     std::vector<double> outside(system_.graph().count, 1.0);
     for (int i = 0; i < system_.size(); ++i) outside[system_.node(i)] = 0;
-    dense_->gather(outside, leave_);
+    dense_->gather(outside, leave_, false);
     sums_.resize(system_.size());
     find_dense([](int) { return 1.0; });
     within_ = sums_;
@@ -123,10 +123,10 @@ class Flows {
   }
 
   template <class Value>
-  void find_dense(const Value& value_at) {
+  void find_dense(const Value& value_at, bool rough = false) {
     std::vector<double> x(system_.graph().count, 0.0);
     for (int i = 0; i < system_.size(); ++i) x[system_.node(i)] = value_at(i);
-    side_ == Side::kRight ? dense_->gather(x, sums_) : dense_->scatter(x, sums_);
+    side_ == Side::kRight ? dense_->gather(x, sums_, rough) : dense_->scatter(x, sums_);
   }
 
   const System& system_;

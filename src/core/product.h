@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <numeric>
 
-#include "runtime.h"
+#include "rows.h"
 #include "wide.h"
 
 namespace fastmarkov {
@@ -91,6 +91,16 @@ inline void normalise_columns(Block<double> x) {
 using ProductKernel = void (*)(Block<double> c, Block<double> a, Block<double> b);
 
 void eigen_product(Block<double> c, Block<double> a, Block<double> b);
+
+// y += a x, and y += x a. Taking several rows at once is up to twice as fast as one by one.
+void add_times_column(double* y, Block<const double> a, const double* x);
+void add_row_times(double* y, const double* x, Block<const double> a);
+
+// The rows from `first` to `last` as a matrix, if they have every column; else one with no rows.
+inline Block<const double> full_band(const Rows& graph, Index first, Index last) {
+  const bool full = graph.start[last] - graph.start[first] == (last - first) * graph.count;
+  return {graph.value + graph.start[first], full ? last - first : 0, graph.count, graph.count};
+}
 
 // The one matrix product, with the means to run it.
 class Engine {

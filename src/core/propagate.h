@@ -26,8 +26,16 @@ class Stepper {
     runtime_.parallel_for(split ? 2 : 1, [&](Index half, int) {
       double* sums = half == 0 ? y : other;
       std::fill_n(sums, graph_.count, 0);
-      for (int i = half == 0 ? 0 : middle, end = half == 0 ? middle : nodes_; i < end; ++i) {
-        if (x[i] != 0) spread(i, x[i], sums);
+      const int first = half == 0 ? 0 : middle;
+      const int end = half == 0 ? middle : nodes_;
+      for (int i = first; i < end;) {
+        const int stop = std::min(end, i + kBand);
+        if (const Block<const double> band = wide_band(i, stop); band.rows > 0) {
+          add_row_times(sums, x + std::exchange(i, stop), band);
+        }
+        for (; i < stop; ++i) {
+          if (x[i] != 0) spread(i, x[i], sums);
+        }
       }
     });
     if (split) add_scaled(y, 1, other, graph_.count);
@@ -39,13 +47,25 @@ class Stepper {
   // y = P x. The hubs' entries of x are set first.
   void backward(double* x, double* y) {
     for (int hub = nodes_; hub < graph_.count; ++hub) x[hub] = gather(hub, x);
-    Rows timed = graph_;
-    timed.count = nodes_;
-    for_each_row(
-        timed, runtime_, [&](int i) { y[i] = gather(i, x); }, 4 * kFineGrain);
+    runtime_.parallel_ranges(
+        nodes_, std::max<Index>(kBand, graph_.grain(kFineGrain)),
+        [&](Index first, Index last, int) {
+          if (const Block<const double> band = wide_band(first, last); band.rows > 0) {
+            std::fill(y + first, y + last, 0.0);
+            return add_times_column(y + first, band, x);
+          }
+          for (Index i = first; i < last; ++i) y[i] = gather(static_cast<int>(i), x);
+        },
+        graph_.entries() > 4 * kFineGrain);
   }
 
  private:
+  static constexpr int kBand = 64;
+
+  Block<const double> wide_band(Index first, Index last) const {
+    return full_band(graph_, first, graph_.count >= 16 ? last : first);
+  }
+
   // Whether a row's columns are many and consecutive, as in a dense chain.
   bool is_run(int i) const {
     const int degree = graph_.degree(i);

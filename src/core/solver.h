@@ -27,7 +27,7 @@ class Solver {
     const double n = system.size();
     const auto product = static_cast<double>(solves * system.entries() + 1);
     if (is_dense(system.size(), system.entries())) {
-      begin(n >= kLeastIterated && engine.may_iterate, n * n * n / 18 / product);
+      begin(n >= kLeastIterated && engine.may_iterate, n * n * n / 9 / product);
       return;
     }
     if (allowed.stages && n >= kLeastIterated && cut_into_stages()) return;
