@@ -46,7 +46,12 @@ pair_codes <- function(codes, values) {
 
 # The same, with the second of each pair already indexed.
 refine_codes <- function(codes, inner) {
-  index_values((codes - 1) * length(inner$values) + inner$codes)$codes
+  size <- length(inner$values)
+  # Integers are half the memory, if they are wide enough.
+  if (!isTRUE(max(0, codes) * size <= .Machine$integer.max)) {
+    size <- as.double(size)
+  }
+  index_values((codes - 1L) * size + inner$codes)$codes
 }
 
 # Codes for text, numbered as it is first met. unique() would make a table as long as the text.

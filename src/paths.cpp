@@ -1,6 +1,6 @@
 #include "core/paths.h"
 
-#include "core/gap_filler.h"
+#include "core/fill_gaps.h"
 #include "core/score.h"
 #include "core/viterbi.h"
 #include "glue.h"
@@ -53,7 +53,7 @@ Rcpp::RObject cpp_score(SEXP chains, SEXP phase, SEXP x, int order, SEXP initial
   return run([&](Runtime& runtime) {
     const Sequences sequences = as_sequences(x);
     const Schedule schedule = as_schedule(chains, phase, sequences.total(), &runtime);
-    const ScoreOptions options{order, doubles(initial), start - 1, end - 1, integers(final)};
+    const ScoreOptions options{order, doubles(initial), start - 1, end - 1, integers(final), !each};
     require_intact(options.initial.empty() || options.initial.size() == schedule.models[0].states);
     Scorer scorer(schedule, sequences, options);
     Rcpp::NumericVector result = new_doubles(each ? sequences.total() : sequences.count());
@@ -63,7 +63,7 @@ Rcpp::RObject cpp_score(SEXP chains, SEXP phase, SEXP x, int order, SEXP initial
                             [&](Index first, Index last, int) {
                               for (Index s = first; s < last; ++s) {
                                 const double total = scorer.score(s, [&](Index i, double term) {
-                                  if (each && !std::isnan(term)) out[i] = std::exp(term);
+                                  if (each && !std::isnan(term)) out[i] = term;
                                   if (i % kGrain == 0 && i > 0) runtime.checkpoint();
                                 });
                                 if (!each) out[s] = total;
@@ -103,21 +103,14 @@ Rcpp::RObject cpp_fill_gaps(SEXP chains, SEXP phase, SEXP x, SEXP initial, int b
     if (!draw)
       runtime.require_memory(16 * missing * states, "A probability for each state and gap");
     Rcpp::NumericVector chances = new_doubles(draw ? 0 : static_cast<Index>(missing) * states);
-    std::fill(chances.begin(), chances.end(), 0.0);
-    GapFiller filler(schedule, doubles(initial), barred - 1, codes.begin(),
-                     draw ? nullptr : chances.begin(), draw ? random_stream() : RandomStream(),
-                     runtime);
-    auto outcome = GapFiller::Outcome::kFilled;
-    for (Index s = 0; s < sequences.count() && outcome == GapFiller::Outcome::kFilled; ++s) {
-      outcome = filler.fill(sequences.begin(s), sequences.end(s));
-    }
+    const auto [outcome, position, node] = fill_gaps(
+        schedule, sequences, doubles(initial), barred - 1, codes.begin(),
+        draw ? nullptr : chances.begin(), draw ? random_stream() : RandomStream(), runtime);
     return Rcpp::List::create(
         Rcpp::Named("codes") = codes, Rcpp::Named("chances") = chances,
-        Rcpp::Named("impossible") = outcome == GapFiller::Outcome::kImpossible
-                                        ? static_cast<double>(filler.failed_at + 1)
-                                        : 0,
-        Rcpp::Named("unknown") =
-            outcome == GapFiller::Outcome::kUnknownRow ? filler.unknown_node + 1 : 0);
+        Rcpp::Named("impossible") =
+            outcome == GapFiller::Outcome::kImpossible ? static_cast<double>(position + 1) : 0,
+        Rcpp::Named("unknown") = outcome == GapFiller::Outcome::kUnknownRow ? node + 1 : 0);
   });
 }
 

@@ -7,6 +7,7 @@
 #include "core/encode.h"
 #include "core/entries.h"
 #include "core/entropy.h"
+#include "core/fill_gaps.h"
 #include "core/hub_tree.h"
 #include "core/null_fit.h"
 #include "core/passage.h"
@@ -102,6 +103,8 @@ void analyse(int n, int degree, int reach, Engine& engine) {
   const ScoreOptions options;
   Scorer scorer(schedule, sequences, options);
   runtime.parallel_for(length(ends), [&](Index s, int) { scorer.score(s, [](Index, double) {}); });
+  for (Index i = 1; i < 20000; i += 2) codes[i] = kMissingInt;
+  fill_gaps(schedule, sequences, values, -1, codes.data(), nullptr, stream, runtime);
 }
 
 // Cycles of eight states, each weakly joined to others at random.

@@ -12,21 +12,31 @@ inline std::vector<int> group_rows(Span<int> ids, int low, Index range, int* row
   const Index n = ids.size();
   const Index shares = n > kGrain && range * runtime.threads() <= n ? runtime.threads() : 1;
   std::vector<std::vector<int>> next(shares, std::vector<int>(range, 0));
-  const auto each_row = [&](const auto& visit) {
+  // A block's places are all taken before any is written to, so its cache misses overlap.
+  constexpr Index kBlock = 1024;
+  const auto each_block = [&](const auto& visit) {
     runtime.parallel_for(shares, [&](Index share, int) {
       int* place = next[share].data();
-      for (Index i = n * share / shares, end = n * (share + 1) / shares; i < end; ++i) {
-        visit(i, place[ids[i] - low]);
-        if (i % (16 * kGrain) == 0) runtime.checkpoint();
+      std::array<int, kBlock> taken;
+      for (Index i = n * share / shares, end = n * (share + 1) / shares; i < end; i += kBlock) {
+        const Index count = std::min(kBlock, end - i);
+        for (Index j = 0; j < count; ++j) taken[j] = place[ids[i + j] - low]++;
+        visit(i, Span<int>(taken.data(), count));
+        if (i / kBlock % 1024 == 0) runtime.checkpoint();
       }
     });
   };
-  each_row([](Index, int& count) { ++count; });
+  each_block([](Index, Span<int>) {});
   int total = 0;
   for (Index id = 0; id < range; ++id) {
     for (std::vector<int>& place : next) total += std::exchange(place[id], total);
   }
-  each_row([rows](Index i, int& place) { rows[place++] = static_cast<int>(i) + 1; });
+  each_block([rows](Index first, Span<int> places) {
+    for (Index j = 0; j < places.size(); ++j) {
+      if (j + 32 < places.size()) __builtin_prefetch(rows + places[j + 32], 1);
+      rows[places[j]] = static_cast<int>(first + j) + 1;
+    }
+  });
   return std::move(next.back());
 }
 

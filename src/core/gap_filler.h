@@ -14,23 +14,28 @@ class GapFiller {
  public:
   enum class Outcome { kFilled, kImpossible, kUnknownRow };
 
-  // With `chances`, each missing position gets a row of probabilities there (by rows, in order).
-  // Without, `codes` gets one joint draw. No position is in the state `barred`, which may be -1.
-  GapFiller(const Schedule& schedule, Span<double> initial, int barred, int* codes, double* chances,
-            RandomStream stream, Runtime& runtime)
+  // No position is in the state `barred`, which may be -1.
+  GapFiller(const Schedule& schedule, Span<double> initial, int barred, int* codes,
+            Runtime& runtime)
       : schedule_(schedule),
         model_(schedule.models[0]),
         initial_(initial),
         barred_(barred),
         codes_(codes),
-        chances_(chances),
-        stream_(stream),
         runtime_(runtime),
         slot_(model_.nodes(), -1) {}
 
   // The position, and the node with the unknown row, at which `fill` failed.
   Index failed_at = 0;
   int unknown_node = -1;
+
+  // With `chances`, each missing position from now on gets a row of probabilities there, in order.
+  // Without, `codes` gets one joint draw.
+  void write_to(double* chances, RandomStream stream) {
+    chances_ = chances;
+    stream_ = stream;
+    rows_done_ = 0;
+  }
 
   Outcome fill(Index begin, Index end) {
     restart(begin);
@@ -126,11 +131,12 @@ class GapFiller {
   bool add_layer(Index position) {
     const auto add = [&](int node, double p) {
       if (barred_ >= 0 && model_.state_of(node) == barred_) return;
-      if (slot_[node] < 0) {
-        slot_[node] = length(entries_);
-        entries_.push_back({node, 0, 1});
+      if (slot_[node] >= 0) {
+        entries_[slot_[node]].forward += p;
+        return;
       }
-      entries_[slot_[node]].forward += p;
+      slot_[node] = length(entries_);
+      entries_.emplace_back() = {node, p, 1};
     };
     if (layers_.size() == 1) {
       if (codes_[position] != kMissingInt) add(codes_[position] - 1, 1);
@@ -190,6 +196,7 @@ class GapFiller {
         if (missing) codes_[origin_ + layer] = model_.state_of(node) + 1;
       } else if (missing) {
         double* chances = chances_ + --row * model_.states;
+        std::fill_n(chances, model_.states, 0.0);
         for (Entry* e = first; e != last; ++e)
           chances[model_.state_of(e->node)] += e->forward * e->backward;
       }
@@ -235,7 +242,7 @@ class GapFiller {
   Span<double> initial_;
   int barred_;
   int* codes_;
-  double* chances_;
+  double* chances_ = nullptr;
   RandomStream stream_;
   Runtime& runtime_;
   std::vector<Index> slot_;

@@ -11,6 +11,7 @@ struct ScoreOptions {
   int start = -1;        // A state to put before each sequence.
   int end = -1;          // A state to put after each one that does not finish in `final`.
   Span<int> final;
+  bool logs = true;  // Else terms are plain probabilities, and their sum means nothing.
 };
 
 // Log-probabilities of sequences. A term that needs an unknown row is NaN.
@@ -34,7 +35,7 @@ class Scorer {
   // A node whose row was needed but is unknown, or -1.
   int unknown_node() const { return unknown_node_; }
 
-  // Calls record(position, log-probability or NaN) for each known observation,
+  // Calls record(position, term or NaN) for each known observation,
   // and returns the sum of the terms.
   template <class Record>
   double score(Index sequence, const Record& record) {
@@ -52,7 +53,7 @@ class Scorer {
       } else {
         const Move next = move(schedule_.phase_at(position), std::max(node, 0), state);
         if (known >= options_.order || (from_start && !options_.initial.empty())) {
-          term = next.log_probability;
+          term = next.term;
           if (std::isnan(term)) unknown_node_ = node;
         }
         node = next.node;
@@ -82,10 +83,10 @@ class Scorer {
             const auto states = static_cast<unsigned int>(model_.states);
             for (; i + 1 < end && static_cast<unsigned int>(codes[i + 1]) - 1 < states; ++i) {
               const Move& next = moves_[Index{node} * states + codes[i + 1] - 1];
-              if (std::isnan(next.log_probability)) break;
-              total += next.log_probability;
+              if (std::isnan(next.term)) break;
+              total += next.term;
               node = model_.contexts.empty() ? codes[i + 1] - 1 : next.node;
-              record(i + 1, next.log_probability);
+              record(i + 1, next.term);
             }
             last = i;
           }
@@ -98,7 +99,7 @@ class Scorer {
 
  private:
   struct Move {
-    double log_probability;
+    double term;
     int node;
   };
 
@@ -106,8 +107,8 @@ class Scorer {
     if (!moves_.empty())
       return moves_[(Index{phase} * model_.nodes() + node) * model_.states + state];
     const Model& model = schedule_.models[phase];
-    return {model.rows.degree(node) == 0 ? NAN : std::log(model.probability(node, state)),
-            model.advance(node, state)};
+    const double p = model.rows.degree(node) == 0 ? NAN : model.probability(node, state);
+    return {options_.logs ? std::log(p) : p, model.advance(node, state)};
   }
 
   const Schedule& schedule_;

@@ -235,3 +235,23 @@ test_that("split rows are not taken for observations", {
   scored <- augment(chain, data.frame(p = c("a>b", "")), state = p, split = ">")
   expect_equal(scored$id, c(1, 1))
 })
+
+test_that("many gaps are filled in pieces as they are one by one, on any number of threads", {
+  withr::local_seed(5)
+  chain <- random_chain(3)
+  p <- as.matrix(chain)
+  x <- as.integer(simulate(chain, steps = 30000)[[1]])
+  at <- seq(2, 30000, by = 3)
+  holes <- replace(x, at, NA)
+  filled <- fill_gaps(chain, holes, type = "probability")
+  expected <- proportions(p[x[at - 1], ] * t(p)[x[at + 1], ], 1)
+  expect_equal(unname(as.matrix(filled[-(1:2)])), unname(expected))
+  draw <- function(threads) {
+    withr::local_options(fastmarkov.threads = threads)
+    fill_gaps(chain, split(holes, seq_along(holes) %/% 700), seed = 1)
+  }
+  expect_identical(draw(1), draw(2))
+  expect_false(anyNA(draw(2)))
+  stuck <- markov_chain(diag(2))
+  expect_refusal(fill_gaps(stuck, c(rep(c(1, NA), 9000), 2, NA, 1)), "time 18001")
+})
