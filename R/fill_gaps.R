@@ -29,7 +29,7 @@ fill_gaps <- function(chain, x, ..., type = "draw", seed = NULL, season = NULL) 
     abort("The seasons of the missing rows are unknown. Add those rows, with a missing state.")
   }
   if (length(view$breaks) > 0L) {
-    check_not_closer(cpp_smallest_spacing(view$time, view$ends), view$step, view$time)
+    check_room_in_gaps(view)
   }
   view <- mark_gaps(view)
   phase <- observed_phases(chain, view, x, rlang::enquo(season))
@@ -63,6 +63,21 @@ fill_gaps <- function(chain, x, ..., type = "draw", seed = NULL, season = NULL) 
   keyed_frame(list(id = ids_at(view, owner), time = time), columns, first$states)
 }
 
+# A state put one step after a row must come before the next row.
+check_room_in_gaps <- function(view) {
+  sides <- lapply(0:1, function(side) view$time[view$breaks + side])
+  tight <- which(in_steps(sides[[2L]], view$step) - in_steps(sides[[1L]], view$step) < 1)[1L]
+  if (!is.na(tight)) {
+    abort(
+      "One step of the chain takes ",
+      describe_step(view$step, view$time),
+      " in `time`, but the row after ",
+      format(sides[[1L]][tight]),
+      " comes sooner. Give the `step =` of these rows, or thin them."
+    )
+  }
+}
+
 # One sequence's first state says nothing of another's, and a `start` state is never observed.
 opening_distribution <- function(model, first) {
   k <- length(first$states)
@@ -75,6 +90,6 @@ opening_distribution <- function(model, first) {
   }
   counts <- pool_counts(as_transition_counts(model))
   starts <- first_counts(list(counts))
-  seen <- starts + sum_by(counts$cells$value, counts$cells$to + 1L, k)
+  seen <- (first$order > 0L) * starts + sum_by(counts$cells$value, counts$cells$to + 1L, k)
   if (sum(starts) == 1) seen / sum(seen) else first$initial
 }

@@ -148,7 +148,7 @@ check_dry_days_kept <- function(absent, wet) {
   skipped <- sum(absent[absent < 28])
   if (days[2L] > 3 * days[1L] && skipped > sum(days) / 2) {
     abort(
-      "Nearly every row is wet and ",
+      "Most rows are wet and ",
       counted(skipped, "day"),
       " between them have no row. Add those rows, with 0 if they were dry or NA if unknown."
     )

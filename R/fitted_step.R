@@ -32,30 +32,6 @@ step_from_text <- function(text, time) {
   }
 }
 
-# The step that is `times` as long, or none if the calendar has no such step.
-scaled_step <- function(text, times) {
-  if (length(text) != 1L || text == "any" || times == 1) {
-    return(as.character(text))
-  }
-  if (is_clocked(text)) {
-    return(paste(sub(" .*", "", text), sprintf("%.10g", times * as.double(sub(".* ", "", text)))))
-  }
-  unit <- step_unit(text)
-  size <- step_size(text) * times
-  finer <- list(week = c(day = 7), quarter = c(month = 3), year = c(month = 12))[[unit]]
-  if (!is.null(finer) && size != round(size)) {
-    unit <- names(finer)
-    size <- size * finer[[1L]]
-  }
-  if (abs(size - round(size)) > 1e-9 * size || size >= 1e6) {
-    character()
-  } else if (round(size) == 1) {
-    unit
-  } else {
-    sprintf("%.0f %ss", size, unit)
-  }
-}
-
 # The mean length of each unit of the calendar, and of each clock's.
 unit_days <- c(
   c(day = 1, weekday = 1, week = 7, month = 30.4375, quarter = 91.3125, year = 365.25),

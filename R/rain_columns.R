@@ -151,21 +151,23 @@ locate_amount <- function(names, given, service, taken) {
   place
 }
 
-# Columns that say where or how well a thing was measured.
+# Numbers that say where or how well a thing was measured.
 not_measurements <- paste0(
-  "^(lat|lon|lng|elev|alt|east|north|param|variable|element)|",
-  "flag|quality|attributes|status|comment|remark|\\b(code|id|qc|notes?)\\b"
+  "\\b(lat|latitude|lon|long|lng|longitude|elev|elevation|alt|altitude|easting|northing|",
+  "param|parameter|variable|element|code|id|qc|status)\\b|flag|quality"
 )
 
-# A column of units belongs to the last measurement before it, which may be empty throughout.
+# What else a station measures, for a column that has no values to show it.
+other_measurements <- "snow|snwd|wind|gust|temp|tmax|tmin|evap|humid|press|sun|depth"
+
+# A column of units belongs to the last measurement before it, if there is one.
 units_beside <- function(table, amount, keys) {
   plain <- plain_name(names(table))
   places <- grep("^units?( [0-9]+)?$", plain)
   is_measured <- function(i) {
-    first <- utils::head(table[[i]], 1000L)
     i == amount ||
       (!grepl(not_measurements, plain[i], perl = TRUE) &&
-        (any(has_number(first)) || all(tolower(first) %in% no_value)))
+        (grepl(other_measurements, plain[i]) || any(has_number(utils::head(table[[i]], 1000L)))))
   }
   is_own <- function(place) {
     max(Filter(is_measured, setdiff(seq_len(place - 1L), c(keys, places))), 0L) %in% c(0L, amount)

@@ -13,7 +13,8 @@
 #'   to 10,000. Fractions take up to 2,000 states.
 #' @return A chain. For `steps` = a / b, its attribute `error` is the largest difference between an
 #'   entry of its b-th power and of the original's a-th. High powers have settled and say little, so
-#'   write `1 / 12`, not `0.0833`.
+#'   write `1 / 12`, not `0.0833`. Like a typed chain, it takes the `step` of new data from their
+#'   spacing.
 #' @examples
 #' annual <- markov_chain(rbind(c(0.9, 0.1, 0), c(0.1, 0.8, 0.1), c(0, 0, 1)), c("A", "B", "D"))
 #' rescale_chain(annual, 1 / 12)
@@ -36,13 +37,12 @@ rescale_chain <- function(chain, steps) {
     sparse = chain$sparse
   )
   attr(rescaled, "error") <- best$error
-  settings <- data_settings(chain)
-  with_settings_of(
-    rescaled,
-    chain,
-    step = scaled_step(settings$step, steps * settings$lag),
-    lag = 1
-  )
+  # Thirty days may stand for a month, so the new step is left for the data to show.
+  if (steps == 1) {
+    with_settings_of(rescaled, chain)
+  } else {
+    with_settings_of(rescaled, chain, step = character(), lag = 1)
+  }
 }
 
 denominator_of <- function(steps) {

@@ -15,7 +15,8 @@ to 10,000. Fractions take up to 2,000 states.}
 \value{
 A chain. For \code{steps} = a / b, its attribute \code{error} is the largest difference between an
 entry of its b-th power and of the original's a-th. High powers have settled and say little, so
-write \code{1 / 12}, not \code{0.0833}.
+write \code{1 / 12}, not \code{0.0833}. Like a typed chain, it takes the \code{step} of new data from their
+spacing.
 }
 \description{
 Gives a valid chain whose one step stands for \code{steps} of the original's: \code{1 / 12} turns annual

@@ -23,8 +23,8 @@ test_that("a chain made from a fit reads data in the fit's step, and keeps its s
   }
   expect_equal(gaps(quietly(lump_states(fit, list(a = "a"))), 21), 2)
   expect_equal(gaps(reverse_chain(fit), 21), 2)
-  expect_equal(gaps(rescale_chain(fit, 2), 28), 1)
-  expect_equal(gaps(quietly(rescale_chain(fit, 1 / 7)), 7), 6)
+  expect_equal(gaps(rescale_chain(fit, 1), 21), 2)
+  expect_equal(gaps(rescale_chain(fit, 4), 31), 0)
 
   trips <- list(c("a", "b", "buy"), c("b", "a"), c("c", "a", "buy"))
   fit <- quietly(fit_chain(trips, start = "S", end = "E", absorbing = "buy"))

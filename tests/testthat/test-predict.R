@@ -255,3 +255,13 @@ test_that("many gaps are filled in pieces as they are one by one, on any number 
   stuck <- markov_chain(diag(2))
   expect_refusal(fill_gaps(stuck, c(rep(c(1, NA), 9000), 2, NA, 1)), "time 18001")
 })
+
+test_that("a gap at the start of order 0 has the fit's shares, and no gap is filled out of order", {
+  fit <- fit_chain(c("a", "b", "b", "b"), order = 0)
+  expect_equal(fill_gaps(fit, c(NA, NA, "a"), type = "probability")$a, c(0.25, 0.25))
+  months <- as.Date(c("2001-01-01", "2001-02-01", "2001-03-01"))
+  expect_refusal(
+    quietly(fill_gaps(fit, c("a", "b", "a"), time = months, step = "30 days")),
+    "sooner"
+  )
+})

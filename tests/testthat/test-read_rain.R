@@ -261,7 +261,8 @@ test_that("units belong to the measurement beside them, and notes are not statio
   expect_equal(mm("rain,snow,unit", "1.2,,cm", units = "mm"), 1.2)
   expect_equal(mm("rain,unit,snow,unit", "1.2,mm,,cm"), 1.2)
   expect_equal(mm("rain_mm,wind,units", "1.2,,km/h"), 1.2)
-  expect_equal(mm("rain,flag,units", "1,,in"), 25.4)
+  expect_equal(mm("rain,qualifier,units", "1,,in"), 25.4)
+  expect_equal(mm("rain,altimeter,units", "1,30,in", units = "mm"), 1)
   expect_equal(mm("lat,lon,unit,rain", "51.2,0.3,in,1"), 25.4)
 
   noted <- function(column, notes, ...) {
