@@ -66,9 +66,14 @@ on_states <- function(parts, states) {
   if (identical(old$states, states)) {
     return(parts)
   }
+  keep_order <- !is.unsorted(match(old$states, states))
   moved <- function(field) {
-    entries <- relabel_entries(stack_cells(parts, field), old$states, states, old$order)
-    collect_parts(entries, states, old$order, length(parts))
+    cells <- relabel_cells(stack_cells(parts, field), old$states, states, old$order)
+    if (isTRUE(keep_order)) {
+      split_cells(cells, length(parts))
+    } else {
+      collect_parts(cell_entries(cells), states, old$order, length(parts))
+    }
   }
   with_fields(parts, cells = moved("cells"), margins = moved("margins"))
 }

@@ -6,6 +6,7 @@
 #' @inheritParams count_transitions
 #' @param x Data in any shape that [as_state_sequences()] reads.
 #' @param points At most this many evenly spaced points are reported; with fewer observations, each.
+#'   If it is not given, they are also kept to about a million rows.
 #' @return A data frame of class `estimate_path`, with a row for each point and each transition ever
 #'   seen: `observations` and `n` (transitions) so far, any `time`, `from`, `to`, its `count` so
 #'   far, and `estimate`, which is `NA` until `from` has been left.
@@ -18,6 +19,7 @@ estimate_path <- function(x, ..., order = 1, weights = NULL, points = 1000) {
   order <- as.integer(check_whole(order, "order", max = 53))
   view <- sequence_view(x, ...)
   total <- max(0, view$ends)
+  most_rows <- if (missing(points)) 1e6 else Inf
   points <- min(total, check_whole(points, "points", min = 1, max = 1e7))
   ends <- round(seq_len(points) * (total / points))
   weights <- view_weights(rlang::enquo(weights), x, view)
@@ -36,10 +38,14 @@ estimate_path <- function(x, ..., order = 1, weights = NULL, points = 1000) {
   }
   context <- index_values(moves$context * (order > 0L))
   cell <- pair_codes(context$codes, moves$to)
-  check_memory(60 * points * max(cell), "An estimate for each point and transition (see `points`)")
+  stride <- max(1, ceiling(points * max(cell) / most_rows))
+  ends <- ends[unique(pmin(stride * seq_len(points), points))]
+  points <- length(ends)
+  point <- ceiling((moves$part %||% 1L) / stride)
+  check_memory(80 * points * max(cell), "An estimate for each point and transition (see `points`)")
   so_far <- function(codes) {
     n <- max(codes)
-    sums <- sum_by(moves$value, ((moves$part %||% 1L) - 1L) * n + codes, points * n)
+    sums <- sum_by(moves$value, (point - 1) * n + codes, points * n)
     matrix(stats::diffinv(sums, n)[-seq_len(n)], n)
   }
   leaders <- match(seq_len(max(cell)), cell)

@@ -9,7 +9,8 @@ harmonic_basis <- function(harmonics) {
 harmonic_ridge <- 0.01
 
 estimate_smooth <- function(counts, settings) {
-  pooled <- pool_counts(counts)
+  parts <- count_parts(counts)
+  pooled <- pool_parts(parts)
   if (!identical(settings$prior, 0)) {
     abort("`season = \"smooth\"` takes no `prior`.")
   }
@@ -19,7 +20,7 @@ estimate_smooth <- function(counts, settings) {
   if (max(row_degrees(rows)) > 100L) {
     abort("`season = \"smooth\"` takes rows with at most 100 possible moves.")
   }
-  daily <- daily_counts(counts, base, rows)
+  daily <- daily_counts(parts, base, rows)
   basis <- harmonic_basis(settings$harmonics)
   chances <- matrix(rows$value, 366L, length(rows$to), byrow = TRUE)
   errors <- 0 * chances
@@ -31,31 +32,26 @@ estimate_smooth <- function(counts, settings) {
   }
   # At order 0 the one row serves every state.
   copies <- if (base$order == 0L) length(base$states) else 1L
-  base$rows <- bind_rows(rep(list(rows), copies))
-  members <- lapply(seq_len(366L), function(day) {
-    base$rows$value <- rep(chances[day, ], copies)
-    base[c("counts", "errors")] <- list(.subset2(counts, day), rep(errors[day, ], copies))
-    base
-  })
+  by_day <- function(x) {
+    cpp_columns(rep.int(x, copies), 366L, TRUE, NULL)
+  }
+  base["errors"] <- list(NULL)
+  members <- with_fields(
+    list(base),
+    rows = with_fields(list(bind_rows(rep(list(rows), copies))), value = by_day(chances)),
+    counts = parts,
+    errors = by_day(errors)
+  )
   schedule <- new_markov_schedule(members, names(counts), attr(counts, "rule"))
   attr(schedule, "df") <- free_parameters(pooled) * ncol(basis)
   schedule
 }
 
 # A matrix of days by the entries of `rows`. A move counts for its context and each suffix of it.
-daily_counts <- function(counts, base, rows) {
+daily_counts <- function(parts, base, rows) {
   states <- base$states
-  parts <- lapply(unname(unclass(counts)), function(part) {
-    if (base$order <= 1L) {
-      cell_entries(part$cells)
-    } else {
-      bind_entries(lapply(part[c("cells", "margins")], cell_entries))
-    }
-  })
-  moves <- c(
-    bind_entries(parts),
-    list(day = rep(seq_along(parts), vapply(parts, function(part) length(part$to), 0L)))
-  )
+  fields <- c("cells", if (base$order > 1L) "margins")
+  moves <- bind_entries(lapply(fields, function(field) cell_entries(stack_cells(parts, field))))
   moves <- subset_entries(moves, moves$to > 0L)
   keys <- base$contexts %||% if (base$order == 0L) 0 else seq_along(states) + 1
   cell_keys <- (row_of_entries(rows) - 1) * length(states) + rows$to + 1
@@ -65,7 +61,7 @@ daily_counts <- function(counts, base, rows) {
     entry <- match((match(context, keys) - 1) * length(states) + moves$to, cell_keys)
     found <- !is.na(entry) & (size == 1L | context >= symbol_base(states)^(size - 1L))
     total <- total +
-      sum_by(moves$value[found], (entry[found] - 1L) * 366L + moves$day[found], length(total))
+      sum_by(moves$value[found], (entry[found] - 1L) * 366L + moves$part[found], length(total))
   }
   matrix(total, 366L)
 }
@@ -80,36 +76,45 @@ fit_log_odds <- function(counts, basis) {
     odds <- exp(odds - odds[cbind(seq_len(nrow(odds)), max.col(odds, "first"))]) + 1e-300
     odds / rowSums(odds)
   }
-  objective <- function(beta) sum(counts * log(chances_at(beta))) - sum(ridge * beta^2) / 2
+  objective <- function(beta, p) sum(counts * log(p)) - sum(ridge * beta^2) / 2
   outcome <- rep(seq_len(m), each = ncol(basis))
-  design <- basis[, rep(seq_len(ncol(basis)), m)]
+  term <- rep(seq_len(ncol(basis)), m)
+  design <- basis[, term]
+  same_outcome <- outer(outcome, outcome, "==")
   beta <- (ridge == 0) * log(colSums(counts)[outcome] / sum(counts[, m + 1L]))
+  p <- chances_at(beta)
   for (round in 1:100) {
-    p <- chances_at(beta)
     weighted <- design * p[, outcome]
-    information <- crossprod(design * sizes, weighted) *
-      outer(outcome, outcome, "==") -
-      crossprod(weighted * sizes, weighted) +
+    information <- crossprod(basis * sizes, weighted)[term, ] *
+      same_outcome -
+      crossprod(weighted * sqrt(sizes)) +
       diag(ridge + 1e-12)
     change <- solve(
       information,
       colSums(design * (counts - sizes * p)[, outcome]) - ridge * beta,
       tol = 0
     )
-    while (max(abs(change)) > 1e-9 && objective(beta + change) < objective(beta)) {
+    # Only a step that overshoots by more than rounding is cut.
+    least <- objective(beta, p) * (1 + 1e-14)
+    repeat {
+      p <- chances_at(beta + change)
+      if (max(abs(change)) <= 1e-9 || objective(beta + change, p) >= least) {
+        break
+      }
       change <- change / 2
     }
     beta <- beta + change
     if (max(abs(change)) <= 1e-9) break
   }
   covariance <- solve(information, tol = 0)
-  errors <- vapply(
-    seq_len(m + 1L),
-    function(j) {
-      slope <- p[, j] * (design * rep(outcome == j, each = nrow(design)) - weighted)
-      sqrt(pmax(0, rowSums((slope %*% covariance) * slope)))
-    },
-    sizes
-  )
-  list(chances = chances_at(beta), errors = errors)
+  # The slope of log p[, j] is its own outcome's terms less `weighted`, whose product is made once.
+  shared <- weighted %*% covariance
+  variance <- function(j) {
+    own <- which(outcome == j)
+    slope <- -weighted
+    slope[, own] <- design[, own] + slope[, own]
+    rowSums((design[, own, drop = FALSE] %*% covariance[own, , drop = FALSE] - shared) * slope)
+  }
+  errors <- p * sqrt(pmax(0, vapply(seq_len(m + 1L), variance, sizes)))
+  list(chances = p, errors = errors)
 }

@@ -21,7 +21,11 @@
   }
   nodes <- listed_nodes(check_chain(x, "x"))
   if (!missing(i)) {
-    nodes <- nodes[match_states(i, if (x$order > 1L) node_labels(x, nodes) else x$states, "i")]
+    nodes <- if (x$order > 1L) {
+      nodes[match_contexts(i, x$contexts[nodes], x$states, x$order)]
+    } else {
+      match_states(i, x$states, "i")
+    }
   }
   cells <- pick_cells(explicit_rows(x, nodes), node_labels(x, nodes), x$states, j)
   cells[nodes %in% x$unknown, ] <- NA
@@ -36,9 +40,9 @@
     return(NextMethod())
   }
   table <- count_table(check_counts(x))
-  labels <- context_labels(table$keys, x$states, x$order)
-  at <- if (missing(i)) seq_along(labels) else match_states(i, labels, "i")
-  cells <- pick_cells(take_rows(table$rows, at), labels[at], x$states, j)
+  at <- if (missing(i)) seq_along(table$keys) else match_contexts(i, table$keys, x$states, x$order)
+  labels <- context_labels(table$keys[at], x$states, x$order)
+  cells <- pick_cells(take_rows(table$rows, at), labels, x$states, j)
   if (check_flag(drop, "drop")) drop(cells) else cells
 }
 
@@ -58,6 +62,20 @@ check_fields_named <- function(x, i) {
   if (!missing(i) && is.character(i) && !all(i %in% names(x))) {
     abort("A row needs a comma, as in `x[\"a\", ]`.")
   }
+}
+
+# The places of `labels` among the contexts `keys`. Only those that end alike are spelled out.
+match_contexts <- function(labels, keys, states, order) {
+  labels <- as_labels(labels, "i")
+  if (order > 1L) {
+    ending <- function(text) sub("(?s).*,", "", text, perl = TRUE)
+    near <- which((ending(states) %in% ending(labels))[last_state(keys, states)])
+    place <- near[match(labels, context_labels(keys[near], states, order))]
+    if (!anyNA(place)) {
+      return(place)
+    }
+  }
+  match_states(labels, context_labels(keys, states, order), "i")
 }
 
 pick_cells <- function(rows, labels, states, j) {

@@ -19,7 +19,8 @@ For a matrix \code{x}, observations go row by row, or give a matrix of its shape
 named sequences are matched by name, if they have the same names. Names 1 to n may be
 places, so they are an error if the sequences are in another order.}
 
-\item{points}{At most this many evenly spaced points are reported; with fewer observations, each.}
+\item{points}{At most this many evenly spaced points are reported; with fewer observations, each.
+If it is not given, they are also kept to about a million rows.}
 }
 \value{
 A data frame of class \code{estimate_path}, with a row for each point and each transition ever

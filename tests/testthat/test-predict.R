@@ -265,3 +265,11 @@ test_that("a gap at the start of order 0 has the fit's shares, and no gap is fil
     "sooner"
   )
 })
+
+test_that("a path of many transitions has fewer points by default, and ends at the fit", {
+  x <- withr::with_seed(2, sample(40, 30000, TRUE))
+  path <- estimate_path(x)
+  expect_lt(nrow(path), 1e6)
+  last <- path[path$observations == 30000, ]
+  expect_equal(last$estimate, as.matrix(fit_chain(x))[cbind(last$from, last$to)])
+})
