@@ -13,7 +13,7 @@ periodic_distribution <- function(schedule) {
     node_states(first)
   ))
   dimnames(result) <- list(whole$labels, first$states)
-  with_error_bound(result, size * whole$error_bound)
+  with_error_bound(result, whole$error_bound)
 }
 
 # The chain on pairs of time and node does not change, so the one solver takes it. Returns that
@@ -38,11 +38,17 @@ unroll_schedule <- function(schedule) {
   if (!is.na(unknown)) {
     abort_unknown_phase(chains, unknown %% n + 1L, cycle$phase[after[unknown %/% n + 1L]])
   }
-  laws <- cpp_stationary(unrolled, FALSE)
+  # Wide laws have a relative bound, which holds for each time's share too.
+  laws <- cpp_stationary(unrolled, TRUE)
   if (sum(laws$closed) != 1L) {
     abort("The long run of this schedule depends on its start. Use `state_probabilities()`.")
   }
-  list(graph = unrolled, mass = laws$mass, labels = cycle$labels, error_bound = laws$error_bound)
+  list(
+    graph = unrolled,
+    mass = from_wide(laws$mass),
+    labels = cycle$labels,
+    error_bound = laws$error_bound
+  )
 }
 
 # One graph, whose block t of `n` nodes moves by graph `phase[t]` to block `after[t]`. The blocks'

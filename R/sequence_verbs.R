@@ -16,7 +16,9 @@ c.state_sequences <- function(..., recursive = FALSE, use.names = TRUE) {
   if (length(unique(clocks)) > 1L || !all(vapply(steps, is_same_step, NA, steps[[1L]]))) {
     abort("Sequences can be pooled only if they have the same `step` and kind and unit of `time`.")
   }
-  states <- in_shared_order(unique(unlist(field("states"))), field("states"))
+  labels <- field("states")
+  labels <- c(labels[1L], labels[!vapply(labels, identical, NA, labels[[1L]])])
+  states <- in_shared_order(unique(unlist(labels)), labels)
   shifted <- function(name) unlist(Map(`+`, field(name), cumsum(as.double(sizes)) - sizes))
   ids <- lapply(parts, sequence_names)
   time <- unlist(field("time"))
@@ -82,6 +84,14 @@ unlist.state_sequences <- function(x, recursive = TRUE, use.names = TRUE) {
 as.character.state_sequences <- function(x, ...) {
   as.character(unlist(x))
 }
+
+#' @export
+as.double.state_sequences <- function(x, ...) {
+  abort("States are labels. For the numbers that they spell, use `as.numeric(as.character(x))`.")
+}
+
+#' @export
+as.integer.state_sequences <- as.double.state_sequences
 
 # What match() and %in% compare.
 #' @export

@@ -78,6 +78,8 @@ names.state_sequences <- function(x) {
 match_names <- function(names, x) {
   if (is.null(x$session) && is.factor(x$id)) {
     match(match(names, levels(x$id)), as.integer(x$id))
+  } else if (is.null(x$session) && is.character(x$id) && !is.object(x$id)) {
+    match(names, x$id)
   } else if (is.null(x$session) && is_plain_number(x$id)) {
     at <- match(suppressWarnings(as.vector(names, typeof(x$id))), x$id)
     if (identical(value_labels(x$id[at]), names)) at else match(names, sequence_names(x))

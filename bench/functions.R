@@ -147,7 +147,7 @@ exported <- c(getNamespaceExports("fastmarkov"), paste0(methods[, 1L], ".", meth
 refusals <- c(
   paste0(c("predict", "simulate", "augment"), ".markov_set"),
   paste0(c("predict", "augment"), ".rain_generator"),
-  paste0(c("[<-", "[[<-", "Summary"), ".state_sequences"),
+  paste0(c("[<-", "[[<-", "Summary", "as.double", "as.integer"), ".state_sequences"),
   paste0("Ops.markov_", c("chain", "set", "schedule")),
   outer(c("Math.", "Summary.", "[<-."), c("markov_chain", "transition_counts"), paste0),
   outer(c("as.matrix.", "Math."), c("markov_set", "markov_schedule"), paste0)

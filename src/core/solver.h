@@ -33,7 +33,9 @@ class Solver {
     if (allowed.stages && n >= kLeastIterated && cut_into_stages()) return;
     if (!engine.may_iterate) {
       eliminate_within(DBL_MAX);
-    } else if (1500 * product > n * n * n / 12 || !looks_tangled(system, engine.runtime)) {
+    } else if (1500 * product > n * n * n / 12 ||
+               !(looks_tangled(system, engine.runtime) ||
+                 (solves <= 4 && is_wide_cycle(system, engine.runtime)))) {
       const bool few = n >= kLeastIterated && solves <= 4;
       const bool fills = few && fills_in(system, 300, engine.runtime);
       if (fills && has_many_twigs(system)) reduce();

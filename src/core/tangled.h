@@ -7,7 +7,7 @@ namespace fastmarkov {
 
 // A level of a search separates the graph, and elimination must make some separator dense: lines
 // and grids have narrow levels, web graphs wide ones.
-inline bool has_wide_levels(const System& system, Index least, Runtime& runtime) {
+inline bool has_wide_levels(const System& system, Index limit, Runtime& runtime) {
   const Rows& graph = system.graph();
   int busiest = system.node(0);
   for (int i = 0; i < system.size(); ++i) {
@@ -15,7 +15,6 @@ inline bool has_wide_levels(const System& system, Index least, Runtime& runtime)
   }
   Buffer<int> depth(graph.count, -1);
   Index expanded = 0;
-  const Index limit = std::max<Index>(least, 8 * static_cast<Index>(std::sqrt(graph.count)));
   const Buffer<int> order = search(
       graph, {busiest}, depth, [&](int) { return ++expanded < 4 * limit; }, runtime);
   return length(order) - std::min(expanded, 4 * limit) > limit ||
@@ -89,12 +88,21 @@ inline bool is_soon_left(const System& system) {
 
 // Whether an elimination is likely to make a dense matrix of over `width` nodes.
 inline bool fills_in(const System& system, Index width, Runtime& runtime) {
-  return has_wide_levels(system, width, runtime) && !is_nearly_tree(system, width, runtime);
+  const Index beyond_grids = 8 * static_cast<Index>(std::sqrt(system.graph().count));
+  return has_wide_levels(system, std::max(width, beyond_grids), runtime) &&
+         !is_nearly_tree(system, width, runtime);
 }
 
 // Whether that fill is likely to be huge.
 inline bool looks_tangled(const System& system, Runtime& runtime) {
   return system.entries() >= 60000 && fills_in(system, 2000, runtime);
+}
+
+// Whether it goes round wide layers, as through the days of a year. A sweep is then a whole round,
+// and even planning an elimination takes longer than iterating.
+inline bool is_wide_cycle(const System& system, Runtime& runtime) {
+  return system.entries() >= 60000 && runs_one_way(system.graph(), system.graph().count) &&
+         has_wide_levels(system, 150, runtime) && !is_nearly_tree(system, 150, runtime);
 }
 
 }  // namespace fastmarkov
