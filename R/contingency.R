@@ -99,8 +99,9 @@ draw_statistics <- function(rows, columns, draws, pearson) {
   total
 }
 
-as_htest <- function(result, method, data) {
-  statistic <- max(0, result$statistic)
+# Lagged pairs overlap, so they count as one in `lag`.
+as_htest <- function(result, method, data, lag) {
+  statistic <- max(0, result$statistic) / lag
   draws <- length(result$draws)
   p_value <- if (isTRUE(result$normal)) {
     # Student's law allows for the error in the mean and the spread.
@@ -122,6 +123,7 @@ as_htest <- function(result, method, data) {
       method = paste0(
         if (result$pearson) "Pearson " else "Likelihood-ratio ",
         method,
+        if (lag > 1) paste0(", with the statistic divided by the lag of ", big(lag)),
         if (isTRUE(result$normal)) {
           paste0(", with a p-value from a normal law fitted to ", draws, " simulated draws")
         } else if (draws > 0L) {

@@ -56,7 +56,11 @@ assemble_counts <- function(parts, wanted, groups, season, step = NULL, time = N
   }
   parts <- lower_order(parts, wanted$order)
   if (!is.null(season)) {
-    rule <- list(season = season$kind, step = step, origin = if (is_calendar(time)) min(time))
+    rule <- list(
+      season = season$kind,
+      step = several_steps(step, wanted$lag),
+      origin = if (is_calendar(time)) min(time)
+    )
     owner <- rep(seq_len(max(1L, length(groups))), each = length(season$labels))
     parts <- lapply(split(parts, owner), new_grouped_counts, season$labels, rule)
   }

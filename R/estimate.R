@@ -38,7 +38,8 @@ estimate_chains <- function(parts, table, initial, settings) {
   m <- length(parts)
   n <- row_count(table$rows) %/% m
   weights <- add_prior(table, counts, settings$prior, m)
-  sizes <- cpp_row_sums(weights$rows)
+  # Lagged pairs overlap. All of them say at least as much as one in `lag`, which do not.
+  sizes <- cpp_row_sums(weights$rows) / counts$lag
   fixed <- rep((seq_len(m) - 1L) * n, each = length(counts$absorbing)) +
     match(counts$absorbing, counts$states)
   if (settings$unseen == "absorb") {

@@ -45,7 +45,11 @@ find_transitions <- function(parm, fits) {
       )
       whole <- which(!is.na(colSums(found)))
       if (length(whole) == 0L) {
-        abort("`parm` has ", quoted(name), ", which is not a transition `from->to`.")
+        abort(
+          "`parm` has ",
+          quoted(name),
+          ", which is not a transition `from->to` from a known row."
+        )
       }
       found[, whole[1L]]
     },

@@ -7,8 +7,8 @@
 #' [select_order()]. Its degrees of freedom are \eqn{(k - a)^{order} (k - 1)} for k states of which
 #' a are declared absorbing, whichever cells were seen.
 #'
-#' `coef()`, `confint()` and `tidy()` list every transition of a fit with up to 10,000 cells, and
-#' the transitions seen of a larger one. Intervals are Wilson's, or with a prior the equal-tailed
+#' `coef()`, `confint()` and `tidy()` list every transition (above order 1, from the contexts seen)
+#' of a fit with up to 10,000 such cells, and the transitions seen of a larger one. Intervals are Wilson's, or with a prior the equal-tailed
 #' ones of the Beta posterior. An unknown row has the interval 0 to 1, and a declared row no width.
 #' Weights are taken as frequencies.
 #'

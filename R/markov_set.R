@@ -88,6 +88,7 @@ describe_collection <- function(x) {
     " on ",
     counted(length(first$states), "state"),
     if (first$order != 1L) paste0(", order ", first$order),
+    if (isTRUE(first$counts$lag > 1)) paste0(", lag ", first$counts$lag),
     if (!is.null(kind)) {
       switch(kind, column = ", by season", smooth = ", by day of the year", paste(", by", kind))
     }

@@ -167,8 +167,9 @@ future_phases <- function(model, steps, start, season, origins = NULL) {
   check_memory(60 * steps * max(1L, length(origins)), "A season for each step")
   if (rule$season == "step") {
     done <- origins %||% if (is.numeric(start)) check_whole(start, "start", max = 1e9) else 0
-    phase <- step_phases(model, rep(as.integer(done), each = steps) + seq_len(steps))
-    return(list(phase = c(rbind(1L, matrix(phase, steps, length(done))))))
+    ahead <- seq_len(steps) * (data_settings(first_chain(model))$lag %||% 1L)
+    phase <- step_phases(model, rep(as.integer(done), each = steps) + ahead)
+    return(list(phase = c(rbind(1L, matrix(as.integer(phase), steps, length(done))))))
   }
   if (rule$season == "column") {
     phase <- season_phases(model, season)

@@ -28,7 +28,7 @@ estimate_smooth <- function(counts, settings) {
     entries <- (rows$start[row] + 1L):rows$start[row + 1L]
     curve <- fit_log_odds(daily[, entries], basis)
     chances[, entries] <- curve$chances
-    errors[, entries] <- curve$errors
+    errors[, entries] <- curve$errors * sqrt(pooled$lag)
   }
   # At order 0 the one row serves every state.
   copies <- if (base$order == 0L) length(base$states) else 1L

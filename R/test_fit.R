@@ -3,6 +3,9 @@
 test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 1999) {
   chains <- model_chains(chain)
   options <- test_options(statistic, simulate, draws)
+  if ("order" %in% ...names()) {
+    abort("`test_fit()` takes the `order` of `chain`.")
+  }
   kind <- attr(chain, "rule")$season
   order <- chains[[1L]]$order
   # Data are counted as the chain's own were, unless they are counted already or told otherwise.
@@ -50,7 +53,7 @@ test_fit <- function(x, chain, ..., statistic = "G", simulate = NULL, draws = 19
       total
     })
   }
-  as_htest(result, "test of fit to a given chain", substitute(x))
+  as_htest(result, "test of fit to a given chain", substitute(x), parts[[1L]]$lag)
 }
 
 # The chain of the `schedule` for each part of the `counts`.

@@ -28,7 +28,8 @@ test_homogeneity <- function(
       "list of counts."
     )
   }
-  cells <- cell_entries(informative_cells(testable_parts(counts)))
+  parts <- testable_parts(counts)
+  cells <- cell_entries(informative_cells(parts))
   if (is_nested(counts)) {
     # Groups are compared within each season.
     season <- in_order_met(member_keys(counts)$season)$codes
@@ -40,7 +41,7 @@ test_homogeneity <- function(
     cells,
     test_options(statistic, simulate, draws)
   )
-  as_htest(result, "test of homogeneity", substitute(x))
+  as_htest(result, "test of homogeneity", substitute(x), parts[[1L]]$lag)
 }
 
 is_list_of_counts <- function(x) {

@@ -47,5 +47,6 @@ test_order <- function(x, ..., order = 1, statistic = "G", simulate = NULL, draw
     cells,
     test_options(statistic, simulate, draws)
   )
-  as_htest(result, paste("test of order", order, "against order", order + 1L), substitute(x))
+  method <- paste("test of order", order, "against order", order + 1L)
+  as_htest(result, method, substitute(x), parts[[1L]]$lag)
 }

@@ -21,6 +21,17 @@ step_size <- function(step) {
   }
 }
 
+# The step that is `times` as long.
+several_steps <- function(step, times) {
+  if (times == 1 || is.null(step) || identical(step, "any")) {
+    step
+  } else if (is.character(step)) {
+    sprintf("%.0f %ss", times * step_size(step), step_unit(step))
+  } else {
+    times * step
+  }
+}
+
 # Times that are one step apart differ by one.
 in_steps <- function(time, step) {
   (if (is.character(step)) period_number(time, step) else as.double(time)) / step_size(step)

@@ -88,8 +88,8 @@ uncertainty <- function(
   result <- summarise_draws(terms, as.double(estimate), values, tail)
   if (!has_prior(first) && isTRUE(all(result$std.error == 0))) {
     inform(
-      "No draw differs. Moves never seen, and first states, are held fixed: see `prior =` and ",
-      "`data =`."
+      "No draw differs in `statistic`. Any moves never seen, and first states, are held fixed: ",
+      "see `prior =` and `data =`."
     )
   }
   result

@@ -52,8 +52,8 @@ sequence and of each stretch after a break. To compare orders on the same observ
 \code{\link[=select_order]{select_order()}}. Its degrees of freedom are \eqn{(k - a)^{order} (k - 1)} for k states of which
 a are declared absorbing, whichever cells were seen.
 
-\code{coef()}, \code{confint()} and \code{tidy()} list every transition of a fit with up to 10,000 cells, and
-the transitions seen of a larger one. Intervals are Wilson's, or with a prior the equal-tailed
+\code{coef()}, \code{confint()} and \code{tidy()} list every transition (above order 1, from the contexts seen)
+of a fit with up to 10,000 such cells, and the transitions seen of a larger one. Intervals are Wilson's, or with a prior the equal-tailed
 ones of the Beta posterior. An unknown row has the interval 0 to 1, and a declared row no width.
 Weights are taken as frequencies.
 }

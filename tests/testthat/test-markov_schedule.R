@@ -175,3 +175,24 @@ test_that("birth and death chances are matched by name", {
   up <- c(lo = 0.5, mid = 0.1, hi = 0)
   expect_equal(birth_death_chain(names(up), rev(up), 0), birth_death_chain(names(up), up, 0))
 })
+
+test_that("a lagged schedule moves its calendar by the lag", {
+  days <- fort_collins[1:3000, ]
+  weekly <- fit_chain(days, state = wet_days(mm), time = date, season = "month", lag = 7)
+  dates <- as.Date("2001-01-01") + 7 * 0:17
+  expect_equal(as.data.frame(simulate(weekly, steps = 17, start = dates[1]))$time, dates)
+  matrices <- lapply(as.POSIXlt(dates[-1])$mon + 1, function(month) as.matrix(weekly[[month]]))
+  expect_equal(
+    c(state_probabilities(weekly, 17, "dry", dates[1])),
+    c(Reduce(`%*%`, matrices)["dry", ]),
+    ignore_attr = TRUE
+  )
+})
+
+test_that("the long run of a wide calendar is proved, and is where years of steps lead", {
+  months <- markov_schedule(lapply(1:12, function(i) random_chain(300, 4, seed = i)), "month")
+  cycle <- periodic_distribution(months)
+  expect_lt(attr(cycle, "error_bound"), 1e-8)
+  stepped <- state_probabilities(months, 365:729, 1, as.Date("2001-01-01"))
+  expect_equal(c(cycle), c(stepped), tolerance = 1e-9)
+})

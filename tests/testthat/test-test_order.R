@@ -131,3 +131,19 @@ test_that("a normal law stands for the draws on large thin data, and agrees with
     expect_lt(abs(quick$p.value - whole$p.value), 0.14)
   }
 })
+
+test_that("overlapping lagged pairs do not overstate the evidence", {
+  sticky <- markov_chain(by_rows(0.9, 0.1, 0.1, 0.9))
+  truth <- rescale_chain(sticky, 5)
+  results <- vapply(
+    as.list(simulate(sticky, 150, seed = 1, steps = 2000)),
+    function(x) {
+      ends <- confint(fit_chain(x, lag = 5), "a->b")
+      c(ends[1] < truth["a", "b"] && truth["a", "b"] < ends[2], test_fit(x, truth, lag = 5)$p.value)
+    },
+    c(0, 0)
+  )
+  expect_gt(mean(results[1, ]), 0.92)
+  expect_lt(mean(results[2, ] < 0.05), 0.08)
+  expect_refusal(test_fit(c("a", "b"), sticky, order = 2), "order")
+})
