@@ -4,8 +4,8 @@
 #'
 #' A draw is one joint sample, so filled stretches have the chain's own runs; repeat it for multiple
 #' imputation. Missing values at the start of a sequence begin from the initial distribution or, for
-#' a fit to one sequence, from each state's overall share. A fit's `end` is not filled in, unless the
-#' data hold it.
+#' a fit to one sequence, from each state's overall share. A fit's `end` is not filled in, unless
+#' the data hold it.
 #'
 #' @inheritParams log_probability
 #' @param chain A chain, a fit or a schedule.

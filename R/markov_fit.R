@@ -8,9 +8,9 @@
 #' a are declared absorbing, whichever cells were seen.
 #'
 #' `coef()`, `confint()` and `tidy()` list every transition (above order 1, from the contexts seen)
-#' of a fit with up to 10,000 such cells, and the transitions seen of a larger one. Intervals are Wilson's, or with a prior the equal-tailed
-#' ones of the Beta posterior. An unknown row has the interval 0 to 1, and a declared row no width.
-#' Weights are taken as frequencies.
+#' of a fit with up to 10,000 such cells, and the transitions seen of a larger one. Intervals are
+#' Wilson's, or with a prior the equal-tailed ones of the Beta posterior. An unknown row has the
+#' interval 0 to 1, and a declared row no width. Weights are taken as frequencies.
 #'
 #' @param object,x A fit. `tidy()` takes any chain, set or schedule.
 #' @param parm Transitions, by name (`"dry->wet"`) or number. All by default.

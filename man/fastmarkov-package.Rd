@@ -46,7 +46,8 @@ From 600 states, a chain that mixes fast is iterated instead, if that is quicker
 accurate. So is one on which elimination would fill in too much (web graphs, clickstreams),
 once its weakly joined blocks are eliminated or aggregated. An iterated answer has an
 \code{error_bound} attribute, proved and at most 1e-8: in total variation for a distribution, and
-relative to each entry otherwise. With no proof there is an error, never a guess.
+relative to each entry otherwise. An answer built on several solves, such as a removal effect,
+has the sum of their bounds. With no proof there is an error, never a guess.
 }
 
 \section{Conditions}{

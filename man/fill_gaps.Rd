@@ -29,8 +29,8 @@ Fills each missing value, and each step of a gap in \code{time}, given the state
 \details{
 A draw is one joint sample, so filled stretches have the chain's own runs; repeat it for multiple
 imputation. Missing values at the start of a sequence begin from the initial distribution or, for
-a fit to one sequence, from each state's overall share. A fit's \code{end} is not filled in, unless the
-data hold it.
+a fit to one sequence, from each state's overall share. A fit's \code{end} is not filled in, unless
+the data hold it.
 }
 \examples{
 weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))

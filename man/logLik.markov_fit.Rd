@@ -53,9 +53,9 @@ sequence and of each stretch after a break. To compare orders on the same observ
 a are declared absorbing, whichever cells were seen.
 
 \code{coef()}, \code{confint()} and \code{tidy()} list every transition (above order 1, from the contexts seen)
-of a fit with up to 10,000 such cells, and the transitions seen of a larger one. Intervals are Wilson's, or with a prior the equal-tailed
-ones of the Beta posterior. An unknown row has the interval 0 to 1, and a declared row no width.
-Weights are taken as frequencies.
+of a fit with up to 10,000 such cells, and the transitions seen of a larger one. Intervals are
+Wilson's, or with a prior the equal-tailed ones of the Beta posterior. An unknown row has the
+interval 0 to 1, and a declared row no width. Weights are taken as frequencies.
 }
 \examples{
 fit <- fit_chain(fort_collins, state = wet_days(mm), time = date)

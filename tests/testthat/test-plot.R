@@ -1,7 +1,7 @@
 built <- function(...) ggplot2::ggplot_build(ggplot2::autoplot(...))
 draws <- function(...) {
   withr::local_pdf(NULL)
-  expect_s3_class(expect_silent(plot(...)), "ggplot")
+  testthat::expect_s3_class(testthat::expect_silent(plot(...)), "ggplot")
 }
 texts <- function(picture) unlist(lapply(picture$data, function(layer) as.character(layer$label)))
 
