@@ -30,7 +30,11 @@ add_aligned <- function(a, b) {
     add <- if (is_nested(a)) function(...) Map(add_aligned, ...) else add_pairs
     sums[both] <- add(sums[both], .subset(b, at[both]))
   }
-  new_grouped_counts(sums, names(sums), attr(a, "rule"))
+  rules <- lapply(list(a, b), attr, "rule")
+  begins <- function(rule) if (!is.null(rule$origin)) local_days(rule$origin)
+  b_is_earlier <- identical(rules[[1L]]$step, rules[[2L]]$step) &&
+    isTRUE(begins(rules[[2L]]) < begins(rules[[1L]]))
+  new_grouped_counts(sums, names(sums), rules[[1L + b_is_earlier]])
 }
 
 add_pairs <- function(a, b) {

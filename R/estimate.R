@@ -38,8 +38,11 @@ estimate_chains <- function(parts, table, initial, settings) {
   m <- length(parts)
   n <- row_count(table$rows) %/% m
   weights <- add_prior(table, counts, settings$prior, m)
-  # Lagged pairs overlap. All of them say at least as much as one in `lag`, which do not.
-  sizes <- cpp_row_sums(weights$rows) / counts$lag
+  sizes <- cpp_row_sums(weights$rows)
+  if (counts$lag > 1) {
+    # Lagged pairs overlap. All of them say at least as much as one in `lag`, which do not.
+    sizes <- sizes - cpp_row_sums(table$rows) * (1 - 1 / counts$lag)
+  }
   fixed <- rep((seq_len(m) - 1L) * n, each = length(counts$absorbing)) +
     match(counts$absorbing, counts$states)
   if (settings$unseen == "absorb") {

@@ -91,5 +91,5 @@ opening_distribution <- function(model, first) {
   counts <- pool_counts(as_transition_counts(model))
   starts <- first_counts(list(counts))
   seen <- (first$order > 0L) * starts + sum_by(counts$cells$value, counts$cells$to + 1L, k)
-  if (sum(starts) == 1) seen / sum(seen) else first$initial
+  if (sum(starts > 0) == 1L && sum(starts) <= 1) seen / sum(seen) else first$initial
 }

@@ -20,6 +20,9 @@ periodic_distribution <- function(schedule) {
 # `graph`, its stationary `mass`, and the `labels` of the times.
 unroll_schedule <- function(schedule) {
   chains <- model_chains(schedule, "schedule")
+  if (identical(attr(schedule, "rule")$season, "step")) {
+    check_unlagged(chains[[1L]], "cycle through every step")
+  }
   cycle <- schedule_cycle(schedule)
   n <- node_count(chains[[1L]])
   size <- length(cycle$phase)
@@ -34,7 +37,7 @@ unroll_schedule <- function(schedule) {
           has_row(chains[[cycle$phase[1L]]])[seq_along(chains[[1L]]$states)]
       )
   )
-  unknown <- which(!has_row(unrolled) & entered)[1L] - 1L
+  unknown <- which(!has_row(unrolled) & (entered | !any(entered)))[1L] - 1L
   if (!is.na(unknown)) {
     abort_unknown_phase(chains, unknown %% n + 1L, cycle$phase[after[unknown %/% n + 1L]])
   }

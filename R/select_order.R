@@ -2,7 +2,8 @@
 #'
 #' Scores each order from 0 to `max_order` on the same observations: those with `max_order` known
 #' states before them. The lowest BIC is the usual choice. The degrees of freedom are those of
-#' [logLik.markov_fit()]; with `by` or `season`, each group has its own.
+#' [logLik.markov_fit()]; with `by` or `season`, each group has its own. With a `lag`, the
+#' log-likelihood and the number of observations are divided by it, since lagged pairs overlap.
 #'
 #' @inheritParams fit_chain
 #' @param max_order The highest order to try. For counts, their order by default.
@@ -35,7 +36,9 @@ select_order <- function(x, ..., max_order = 3) {
       " have `max_order` states before them. A lower one compares orders on more of the data."
     )
   }
-  new_data_frame(c(list(order = 0:max_order), information_criteria(scores[1L, ], scores[2L, ], n)))
+  lag <- parts[[1L]]$lag
+  criteria <- information_criteria(scores[1L, ] / lag, scores[2L, ], max(n / lag, min(n, 2)))
+  new_data_frame(c(list(order = 0:max_order), criteria))
 }
 
 testable_parts <- function(counts) {

@@ -14,6 +14,9 @@
 #' 100,000 observations and 10,000 degrees of freedom, G is taken as normal, with the mean and
 #' spread of 100 draws, if those look so. `simulate = TRUE` always makes all the `draws`.
 #'
+#' With a `lag`, pairs overlap, so the statistic is divided by it. That keeps false alarms down, but
+#' with many states it finds little: for a sharper test, keep one observation in `lag`.
+#'
 #' @inheritParams fit_chain
 #' @param x Data or counts. For `test_homogeneity()`, data with `by` or `season`, a list of counts
 #'   or tables, or a fitted set or schedule.
@@ -21,7 +24,8 @@
 #' @param periods For `test_homogeneity()` on data without groups, cut them into this many
 #'   consecutive periods: by `time` if there is one, else by position in each sequence.
 #' @param chain The chain of the null hypothesis, or a schedule. It must not have been fitted to
-#'   `x`.
+#'   `x`. Data are counted with a fit's own `step`, `lag`, `start` and `end`; for paths simulated
+#'   from a lagged fit, give `lag = 1`.
 #' @param statistic `"G"` or `"pearson"`.
 #' @param simulate Whether to simulate the p-value. By default, when counts are thin.
 #' @param draws The number of simulated tables.

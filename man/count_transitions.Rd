@@ -29,7 +29,7 @@ count_transitions(
 \item{lag}{Count the state this many steps ahead, over unbroken stretches only. One step of the
 fit is then \code{lag} observations, so it neither scores nor fills them. Above order 1 it only
 \link[=predict.markov_chain]{predicts} that one step. Lagged pairs overlap, so errors, intervals and
-tests count them as one in \code{lag}, which is cautious. The log-likelihood counts them all.}
+tests count them as one in \code{lag}, which is cautious. \code{logLik()} counts them all.}
 
 \item{weights}{A weight for each observation or each sequence; in a data frame, a column.
 For a matrix \code{x}, observations go row by row, or give a matrix of its shape. The weights of

@@ -21,7 +21,8 @@ A data frame: \code{order}, \code{logLik}, \code{df}, \code{AIC}, \code{BIC}.
 \description{
 Scores each order from 0 to \code{max_order} on the same observations: those with \code{max_order} known
 states before them. The lowest BIC is the usual choice. The degrees of freedom are those of
-\code{\link[=logLik.markov_fit]{logLik.markov_fit()}}; with \code{by} or \code{season}, each group has its own.
+\code{\link[=logLik.markov_fit]{logLik.markov_fit()}}; with \code{by} or \code{season}, each group has its own. With a \code{lag}, the
+log-likelihood and the number of observations are divided by it, since lagged pairs overlap.
 }
 \examples{
 select_order(fort_collins, state = wet_days(mm), time = date, max_order = 4)

@@ -36,7 +36,8 @@ or tables, or a fitted set or schedule.}
 \item{draws}{The number of simulated tables.}
 
 \item{chain}{The chain of the null hypothesis, or a schedule. It must not have been fitted to
-\code{x}.}
+\code{x}. Data are counted with a fit's own \code{step}, \code{lag}, \code{start} and \code{end}; for paths simulated
+from a lagged fit, give \code{lag = 1}.}
 
 \item{periods}{For \code{test_homogeneity()} on data without groups, cut them into this many
 consecutive periods: by \code{time} if there is one, else by position in each sequence.}
@@ -61,6 +62,9 @@ When over a fifth of the expected counts are under 5, the chi-squared law is a p
 the p-value is simulated with each context's totals held fixed. That needs whole counts. From
 100,000 observations and 10,000 degrees of freedom, G is taken as normal, with the mean and
 spread of 100 draws, if those look so. \code{simulate = TRUE} always makes all the \code{draws}.
+
+With a \code{lag}, pairs overlap, so the statistic is divided by it. That keeps false alarms down, but
+with many states it finds little: for a sharper test, keep one observation in \code{lag}.
 }
 \examples{
 wet <- wet_days(fort_collins$mm)

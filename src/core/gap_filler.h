@@ -47,7 +47,9 @@ class GapFiller {
         restart(i);
       }
       failed_at = i;
-      const bool in_gap = layers_.size() > 2 || (layers_.size() == 2 && entries_.size() > 1);
+      const bool in_gap =
+          layers_.size() > 2 ||
+          (layers_.size() == 2 && (entries_.size() > 1 || codes_[origin_] == kMissingInt));
       if (!add_layer(i) && (in_gap || codes_[i] == kMissingInt)) return Outcome::kUnknownRow;
       if (length(entries_) == layers_.back()) {
         if (in_gap || codes_[i] == kMissingInt) return Outcome::kImpossible;

@@ -196,3 +196,12 @@ test_that("the long run of a wide calendar is proved, and is where years of step
   stepped <- state_probabilities(months, 365:729, 1, as.Date("2001-01-01"))
   expect_equal(c(cycle), c(stepped), tolerance = 1e-9)
 })
+
+test_that("a part of a year has no long run, and a sum of years starts at the earlier", {
+  count <- function(rows) {
+    count_transitions(fort_collins[rows, ], state = wet_days(mm), time = date, season = "month")
+  }
+  expect_refusal(periodic_distribution(quietly(fit_chain(count(100:280)))), "Jan")
+  path <- simulate(fit_chain(count(2001:4000) + count(1:2000)), steps = 1)
+  expect_equal(as.data.frame(path)$time[1], fort_collins$date[1])
+})

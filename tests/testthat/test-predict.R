@@ -273,3 +273,15 @@ test_that("a path of many transitions has fewer points by default, and ends at t
   last <- path[path$observations == 30000, ]
   expect_equal(last$estimate, as.matrix(fit_chain(x))[cbind(last$from, last$to)])
 })
+
+test_that("a first state that can only be one, and cannot go on, is no way across", {
+  x <- c("a", "b", "a", "b", "b", "b")
+  fit <- fit_chain(list(x, x))
+  for (type in c("draw", "probability")) {
+    expect_refusal(fill_gaps(fit, c(NA, "a", NA, "a"), type = type), "no way across")
+  }
+  opening <- function(weights) {
+    fill_gaps(fit_chain(list(x, rev(x)), weights = weights), c(NA, "b"), type = "probability")$a
+  }
+  expect_equal(opening(c(0.9, 0.1)), opening(c(9, 1)))
+})

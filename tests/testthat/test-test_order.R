@@ -147,3 +147,11 @@ test_that("overlapping lagged pairs do not overstate the evidence", {
   expect_lt(mean(results[2, ] < 0.05), 0.08)
   expect_refusal(test_fit(c("a", "b"), sticky, order = 2), "order")
 })
+
+test_that("a lag leaves a prior whole, and does not pass for a higher order", {
+  x <- simulate(markov_chain(by_rows(0.97, 0.03, 0.03, 0.97)), 20, seed = 1, steps = 2000)
+  best <- vapply(as.list(x), function(x) which.min(select_order(x, lag = 200)$BIC) - 1, 0)
+  expect_equal(best, rep(0, 20), ignore_attr = TRUE)
+  fit <- quietly(fit_chain(x[[1]], states = c("a", "b", "c"), lag = 7, prior = 1))
+  expect_equal(c(confint(fit, "c->a")), stats::qbeta(c(0.025, 0.975), 1, 2))
+})
