@@ -90,6 +90,9 @@ opening_distribution <- function(model, first) {
   }
   counts <- pool_counts(as_transition_counts(model))
   starts <- first_counts(list(counts))
-  seen <- (first$order > 0L) * starts + sum_by(counts$cells$value, counts$cells$to + 1L, k)
+  # At order 0 the cells hold every observation, and above it the margins hold the rest.
+  entries <- bind_entries(lapply(counts[c("cells", if (first$order > 0L) "margins")], cell_entries))
+  entries <- subset_entries(entries, entries$to > 0L)
+  seen <- sum_by(entries$value, entries$to, k)
   if (sum(starts > 0) == 1L && sum(starts) <= 1) seen / sum(seen) else first$initial
 }

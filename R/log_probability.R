@@ -11,7 +11,8 @@
 #'   [as_state_sequences()] reads. In `augment()`, `x` is the chain.
 #' @param data The data.
 #' @param ... Passed to [as_state_sequences()].
-#' @param initial Whether to score the opening states too, the first by the initial distribution.
+#' @param initial Whether to score the opening states too, the first that is known by the initial
+#'   distribution.
 #' @param start,end For `log_probability()`, states to put before and after each sequence, as in
 #'   [count_transitions()]. `end` follows each sequence that does not finish in an absorbing state.
 #' @param season For a schedule fitted on a column, the season of each observation.

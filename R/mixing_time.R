@@ -23,11 +23,18 @@
 #' @order 1
 #' @export
 mixing_time <- function(chain, epsilon = 0.25, from = NULL) {
-  chain <- occurring_part(check_chain(chain))
+  whole <- check_chain(chain)
+  chain <- occurring_part(whole)
   epsilon <- check_number(epsilon, "epsilon", 1e-12, 1, open = c(FALSE, TRUE))
   check_all_known(chain)
   graph <- chain_graph(chain)
-  start <- if (!is.null(from)) matrix(start_distribution(chain, from), 1L)
+  start <- if (!is.null(from)) {
+    mass <- start_distribution(whole, from)
+    if (any(mass[whole$unknown] > 0)) {
+      abort_unknown_row(whole, intersect(whole$unknown, which(mass > 0)))
+    }
+    matrix(mass[!seq_along(mass) %in% whole$unknown], 1L)
+  }
   if (!settles(graph, start)) {
     return(Inf)
   }

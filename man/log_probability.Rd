@@ -23,7 +23,8 @@ log_probability(
 
 \item{...}{Passed to \code{\link[=as_state_sequences]{as_state_sequences()}}.}
 
-\item{initial}{Whether to score the opening states too, the first by the initial distribution.}
+\item{initial}{Whether to score the opening states too, the first that is known by the initial
+distribution.}
 
 \item{start, end}{For \code{log_probability()}, states to put before and after each sequence, as in
 \code{\link[=count_transitions]{count_transitions()}}. \code{end} follows each sequence that does not finish in an absorbing state.}

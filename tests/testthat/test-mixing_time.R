@@ -96,3 +96,9 @@ test_that("a tiny epsilon is met on a dense chain that would be iterated", {
   chain <- markov_chain(matrix(0.9 / k, k, k) + diag(0.1, k))
   expect_equal(mixing_time(chain, 2e-12), 12)
 })
+
+test_that("a start may list a state that never occurs", {
+  fit <- quietly(fit_chain(c("a", "b", "a", "a"), states = c("a", "b", "z")))
+  expect_equal(mixing_time(fit, from = c(1, 0, 0)), mixing_time(fit, from = "a"))
+  expect_refusal(mixing_time(fit, from = "z"), "unknown")
+})

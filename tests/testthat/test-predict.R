@@ -285,3 +285,11 @@ test_that("a first state that can only be one, and cannot go on, is no way acros
   }
   expect_equal(opening(c(0.9, 0.1)), opening(c(9, 1)))
 })
+
+test_that("a fit to one sequence opens a gap with the shares of all its observations", {
+  x <- c("a", "b", "c", NA, "c", "c", "c", "a", "b")
+  for (order in 0:2) {
+    filled <- fill_gaps(quietly(fit_chain(x, order = order)), NA_character_, type = "probability")
+    expect_equal(unlist(filled[-(1:2)]), c(proportions(table(x))))
+  }
+})
