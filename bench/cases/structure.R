@@ -30,6 +30,8 @@ input <- function(n) {
   side <- round(4 * sqrt(n))
   near <- proportions(stats::dnorm(outer(0.99 * 1:side, 1:side, "-"), side / -200, side / 30), 1)
   incomes <- markov_chain(near)
+  months <- markov_schedule(lapply(1:12, function(i) random_chain(max(3, n / 100), 3)), "month")
+  monthly <- lapply(months, function(chain) Matrix::Matrix(as.matrix(chain), sparse = TRUE))
   ruin <- gamblers_ruin_chain(20)
   environment()
 }
@@ -57,6 +59,15 @@ time_cases(
       R = Matrix::solve(Matrix::tril(Matrix::Diagonal(n - 1) - cites[-1, -1]), rep(1, n - 1))
     ),
     case(stationary_distribution(incomes), R = solve(t(diag(side) - near + 1), rep(1, side))),
+    case(periodic_distribution(months), R = {
+      days <- monthly[as.POSIXlt(.Date(0:364))$mon + 1]
+      year <- list(proportions(rep(1, nrow(days[[1]]))))
+      repeat {
+        first <- year[[length(year)]]
+        year <- Reduce(function(x, p) as.vector(x %*% p), days, first, accumulate = TRUE)
+        if (max(abs(year[[366]] - first)) < 1e-12) break
+      }
+    }),
     case(simulate(ruin, n, from = 10, until = c(0, 20)), R = {
       x <- rep(10L, n)
       steps <- list()
