@@ -38,11 +38,7 @@ rescale_chain <- function(chain, steps) {
   )
   attr(rescaled, "error") <- best$error
   # Thirty days may stand for a month, so the new step is left for the data to show.
-  if (steps == 1) {
-    with_settings_of(rescaled, chain)
-  } else {
-    with_settings_of(rescaled, chain, step = character(), lag = 1)
-  }
+  if (steps == 1) with_settings_of(rescaled, chain) else rescaled
 }
 
 denominator_of <- function(steps) {

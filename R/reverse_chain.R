@@ -31,5 +31,6 @@ reverse_chain <- function(chain) {
   law <- class_laws(chain, graph, wide = TRUE)$mass
   rows <- cpp_reversed_rows(graph$rows, law)
   initial <- from_wide(law)[seq_len(graph$nodes)]
-  with_settings_of(new_chain(chain$states, rows, initial, sparse = chain$sparse), source)
+  reversed <- new_chain(chain$states, rows, initial, sparse = chain$sparse)
+  with_settings_of(reversed, source, opening = character(), closing = character())
 }

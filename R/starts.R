@@ -69,7 +69,8 @@ flag_states <- function(chain, graph, labels, arg) {
     abort("`", arg, "` must name at least one state.")
   }
   flag <- logical(length(chain$states))
-  if (is.numeric(labels) && length(labels) == max(3L, length(flag)) && all(labels %in% 0:1)) {
+  is_mask <- is.numeric(labels) && length(labels) == length(flag) && all(labels %in% 0:1)
+  if (is_mask && length(flag) > 2L) {
     abort("`", arg, "` takes labels, not a 0 or 1 for each state.")
   }
   flag[match_states(labels, chain$states, arg)] <- TRUE
