@@ -53,8 +53,8 @@ time_cases(
       day <- as.POSIXlt(rain$date)$yday[-1] + 1
       n <- array(tabulate(day + 366 * wet[-1] + 732 * wet[-length(wet)], 1464), c(366, 2, 2))
       angle <- outer(2 * pi * 1:366 / 366, 1:2)
-      lapply(1:2, function(from) {
-        stats::glm.fit(cbind(1, cos(angle), sin(angle)), n[,, from], family = stats::binomial())
+      lapply(asplit(n, 3), function(moves) {
+        stats::glm.fit(cbind(1, cos(angle), sin(angle)), moves, family = stats::binomial())
       })
     }),
     case(wet_days(rain$mm), R = factor(rain$mm > 0, c(FALSE, TRUE), c("dry", "wet"))),
