@@ -270,6 +270,8 @@ test_that("units belong to the measurement beside them, and notes are not statio
   }
   expect_length(unique(noted("name", c("", "Storm Ciara", "", ""))$station), 1)
   expect_length(unique(noted("name", c("Kew", "", "", ""))$station), 1)
+  two <- paste0(as.Date("2024-01-01") + 0:29, ",1,", rep(c("", "Kew"), c(20, 10)))
+  expect_refusal(read_lines(c("date,mm,name", two)), "station = NA")
   expect_refusal(noted("location", c("A", "", "B", "")), "station = NA")
   expect_length(unique(noted("location", c("A", "", "B", ""), station = NA)$station), 1)
 })
