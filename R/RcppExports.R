@@ -297,6 +297,10 @@ cpp_has_fast_blas <- function() {
     .Call(`_fastmarkov_cpp_has_fast_blas`)
 }
 
+cpp_cycle_laws <- function(graphs, phase, column_of, columns) {
+    .Call(`_fastmarkov_cpp_cycle_laws`, graphs, phase, column_of, columns)
+}
+
 cpp_classes <- function(x, with_periods) {
     .Call(`_fastmarkov_cpp_classes`, x, with_periods)
 }

@@ -16,7 +16,7 @@
 #'   by English months or `Q1` to `Q4`, else `"step"`. In a calendar, such names or numbers set the
 #'   order.
 #' @param step For a calendar, how long a step is: `"day"`, `"weekday"`, `"week"`, `"month"` or
-#'   `"quarter"`. A schedule keeps its own.
+#'   `"quarter"`. By default that of the schedule or the dated fits given, or else a day.
 #' @inheritParams markov_chain
 #' @param schedule A schedule. One by step or by a column cycles through its chains in order.
 #' @return A `markov_schedule`; a matrix with a row for each point of the cycle, after its step.
@@ -28,7 +28,7 @@
 #' periodic_distribution(shifts)
 #' @order 1
 #' @export
-markov_schedule <- function(chains, season = NULL, step = "day", states = NULL, initial = NULL) {
+markov_schedule <- function(chains, season = NULL, step = NULL, states = NULL, initial = NULL) {
   check_given(missing(chains), "chains")
   if (
     !is.list(chains) ||
@@ -39,7 +39,8 @@ markov_schedule <- function(chains, season = NULL, step = "day", states = NULL, 
   }
   labels <- names(chains)
   rule <- attr(chains, "rule")
-  if (!follows_calendar(chains) || !identical(season %||% rule$season, rule$season)) {
+  is_new_rule <- !follows_calendar(chains) || !identical(season %||% rule$season, rule$season)
+  if (is_new_rule) {
     spelled <- Filter(function(kind) !is.null(spelled_places(labels, kind)), c("month", "quarter"))
     season <- check_choice(
       season %||% c(spelled, "step")[1L],
@@ -52,22 +53,57 @@ markov_schedule <- function(chains, season = NULL, step = "day", states = NULL, 
       labels <- calendar_seasons[[season]]
     }
   }
-  if (!missing(step)) {
-    rule$step <- check_choice(step, "step", calendar_steps)
-  }
   members <- read_members(chains, states)
+  settings <- shared_settings(members)
+  if (!is.null(step)) {
+    rule$step <- check_choice(step, "step", calendar_steps)
+    if (rule$season != "step") settings$step <- if (!isTRUE(settings$lag > 1)) rule$step
+  } else if (is_new_rule && rule$season != "step") {
+    rule$step <- fitted_calendar_step(members) %||% "day"
+  }
   first <- with_states(members[[1L]], states %||% members[[1L]]$states)
   initial <- start_distribution(first, initial, "initial")
   rows <- lapply(members, function(chain) {
     if (identical(chain$states, first$states)) chain$rows else with_states(chain, first$states)$rows
   })
   members <- with_fields(
-    list(new_chain(first$states, rows[[1L]], initial)),
+    list(structure(new_chain(first$states, rows[[1L]], initial), settings = settings)),
     rows = rows,
     sparse = lapply(members, .subset2, "sparse"),
     unknown = lapply(rows, empty_rows)
   )
   new_markov_schedule(members, check_states(labels %||% seq_along(members), "names(chains)"), rule)
+}
+
+# The settings that the fits among `chains` agree on, and their longest lag. NULL with no fits.
+shared_settings <- function(chains) {
+  settings <- lapply(chains, data_settings)
+  if (all(lengths(settings) == 0L)) {
+    return(NULL)
+  }
+  agreed <- function(field) {
+    values <- unique(lapply(settings[lengths(settings) > 0L], .subset2, field))
+    if (length(values) == 1L) values[[1L]]
+  }
+  fields <- c("step", "opening", "closing", "absorbing")
+  shared <- lapply(named(fields, fields), agreed)
+  shared$lag <- utils::head(sort(gather_field(settings, "lag"), decreasing = TRUE), 1L)
+  Filter(length, shared)
+}
+
+# How far one step of the fits among `chains` goes in the calendar. NULL if they had no dates.
+fitted_calendar_step <- function(chains) {
+  steps <- unique(unlist(lapply(chains, function(chain) {
+    settings <- data_settings(chain)
+    step <- sub("^Date ([0-9]+)$", "\\1 days", settings$step)
+    if (length(step) == 1L && !startsWith(step, "plain")) {
+      if (is_clocked(step)) step else several_steps(step, settings$lag %||% 1)
+    }
+  })))
+  if (length(steps) > 1L || any(is_clocked(steps))) {
+    abort("The fits step by ", quoted(steps), ". Give `step =`, or fit with `season =`.")
+  }
+  steps
 }
 
 # The place among `labels` of each month or quarter, or NULL if they do not name them all.

@@ -5,29 +5,29 @@ periodic_distribution <- function(schedule) {
   if (!inherits(schedule, "markov_schedule")) {
     abort("`schedule` must be a schedule, not ", describe(schedule), ".")
   }
-  first <- model_chains(schedule, "schedule")[[1L]]
-  whole <- unroll_schedule(schedule)
-  size <- length(whole$labels)
-  result <- t(rowsum(
-    matrix(whole$mass[seq_len(whole$graph$nodes)] * size, ncol = size),
-    node_states(first)
-  ))
-  dimnames(result) <- list(whole$labels, first$states)
-  with_error_bound(result, whole$error_bound)
+  cycle <- schedule_cycle(schedule)
+  first <- cycle$chains[[1L]]
+  size <- length(cycle$phase)
+  result <- if (node_count(first) >= max(16, 600 / size)) {
+    cpp_cycle_laws(cycle$graphs, cycle$phase, node_states(first), length(first$states))
+  }
+  if (is.null(result)) {
+    whole <- unroll_cycle(cycle)
+    mass <- matrix(whole$mass[seq_len(whole$graph$nodes)] * size, ncol = size)
+    result <- with_error_bound(t(rowsum(mass, node_states(first))), whole$error_bound)
+  }
+  dimnames(result) <- list(cycle$labels, first$states)
+  result
 }
 
 # The chain on pairs of time and node does not change, so the one solver takes it. Returns that
-# `graph`, its stationary `mass`, and the `labels` of the times.
-unroll_schedule <- function(schedule) {
-  chains <- model_chains(schedule, "schedule")
-  if (identical(attr(schedule, "rule")$season, "step")) {
-    check_unlagged(chains[[1L]], "cycle through every step")
-  }
-  cycle <- schedule_cycle(schedule)
+# `graph` and its stationary `mass`.
+unroll_cycle <- function(cycle) {
+  chains <- cycle$chains
   n <- node_count(chains[[1L]])
   size <- length(cycle$phase)
   after <- c(seq_len(size)[-1L], 1L)
-  unrolled <- join_in_turn(chain_graphs(chains), cycle$phase[after], after, n)
+  unrolled <- join_in_turn(cycle$graphs, cycle$phase[after], after, n)
   entered <- reached_from(
     unrolled,
     (size - 1L) *
@@ -46,12 +46,7 @@ unroll_schedule <- function(schedule) {
   if (sum(laws$closed) != 1L) {
     abort("The long run of this schedule depends on its start. Use `state_probabilities()`.")
   }
-  list(
-    graph = unrolled,
-    mass = from_wide(laws$mass),
-    labels = cycle$labels,
-    error_bound = laws$error_bound
-  )
+  list(graph = unrolled, mass = from_wide(laws$mass), error_bound = laws$error_bound)
 }
 
 # One graph, whose block t of `n` nodes moves by graph `phase[t]` to block `after[t]`. The blocks'
@@ -77,23 +72,31 @@ join_in_turn <- function(graphs, phase, after, n) {
   list(nodes = nodes, rows = joined)
 }
 
+# The `chains` and their `graphs`, and the `phase` and `labels` of each point of the cycle.
 schedule_cycle <- function(schedule) {
-  rule <- attr(schedule, "rule")
-  if (rule$season %in% c("step", "column")) {
-    return(list(phase = seq_along(schedule), labels = names(schedule)))
+  chains <- model_chains(schedule, "schedule")
+  if (step_stride(schedule) > 1L) {
+    check_unlagged(chains[[1L]], "cycle through every step")
   }
+  points <- if (follows_calendar(schedule)) {
+    year_cycle(schedule)
+  } else {
+    list(phase = seq_along(chains), labels = names(chains))
+  }
+  c(points, list(chains = chains, graphs = chain_graphs(chains)))
+}
+
+year_cycle <- function(schedule) {
+  rule <- attr(schedule, "rule")
   origin <- common_year
   if (inherits(rule$origin, "POSIXct") && is.numeric(rule$step)) {
     origin <- as.POSIXct(format(common_year), "UTC")
   }
-  steps <- if (is.numeric(rule$step)) {
-    ceiling(365 * (if (inherits(origin, "Date")) 1 else 86400) / rule$step)
-  } else {
-    365
-  }
+  span <- 365 / unit_days[[clock_name(origin)]]
+  steps <- if (is.numeric(rule$step)) ceiling(span / rule$step) else 365
   attr(schedule, "rule")$origin <- origin
   year <- future_phases(schedule, steps, origin, NULL)
-  within <- local_days(year$time) <
-    local_days(origin) + if (identical(rule$step, "week")) 364 else 365
+  # The cycle has the number of steps that comes nearest to a year.
+  within <- seq_len(which.min(abs(as.double(year$time[-1L]) - as.double(origin) - span)))
   list(phase = year$phase[within], labels = substring(format(year$time[within]), 6L))
 }

@@ -60,6 +60,9 @@ predict.markov_chain <- function(
     check_same_step(attr(object, "rule")$step, view$step)
   }
   origin <- if (kind == "step") {
+    if (is.null(start) && step_stride(object) == 1L && any(view$ends > seq_along(view$ends))) {
+      check_unlagged(first, "count the steps of a history. Give those taken so far as `start =`")
+    }
     steps_into(view, cases$position)
   } else if (kind %in% names(calendar_seasons) && is.null(start)) {
     check_dated(view$time, kind, ", or the date of the last known state as `start =`")

@@ -100,6 +100,13 @@ step_phases <- function(schedule, steps) {
   steps
 }
 
+# A schedule fitted by step has a chain for each observation, and a lag passes over some.
+step_stride <- function(model) {
+  rule <- attr(model, "rule")
+  by_observation <- rule$season == "step" && !isTRUE(rule$repeats)
+  if (by_observation) first_chain(model)$counts$lag %||% 1L else 1L
+}
+
 season_phases <- function(schedule, labels) {
   if (is.null(labels)) {
     abort("This schedule's seasons came from a column. Give them in `season =`.")
@@ -167,7 +174,7 @@ future_phases <- function(model, steps, start, season, origins = NULL) {
   check_memory(60 * steps * max(1L, length(origins)), "A season for each step")
   if (rule$season == "step") {
     done <- origins %||% if (is.numeric(start)) check_whole(start, "start", max = 1e9) else 0
-    ahead <- seq_len(steps) * (data_settings(first_chain(model))$lag %||% 1L)
+    ahead <- seq_len(steps) * step_stride(model)
     phase <- step_phases(model, rep(as.integer(done), each = steps) + ahead)
     return(list(phase = c(rbind(1L, matrix(as.integer(phase), steps, length(done))))))
   }

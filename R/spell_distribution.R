@@ -18,7 +18,7 @@ spell_distribution <- function(model, state = NULL, max_length = 30) {
   }
   lengths <- as.double(seq_len(check_whole(max_length, "max_length", min = 1, max = 1e7)))
   chances <- if (inherits(model, "markov_schedule")) {
-    spell_chances(unroll_schedule(model), chain, states, lengths)
+    spell_chances(unroll_cycle(schedule_cycle(model)), chain, states, lengths)
   } else if (chain$order > 1L) {
     graph <- chain_graph(chain)
     spell_chances(list(graph = graph, mass = unique_law(chain, graph)$mass), chain, states, lengths)

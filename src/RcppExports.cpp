@@ -885,6 +885,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_cycle_laws
+Rcpp::RObject cpp_cycle_laws(SEXP graphs, SEXP phase, SEXP column_of, int columns);
+RcppExport SEXP _fastmarkov_cpp_cycle_laws(SEXP graphsSEXP, SEXP phaseSEXP, SEXP column_ofSEXP, SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type graphs(graphsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type phase(phaseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type column_of(column_ofSEXP);
+    Rcpp::traits::input_parameter< int >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cycle_laws(graphs, phase, column_of, columns));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_classes
 Rcpp::RObject cpp_classes(SEXP x, bool with_periods);
 RcppExport SEXP _fastmarkov_cpp_classes(SEXP xSEXP, SEXP with_periodsSEXP) {
@@ -1328,6 +1341,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_nearest_distributions", (DL_FUNC) &_fastmarkov_cpp_nearest_distributions, 2},
     {"_fastmarkov_cpp_looks_tangled", (DL_FUNC) &_fastmarkov_cpp_looks_tangled, 1},
     {"_fastmarkov_cpp_has_fast_blas", (DL_FUNC) &_fastmarkov_cpp_has_fast_blas, 0},
+    {"_fastmarkov_cpp_cycle_laws", (DL_FUNC) &_fastmarkov_cpp_cycle_laws, 4},
     {"_fastmarkov_cpp_classes", (DL_FUNC) &_fastmarkov_cpp_classes, 2},
     {"_fastmarkov_cpp_distances", (DL_FUNC) &_fastmarkov_cpp_distances, 3},
     {"_fastmarkov_cpp_leading_to", (DL_FUNC) &_fastmarkov_cpp_leading_to, 3},

@@ -1,3 +1,4 @@
+#include "core/cycle.h"
 #include "core/passage.h"
 #include "core/roots.h"
 #include "core/stationary.h"
@@ -173,3 +174,23 @@ Rcpp::RObject cpp_looks_tangled(SEXP x) {
 
 // [[Rcpp::export(rng = false)]]
 bool cpp_has_fast_blas() { return fast_blas() != nullptr; }
+
+// The long run after each step of the cycle `phase`, a row each, with its `error_bound`; or NULL if
+// stepping proves none.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_cycle_laws(SEXP graphs, SEXP phase, SEXP column_of, int columns) {
+  return run([&](Runtime& runtime) -> Rcpp::RObject {
+    const Schedule schedule = as_schedule(graphs, phase, 1, &runtime);
+    const Span<int> column = indices(column_of, columns);
+    require_intact(!schedule.phase.empty() && column.size() == schedule.models[0].nodes());
+    const Index cells = schedule.phase.size() * columns;
+    runtime.require_memory(8 * static_cast<double>(cells), "A whole cycle");
+    Rcpp::NumericVector laws = new_doubles(cells);
+    const std::optional<double> bound =
+        CycleMethod(schedule, column, runtime).run(laws.begin(), columns);
+    if (!bound) return R_NilValue;
+    laws.attr("dim") = Rcpp::IntegerVector::create(schedule.phase.size(), columns);
+    laws.attr("error_bound") = *bound;
+    return laws;
+  });
+}

@@ -205,3 +205,58 @@ test_that("a part of a year has no long run, and a sum of years starts at the ea
   path <- simulate(fit_chain(count(2001:4000) + count(1:2000)), steps = 1)
   expect_equal(as.data.frame(path)$time[1], fort_collins$date[1])
 })
+
+test_that("a schedule of fits keeps their lag and their step", {
+  days <- fort_collins[1:4000, ]
+  by_month <- function(days, ...) {
+    quietly(fit_chain(days, state = wet_days(mm), time = date, by = as.POSIXlt(date)$mon + 1, ...))
+  }
+  lagged <- by_month(days, lag = 7)
+  for (season in c("step", "month")) {
+    schedule <- markov_schedule(lagged, season)
+    expect_refusal(log_probability(schedule, days, state = wet_days(mm), time = date), "lag = 7")
+    expect_refusal(fill_gaps(schedule, c("dry", NA, "wet")), "lag = 7")
+  }
+  in_turn <- markov_schedule(lagged, "step")
+  two_steps <- (as.matrix(lagged[[1]]) %*% as.matrix(lagged[[2]]))["dry", ]
+  expect_equal(c(state_probabilities(in_turn, 2, "dry")), two_steps, ignore_attr = TRUE)
+  expect_equal(unlist(predict(in_turn, "dry", 2)[-(1:2)]), two_steps)
+  expect_refusal(predict(in_turn, c("dry", "dry")), "`start =`")
+  expect_equal(nrow(periodic_distribution(in_turn)), 12)
+
+  weekly <- by_month(days[c(TRUE, rep(FALSE, 6)), ])
+  for (fits in list(lagged, weekly)) {
+    schedule <- markov_schedule(fits, "month")
+    path <- as.data.frame(simulate(schedule, steps = 2, start = "2001-01-01"))
+    expect_equal(as.double(diff(path$time)), c(7, 7))
+    expect_equal(nrow(periodic_distribution(schedule)), 52)
+  }
+  mixed <- c(as.list(weekly)[1:6], as.list(by_month(days))[7:12])
+  expect_refusal(markov_schedule(mixed, "month"), "Give `step =`")
+  typed <- markov_schedule(lapply(weekly, as.matrix), "month", step = "week")
+  expect_refusal(log_probability(typed, days, state = wet_days(mm), time = date), "one week")
+})
+
+test_that("a cycle that is stepped agrees with the solver, and is not trusted if it mixes slowly", {
+  withr::local_seed(4)
+  for (trial in 1:24) {
+    k <- sample(c(40, 90), 1)
+    size <- sample(c(15, 40), 1)
+    link <- sample(c(0.3, 1e-3, 1e-13), 1)
+    p <- lapply(seq_len(size), function(i) {
+      side <- seq_len(k) %% 2
+      weights <- matrix(rexp(k^2), k) * ifelse(outer(side, side, "=="), 1, link)
+      # State 1 is left for good, and state 2 is very rare.
+      weights[-1, 1] <- 0
+      weights[, 2] <- weights[, 2] * 1e-30
+      proportions(weights, 1)
+    })
+    law <- stationary_distribution(markov_chain(Reduce(`%*%`, p)))
+    expected <- do.call(rbind, Reduce(`%*%`, p, law, accumulate = TRUE)[-1])
+    cycle <- periodic_distribution(markov_schedule(p))
+    expect_true(all(cycle[, 1] == 0))
+    expect_lt(max(abs(cycle[, -1] / expected[, -1] - 1)), 1e-9)
+  }
+  apart <- as.matrix(Matrix::bdiag(rep(list(matrix(1 / 20, 20, 20)), 2)))
+  expect_refusal(periodic_distribution(markov_schedule(rep(list(apart), 20))), "its start")
+})
