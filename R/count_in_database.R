@@ -13,8 +13,8 @@
 #' * Expressions are translated by dbplyr, so write `state = mm > 0`, not `wet_days(mm)`.
 #' * There is no `split` or `periods`, and `order + lag` is at most 100.
 #' * Dates and date-times work on SQLite (as ISO text), PostgreSQL, DuckDB and Spark, in the time
-#'   zone that `collect()` gives them. On other engines `time` must be numbers. Labels are compared
-#'   by the column's own collation, and stray spaces in ids go unnoticed.
+#'   zone that `collect()` gives them. On other engines, and for quarters, `time` must be numbers.
+#'   Labels are compared by the column's own collation, and stray spaces in ids go unnoticed.
 #' * SQLite stores R's dates as plain numbers, which have no weekends or months. Write
 #'   `format(date)` to it, and pass that text as it is.
 #' * In a SQLite column of numbers, `""` and `"NA"` are missing, and other text is an error except
@@ -57,12 +57,16 @@ count_in_database <- function(
   if (!is.null(states)) {
     states <- check_states(states)
   }
+  step <- step %||% if (!is.null(max_gap)) "any"
   source <- database_source(
     x,
     c(list(state = rlang::enquo(state), id = rlang::enquo(id), time = rlang::enquo(time)), wanted)
   )
+  if (!is.null(source$numbers)) {
+    check_not_quarter_codes(distinct_times(source$numbers), source$numbers$limits, step)
+  }
   time <- source$limits
-  given <- check_step(step %||% if (!is.null(max_gap)) "any", time)
+  given <- check_step(step, time)
   step <- given %||% step_from_text(usual_step, time)
   if (!is.null(max_gap)) {
     source <- add_sessions(source, check_duration(max_gap, time, "max_gap"))

@@ -27,7 +27,7 @@ time_as_number <- function(column, sample, table) {
     return(column)
   }
   is_text <- is.character(sample)
-  if (is_text) {
+  if (is_text && !any(grepl("Q", sample, fixed = TRUE))) {
     sample <- parse_time(sample)
   }
   if (!is_calendar(sample)) {
@@ -89,13 +89,17 @@ read_database_time <- function(source, limits, numbers) {
   source
 }
 
+distinct_times <- function(source) {
+  as.double(fetch(utils::head(dplyr::distinct(source$table, fm_time1), 3e5))$fm_time1)
+}
+
+# `numbers` keeps the table and its limits as they were before any reading as dates.
 read_spelled_column <- function(source, limits) {
   source$limits <- limits
-  if (is.null(read_spelled_dates(limits, limits))) {
-    return(source)
+  source$numbers <- source[c("table", "limits")]
+  dates <- if (!is.null(read_spelled_dates(limits, limits))) {
+    read_spelled_dates(distinct_times(source), limits)
   }
-  values <- as.double(fetch(utils::head(dplyr::distinct(source$table, fm_time1), 3e5))$fm_time1)
-  dates <- read_spelled_dates(values, limits)
   if (is.null(dates)) {
     return(source)
   }

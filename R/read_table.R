@@ -5,13 +5,14 @@ view_of_table <- function(view, id, time, step, max_gap, usual_step) {
   if (n > .Machine$integer.max) {
     abort("With `id` or `time`, `x` can have at most 2^31 - 1 rows.")
   }
+  step <- step %||% if (!is.null(max_gap)) "any"
   layout <- arrange_by_id(check_columns(id, n, "id", 8L), n)
   if (!is.null(time)) {
     time <- check_columns(time, n, "time", 2L)
     if (length(time) == 2L) {
       cpp_sort_by_time(read_time(time[[2L]]), layout$rows, layout$ends)
     }
-    time <- read_time(time[[1L]])
+    time <- read_time(time[[1L]], step)
     layout$time <- cpp_sort_by_time(time, layout$rows, layout$ends)
     mostattributes(layout$time) <- attributes(time[0L])
   }
@@ -23,7 +24,7 @@ view_of_table <- function(view, id, time, step, max_gap, usual_step) {
   if (is.null(time)) {
     return(view)
   }
-  given <- check_step(step %||% if (!is.null(max_gap)) "any", time)
+  given <- check_step(step, time)
   step <- given %||% step_from_text(usual_step, time)
   if (!is.null(max_gap)) {
     view <- split_sessions(view, check_duration(max_gap, time, "max_gap"))

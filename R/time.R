@@ -5,7 +5,7 @@ is_calendar <- function(time) {
 }
 
 # Times as numbers, dates or date-times, with none missing.
-read_time <- function(time) {
+read_time <- function(time, step = "any") {
   if (is.ordered(time)) {
     time <- read_ordered_time(time)
   }
@@ -38,7 +38,9 @@ read_time <- function(time) {
   if (is_calendar(time) || inherits(time, "difftime")) {
     return(time)
   }
-  read_spelled_dates(as.vector(unclass(time)), limits) %||% time
+  numbers <- as.vector(unclass(time))
+  check_not_quarter_codes(numbers, limits[1:2], step)
+  read_spelled_dates(numbers, limits) %||% time
 }
 
 # Levels that are numbers or dates have gaps to show. Any others are one step apart.
@@ -56,6 +58,25 @@ read_spelled_dates <- function(time, limits) {
   }
   days <- cpp_days_from_number(if (months) 100 * time + 1 else time)
   if (!anyNA(days)) mark_months(.Date(days), months)
+}
+
+# From 201804 to 201901, 20184 to 20191 or 2018.4 to 2019.1 may be one step. `time` is not looked
+# at unless its `limits` are such codes.
+check_not_quarter_codes <- function(time, limits, step) {
+  year <- Find(function(unit) all(limits %/% unit %in% 1800:2200), c(1, 10, 100))
+  if (is.null(year) || !(is.null(step) || identical(step, "quarter"))) {
+    return(invisible())
+  }
+  quarters <- function(time) round(time %% year * if (year == 1) 10 else 1, 6L)
+  spans_years <- diff(limits %/% year) > 0 && all(quarters(limits) %in% 1:4)
+  if (spans_years && setequal(quarters(unique(time)), 1:4)) {
+    abort(
+      "`time` runs from ",
+      paste(limits, collapse = " to "),
+      ", and may be years and quarters. If so, write them as \"2018Q4\", or number them in ",
+      "turn. If not, give `step =`."
+    )
+  }
 }
 
 # The mark lasts only until the times are subset.
@@ -83,6 +104,11 @@ parse_time <- function(time) {
   given <- !is.na(text) & nzchar(text)
   if (all(grepl("^-?[0-9]+([.][0-9]*)?$", text[given], perl = TRUE))) {
     return(read_decimals(text))
+  }
+  quarter <- "^(?|(?=(\\d{4})[ -]?Q([1-4])$)|(?=Q[1-4][ -]?(\\d{4})$)Q([1-4])).*"
+  if (all(grepl(quarter, text[given], perl = TRUE))) {
+    part <- function(group) as.double(sub(quarter, group, text, perl = TRUE))
+    return(.Date(cpp_first_of_month(12 * part("\\1") + 3 * part("\\2") - 3)))
   }
   if (anyNA(parsed[given])) {
     abort(

@@ -141,6 +141,9 @@ test_that("SQLite's casts, quotients and blank ids do not change the counts", {
   count <- function(x, ...) as.matrix(count_transitions(x, state = s, ...))
   expect_equal(count(table, time = at, weights = w / 8L), count(rows, time = at, weights = w / 8))
   expect_refusal(count(table, time = as.Date(at)), "year")
+  quarters <- dbplyr::memdb_frame(s = "a", code = c(201802:201804, 201901), text = "2018Q1")
+  expect_refusal(count(quarters, time = code), "may be years and quarters")
+  expect_refusal(count(quarters, time = text), "must be numbers, dates")
   daily <- fit_chain(rows, state = s, time = at)
   for (x in list(rows, table)) {
     expect_refusal(test_fit(x, daily, state = s, time = week), "step =")

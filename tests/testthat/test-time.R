@@ -276,3 +276,18 @@ test_that("counts add if their steps are as long, however they are spelled", {
   lone <- count_transitions(x, id = 1:8, time = 1:8)
   expect_equal(sum(as.matrix(lone + count_transitions(x, time = 5 * 1:8))), 7)
 })
+
+test_that("quarters are read as text, and asked about as numbers", {
+  x <- rep(c("A", "B"), each = 4)
+  year <- rep(2018:2019, each = 4)
+  for (time in list(paste0(year, "Q", 1:4), paste0("Q", 1:4, " ", year))) {
+    expect_equal(as.matrix(count_transitions(x, time = time)), as.matrix(count_transitions(x)))
+    expect_message(count_transitions(x[-5], time = ordered(time, time)[-5]), "one quarter")
+  }
+  for (time in list(100 * year + 1:4, 10 * year + 1:4, year + 1:4 / 10)) {
+    expect_refusal(count_transitions(x, time = time), "may be years and quarters")
+    expect_refusal(count_transitions(x, time = time, step = "quarter"), "2018Q4")
+  }
+  expect_message(count_transitions(x, time = 100 * year + 1:4, step = "month"), "1 gap")
+  expect_message(count_transitions(x, time = c(2010, 2012:2018), step = "year"), "1 gap")
+})
