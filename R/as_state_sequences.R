@@ -20,7 +20,8 @@
 #'
 #' @section Time:
 #' Rows may come in any order. `time` may be numbers, dates, date-times, ISO text such as
-#' `"2024-03-01"` or `"2024-03"`, or numbers that all spell dates (`20240301`) or months (`202403`).
+#' `"2024-03-01"` or `"2024-03"`, quarters such as `"2024Q1"`, or numbers that all spell dates
+#' (`20240301`) or months (`202403`). Numbers that may spell quarters are an error without `step`.
 #' A factor is read by its labels; if it is ordered and they are no such times, by their ranks.
 #' `step` defaults to the commonest spacing, and to `"weekday"` for over a week of dates with no
 #' weekend among them. If under half of the pairs are that far apart, or some are closer, you
@@ -44,8 +45,9 @@
 #' @param max_gap A pause longer than this ends a session, and a new sequence begins. In the same
 #'   units as `step`, which then defaults to `"any"`.
 #' @param states The states, in order. Any other value in the data is an error.
-#' @param split Splits each string into a sequence: `""` for DNA or letters, `" > "` for paths.
-#'   It is plain text, not a pattern, and spaces around each piece are dropped.
+#' @param split Splits each string into a sequence: `""` for DNA or letters, `" "` for words (at
+#'   tabs and line ends too), `" > "` for paths. It is plain text, not a pattern, and spaces around
+#'   each piece are dropped.
 #' @return A `state_sequences` object. `length()`, `lengths()`, `x[i]`, `x[[i]]` (a factor), `c()`,
 #'   `names<-`, `rep()`, `unique()`, `duplicated()`, `as.list()`, `as.data.frame()` (`id`, `time`,
 #'   `state`) and `as.matrix()` (labels, a row per sequence) work on it. `unlist()`,

@@ -75,6 +75,7 @@ check_columns <- function(columns, n, arg, most = 1L) {
     if (inherits(column, "POSIXlt")) {
       column <- as.POSIXct(column)
     }
+    column <- without_value_labels(column)
     if (!typeof(column) %in% c("logical", "integer", "double", "character")) {
       abort("`", arg, "` must be a plain column, not ", describe(column), ".")
     }
@@ -91,6 +92,17 @@ check_columns <- function(columns, n, arg, most = 1L) {
     }
     column
   })
+}
+
+# A survey's column as its plain values. Those that it declares missing are so.
+without_value_labels <- function(x) {
+  if (!inherits(x, "haven_labelled")) {
+    return(x)
+  }
+  values <- named(as.vector(unclass(x)), names(x))
+  range <- attr(x, "na_range")
+  declared <- values %in% attr(x, "na_values")
+  replace(values, c(which(declared), which(values >= range[1L] & values <= range[2L])), NA)
 }
 
 check_complete <- function(column, arg) {

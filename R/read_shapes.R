@@ -1,4 +1,4 @@
-# Vectors, lists, matrices and text as views of sequences.
+# Vectors, lists and matrices as views of sequences.
 
 view_of_shape <- function(x, states, split) {
   view <- if (!is.null(split)) {
@@ -7,6 +7,8 @@ view_of_shape <- function(x, states, split) {
     restate(check_sequences(x), states)
   } else if (is.list(x) && (!is.object(x) || inherits(x, c("list", "AsIs", "by")))) {
     view_of_list(x, states)
+  } else if (inherits(x, "ts") && NCOL(x) == 1L) {
+    view_of_vector(as.vector(x), states)
   } else if (length(dim(x)) > 1L && is.atomic(x)) {
     view_of_matrix(x, states)
   } else {
@@ -17,6 +19,7 @@ view_of_shape <- function(x, states, split) {
 }
 
 as_state_vector <- function(x) {
+  x <- without_value_labels(x)
   if (inherits(x, "igraph.vs")) {
     x <- igraph::as_ids(x)
   }
@@ -79,7 +82,7 @@ view_of_list <- function(x, states) {
       break
     }
   }
-  view <- if (!inherits(model, "integer64")) {
+  view <- if (!inherits(model, c("integer64", "haven_labelled"))) {
     encode_pieces(x, as_state_vector(model), states, check = TRUE)
   }
   c(view %||% view_of_unlike(x, states), list(id = names(x)))
@@ -98,7 +101,9 @@ view_of_unlike <- function(x, states) {
     attributes(view$codes) <- NULL
     return(replace(view, "ends", list(cumsum(as.double(lengths(x))))))
   }
-  if (!any(factors) && all(vapply(informative, is.numeric, NA))) {
+  flags <- vapply(informative, is.logical, NA)
+  numbers <- vapply(informative, is.numeric, NA)
+  if (!any(factors) && all(numbers | (flags & any(numbers)))) {
     encode_pieces(lapply(x, as.double), double(), states)
   } else {
     encode_pieces(lapply(x, as_labels, "x"), character(), states)
@@ -175,45 +180,6 @@ begins_with_ids <- function(x) {
   top <- utils::head(x, 1000L)
   often <- min(nrow(top) / 2, max(8, nrow(top) / 10))
   length(unique(top[, 1L])) > max(2, 2 * length(unique(c(top[, -1L]))), often)
-}
-
-view_of_text <- function(x, states, split) {
-  if (is.factor(x)) {
-    x <- as.character(x)
-  }
-  if (!is.character(x) || length(dim(x)) > 1L) {
-    abort("`split` needs a character vector, not ", describe(x), ".")
-  }
-  if (split == "" && cpp_is_ascii(x)) {
-    label <- labeller(states, function(bytes) intToUtf8(bytes, multiple = TRUE))
-    if (length(x) != 1L || is.na(x)) {
-      return(c(cpp_encode(x, x, -2L, FALSE, label), list(id = names(x))))
-    }
-    return(list(
-      codes = x,
-      ends = as.double(nchar(x, "bytes")),
-      bytes = TRUE,
-      label = label,
-      id = names(x)
-    ))
-  }
-  bare <- trimws(split)
-  label <- labeller(states, if (split == "") identity else trimws)
-  view <- cpp_split_text(as_labels(x, "x"), as_labels(split, "split"), bare == "", label)
-  view$id <- names(x)
-  stuck <- if (bare != split && bare != "" && is.null(states)) grep(bare, view$states, fixed = TRUE)
-  if (length(stuck) > 0L) {
-    abort(
-      "The piece ",
-      quoted(view$states[stuck[1L]]),
-      " still holds ",
-      quoted(bare),
-      ". Give `split = ",
-      quoted(bare),
-      "`, or `states =` if it is one state."
-    )
-  }
-  view
 }
 
 encode_view <- function(view) {

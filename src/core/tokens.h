@@ -10,7 +10,7 @@ namespace fastmarkov {
 // Splits text into pieces, and gives each distinct piece a code from 1 in order of first sight.
 class Tokeniser {
  public:
-  // An empty `separator` splits UTF-8 into characters.
+  // An empty `separator` splits UTF-8 into characters, and a space stands for any white space.
   Tokeniser(std::string_view separator, bool drop_empty, Runtime& runtime)
       : separator_(separator), drop_empty_(drop_empty), runtime_(runtime) {}
 
@@ -28,6 +28,10 @@ class Tokeniser {
 
  private:
   std::size_t piece_size(std::string_view text) const {
+    if (separator_ == " ") {
+      const auto is_space = [](char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); };
+      return std::find_if(text.begin(), text.end(), is_space) - text.begin();
+    }
     if (!separator_.empty()) return text.find(separator_);
     std::size_t size = 1;
     while (size < text.size() && (static_cast<unsigned char>(text[size]) & 0xC0) == 0x80) ++size;

@@ -157,3 +157,35 @@ test_that("64-bit ids keep every digit", {
   id[3] <- NA
   expect_refusal(as_state_sequences(1:12, id = id), "row 3")
 })
+
+test_that("text is split as people hold it", {
+  words <- as_state_sequences("the cat\r\nthe\tdog ", split = " ")
+  expect_equal(as.character(words), c("the", "cat", "the", "dog"))
+  expect_equal(
+    as_state_sequences(list(a = "ACG", b = "GG"), split = ""),
+    as_state_sequences(c(a = "ACG", b = "GG"), split = "")
+  )
+  expect_refusal(count_transitions("a b", split = "\\s+"), "not a pattern")
+  expect_equal(state_labels(count_transitions("a[x]b", split = "[x]")), c("a", "b"))
+  expect_refusal(count_transitions(c(">s1 x", "ACGT", "ACG"), split = ""), "FASTA")
+  expect_refusal(count_transitions(">s1\nACGT\n", split = ""), "FASTA")
+  expect_message(count_transitions("ACGTacg", split = ""), "toupper")
+  expect_no_message(count_transitions("ACGT and cat", split = ""))
+})
+
+test_that("flags among numbers, labelled numbers and one-column series are plain values", {
+  expected <- count_transitions(list(c(1, 0, 1), c(0, 0)))
+  expect_equal(count_transitions(list(c(TRUE, FALSE, TRUE), c(0, 0))), expected)
+  labelled <- function(x, ...) {
+    structure(x, ..., class = c("haven_labelled", "vctrs_vctr", "double"))
+  }
+  # This loads vctrs, whose methods refuse to convert such a class.
+  loadNamespace("ggplot2")
+  survey <- list(
+    labelled(c(1, 0, 1, 9), na_values = 9),
+    labelled(c(0, 0, -1), na_range = c(-9, -1))
+  )
+  expect_equal(count_transitions(survey), expected)
+  expect_equal(count_transitions(survey, weights = labelled(c(1, 1))), expected)
+  expect_equal(count_transitions(ts(cbind(x = c(1, 0, 1)))), count_transitions(c(1, 0, 1)))
+})
