@@ -91,6 +91,7 @@ typed_counts <- function(states, order, cells) {
 }
 
 counts_from_entries <- function(x, states) {
+  check_one_chain(x, ", or drop that column to pool them")
   ends <- edge_columns(x)
   count <- intersect(count_columns, names(x))
   if (length(count) > 1L) {

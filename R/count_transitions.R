@@ -18,7 +18,8 @@
 #' @param lag Count the state this many steps ahead, over unbroken stretches only. One step of the
 #'   fit is then `lag` observations, so it neither scores nor fills them. Above order 1 it only
 #'   [predicts][predict.markov_chain] that one step. Lagged pairs overlap, so errors, intervals and
-#'   tests count them as one in `lag`, which is cautious. `logLik()` counts them all.
+#'   tests count them as one in `lag`, which is cautious. `logLik()` counts them all. An
+#'   `absorbing` state must be repeated until observation ends, or most arrivals would be missed.
 #' @param weights A weight for each observation or each sequence; in a data frame, a column.
 #'   For a matrix `x`, observations go row by row, or give a matrix of its shape. The weights of
 #'   named sequences are matched by name, if they have the same names. Names 1 to n may be

@@ -41,6 +41,14 @@ as_edge_frame <- function(x) {
   table
 }
 
+check_one_chain <- function(table, hint = NULL) {
+  for (key in intersect(c("group", "season"), names(table))) {
+    if (length(unique(table[[key]])) > 1L) {
+      abort("`x` has a chain for each `", key, "`. Take one", hint, ".")
+    }
+  }
+}
+
 weight_column <- function(columns) {
   columns[["weight"]] %||% columns[["Weight"]]
 }

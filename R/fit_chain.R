@@ -53,6 +53,10 @@ fit_chain <- function(x, ..., prior = 0, absorbing = NULL, unseen = "unknown", h
       "read first (see `read_rain()`)."
     )
   }
+  if (unseen == "absorb" && pooled$lag > 1) {
+    left <- last_state(pooled$cells$context, pooled$states)
+    check_stays_observed(pooled, pooled$states[-left])
+  }
   settings <- list(prior = prior, unseen = unseen, harmonics = harmonics)
   fit <- estimate(counts, settings, pooled)
   report_fit(fit, pooled)

@@ -21,6 +21,8 @@ add_start_and_end <- function(parts, start, end, absorbing) {
   if (is.null(end) && !is.null(absorbing) && !counts$censored) {
     check_all_absorbed(counts)
   }
+  check_stays_observed(counts, absorbing)
+  report_hidden_arrivals(counts, absorbing)
   parts <- with_fields(parts, absorbing = list(counts$absorbing), censored = list(counts$censored))
   if (is.null(start) && is.null(end)) {
     return(parts)
@@ -34,15 +36,50 @@ check_journeys_whole <- function(counts, start, end, absorbing) {
   if (is.null(start) || is.null(absorbing) || is.null(end) || anyNA(end)) {
     return(invisible())
   }
-  counts <- pool_counts(counts)
-  entries <- cell_entries(counts$margins)
-  arrivals <- match(as_labels(absorbing, "absorbing"), counts$states)
-  lost <- sum(entries$value[entries$context == 0 & entries$to %in% arrivals])
+  lost <- hidden_arrivals(pool_counts(counts), as_labels(absorbing, "absorbing"))
   if (lost > 0) {
     abort(
       counted(lost, "journey reaches", "journeys reach"),
       " an `absorbing` state across a gap in `time`, and would not count. Give `step = \"any\"` ",
       "if the rows are events, or the `step` that they should have."
+    )
+  }
+}
+
+# How often one of the states `absorbing` comes straight after a break.
+hidden_arrivals <- function(counts, absorbing) {
+  entries <- cell_entries(take_cells(counts$margins, which(counts$margins$context == 0)))
+  sum(entries$value[entries$to %in% match(absorbing, counts$states)])
+}
+
+report_hidden_arrivals <- function(counts, absorbing) {
+  lost <- if (counts$lag == 1) hidden_arrivals(counts, absorbing) else 0
+  if (lost > 0) {
+    inform(
+      "An `absorbing` state follows a missing value or a gap ",
+      counted(lost, "time"),
+      ", which counts as no move. To count those arrivals, fill in the states before them."
+    )
+  }
+}
+
+# If records stop on arrival, a lagged pair sees only the arrivals at its very end.
+check_stays_observed <- function(counts, absorbing) {
+  if (counts$lag == 1 || length(absorbing) == 0L) {
+    return(invisible())
+  }
+  entries <- bind_entries(lapply(counts[c("cells", "margins")], cell_entries))
+  entries <- subset_entries(entries, entries$to > 0L)
+  seen <- sum_by(entries$value, entries$to, length(counts$states))
+  stops <- counts$states %in% absorbing & last_counts(counts) > 0.8 * seen
+  if (any(stops)) {
+    abort(
+      "Sequences stop on reaching ",
+      quoted(counts$states[stops]),
+      ", so a `lag` would miss most arrivals. Repeat that state until observation ends, or fit ",
+      "with no lag and use `rescale_chain(fit, ",
+      counts$lag,
+      ")`."
     )
   }
 }

@@ -295,3 +295,21 @@ test_that("a panel's weights and groups may be a matrix of its shape", {
   expect_refusal(count(weights = t(row(panel))), "a row for each sequence")
   expect_refusal(count_transitions(cbind(firm = rep(1:10, 2), y1 = 1:2, y2 = 1)), "ids")
 })
+
+test_that("a lag is refused where records stop on absorption, and hidden arrivals are reported", {
+  stopped <- list(c("B", "D"), c("B", "B", "D"), rep("B", 5))
+  expect_refusal(fit_chain(stopped, absorbing = "D", end = NA, lag = 4), "rescale_chain(fit, 4)")
+  expect_refusal(fit_chain(stopped, unseen = "absorb", lag = 4), "stop on reaching")
+  padded <- lapply(stopped, function(x) c(x, rep("D", 5 - length(x))))
+  expect_equal(fit_chain(padded, absorbing = "D", end = NA, lag = 4)["B", "D"], 2 / 3)
+  expect_message(
+    count_transitions(list(c("B", NA, "D"), c("B", "D")), absorbing = "D"),
+    "a gap 1 time,"
+  )
+})
+
+test_that("a table of several groups' counts is not pooled unasked", {
+  table <- as.data.frame(count_transitions(c(1, 2, 2, 1, 1, 2), by = rep(1:2, each = 3)))
+  expect_refusal(as_transition_counts(table), "each `group`")
+  expect_equal(sum(as.matrix(as_transition_counts(table[-1]))), 5)
+})
