@@ -202,10 +202,11 @@ check_first_order <- function(chain, verb) {
 
 #' The states and the initial distribution of a chain
 #'
-#' A fit's initial distribution is the share of its sequences that start in each state. A typed
-#' chain's is uniform unless it was given.
+#' A fit's initial distribution is the share of its sequences that start in each state. Where no
+#' start is known, as for a table of counts or a group in which no sequence begins, it is uniform
+#' over the states seen. A typed chain's is uniform unless it was given.
 #'
-#' @param chain A chain, a fit, a set or a schedule; for `state_labels()`, counts or sequences too.
+#' @param chain A chain, a fit or a schedule; for `state_labels()`, a set, counts or sequences too.
 #' @return A character vector; a named vector that sums to one.
 #' @examples
 #' fit <- fit_chain(list(c("a", "b", "a"), c("a", "a"), c("b", "a")))

@@ -19,7 +19,6 @@
 #' @export
 chain_spectrum <- function(chain, n = NULL) {
   chain <- occurring_part(check_chain(chain))
-  check_all_known(chain)
   size <- node_count(chain)
   n <- check_whole(n %||% if (size <= 1000L) size else 6, "n", min = 1, max = size)
   graph <- if (size <= 200L || n > size / 10) explicit_graph(chain) else chain_graph(chain)

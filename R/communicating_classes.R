@@ -6,8 +6,8 @@
 #' balance, \eqn{\pi_i p_{ij} = \pi_j p_{ji}}.
 #'
 #' Structure comes from which entries are positive, never from a tolerance, in time linear in their
-#' number. Above order 1 it is that of the contexts. A declared state that never occurs is a class
-#' of its own, not closed.
+#' number. A declared state that never occurs is a class of its own, not closed. Above order 1 the
+#' structure is that of the contexts seen, and `is_reversible()` is an error.
 #'
 #' @inheritParams transition_matrix
 #' @param tolerance The relative error allowed in detailed balance.

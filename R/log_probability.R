@@ -12,9 +12,10 @@
 #' @param data The data.
 #' @param ... Passed to [as_state_sequences()].
 #' @param initial Whether to score the opening states too, the first that is known by the initial
-#'   distribution.
+#'   distribution. A `prior` does not smooth that, so a state that began no sequence has chance 0.
 #' @param start,end For `log_probability()`, states to put before and after each sequence, as in
-#'   [count_transitions()]. `end` follows each sequence that does not finish in an absorbing state.
+#'   [count_transitions()]. Every move from `start` on is scored, at any order. `end` follows each
+#'   sequence that does not finish in an absorbing state.
 #' @param season For a schedule fitted on a column, the season of each observation.
 #' @return One number for each sequence, named by id. `augment()` gives the data frame, or the
 #'   sequences as one, with a column `.probability` that is `NA` where nothing is scored.

@@ -8,9 +8,10 @@
 #' `x[6:8]` a set of several (or of smooth seasons, a list).
 #'
 #' `periodic_distribution()` gives its long run: the distribution of the state at each point of the
-#' cycle, once the start is forgotten. A calendar's cycle is a year of 365 days.
+#' cycle, once the start is forgotten, or on average over cycles if it never settles. A calendar's
+#' cycle is a year of 365 days.
 #'
-#' @param chains A list of chains or matrices on the same states.
+#' @param chains A list of matrices, or chains of order 1, on the same states.
 #' @param season `"step"`, where the first chain drives the first step and the list repeats;
 #'   `"month"`, for 12 chains; or `"quarter"`, for 4. By default the calendar's if the list is named
 #'   by English months or `Q1` to `Q4`, else `"step"`. In a calendar, such names or numbers set the
@@ -135,7 +136,7 @@ calendar_places <- function(labels, count, kind) {
 read_members <- function(chains, states) {
   read <- function(x) {
     if (is.object(x) && !is.data.frame(x) && !inherits(x, "Matrix")) {
-      check_first_order(as_markov_chain(x), "markov_schedule")
+      check_first_order(check_chain(as_markov_chain(x), "chains"), "markov_schedule")
     } else {
       markov_chain(x, states)
     }

@@ -6,7 +6,7 @@
 #'   one).
 #' * `kemeny_constant()` is the mean time to a state drawn from the stationary distribution,
 #'   \eqn{\sum_j \pi_j m_{ij}} with \eqn{m_{ii} = 0}. It is the same from every start of an
-#'   irreducible chain.
+#'   irreducible chain, which must be of order 1.
 #' * `entropy_rate()` is \eqn{-\sum_i \pi_i \sum_j p_{ij} \log p_{ij}}.
 #'
 #' @inheritParams transition_matrix
@@ -26,7 +26,6 @@ mixing_time <- function(chain, epsilon = 0.25, from = NULL) {
   whole <- check_chain(chain)
   chain <- occurring_part(whole)
   epsilon <- check_number(epsilon, "epsilon", 1e-12, 1, open = c(FALSE, TRUE))
-  check_all_known(chain)
   graph <- chain_graph(chain)
   start <- if (!is.null(from)) {
     mass <- start_distribution(whole, from)

@@ -7,7 +7,7 @@ most_likely_path <- function(chain, steps, from = NULL, start = NULL, season = N
   chains <- near$chains
   first <- chains[[1L]]
   mass <- near$mass
-  future <- future_phases(chain, steps, start, season)
+  future <- future_phases(chain, steps, start_after(chain, from, start), season)
   check_walkable(chains, future$phase, which(mass > 0), NULL, steps)
   best <- cpp_most_likely_path(chains, chain_graphs(chains), future$phase, mass, steps)
   path <- new_state_sequences(list(

@@ -2,7 +2,7 @@
 #'
 #' `passage_times()` gives the mean number of steps from every state to every other, with mean
 #' return times on the diagonal and `Inf` where arrival is not sure. It takes cubic time in all and
-#' never subtracts. For one target of a large chain, use [hitting_time()].
+#' never subtracts. For one target of a large chain, or above order 1, use [hitting_time()].
 #'
 #' `passage_distribution()` gives \eqn{P(T = n)}, where T is the first step, from 1 on, at which the
 #' chain is in `target`. From the target itself, that is the return time.

@@ -1,7 +1,7 @@
 #' Change a chain's time step
 #'
 #' Gives a valid chain whose one step stands for `steps` of the original's: `1 / 12` turns annual
-#' ratings into monthly ones.
+#' ratings into monthly ones. The chain must be of order 1.
 #'
 #' A matrix root often has small negative entries, and may not exist at all. Each row of the
 #' principal root is replaced by the nearest distribution that keeps impossible destinations

@@ -104,7 +104,7 @@ step_phases <- function(schedule, steps) {
 step_stride <- function(model) {
   rule <- attr(model, "rule")
   by_observation <- rule$season == "step" && !isTRUE(rule$repeats)
-  if (by_observation) first_chain(model)$counts$lag %||% 1L else 1L
+  if (by_observation) .subset2(model, 1L)$counts$lag %||% 1L else 1L
 }
 
 season_phases <- function(schedule, labels) {
@@ -145,6 +145,24 @@ observed_phases <- function(model, view, x, season) {
 
 follows_calendar <- function(model) {
   isTRUE(attr(model, "rule")$season %in% names(calendar_seasons))
+}
+
+# In a schedule of steps, a history in `from` shows how many have been taken.
+start_after <- function(model, from, start) {
+  if (!is.null(start) || is.null(from) || !identical(attr(model, "rule")$season, "step")) {
+    return(start)
+  }
+  first <- first_chain(model)
+  is_history <- !is.list(from) && first$order > 1L && !is_distribution(from, first)
+  taken <- if (is.list(from)) {
+    unique(lengths(from)) - 1
+  } else if (is_history) {
+    length(from) - 1
+  }
+  if (length(taken) > 1L) {
+    abort("The histories in `from` differ in length. Give the steps already taken as `start =`.")
+  }
+  if (isTRUE(taken > 0)) taken
 }
 
 # The `phase`, and any `time`, of positions 0 to `steps`. `start` is a date, or the steps so far.

@@ -15,7 +15,8 @@
 #' @param until States at which a path stops.
 #' @param start For a schedule that follows the calendar, the date of the first state. By default
 #'   the first date of the data that it was fitted to. For a schedule of steps, the number already
-#'   taken.
+#'   taken: by default those in the history `from`. The paths do not record it, so scoring or
+#'   fitting them counts their steps from 1.
 #' @param ... Not used.
 #' @return [Sequences][as_state_sequences], with dates if the schedule has them.
 #' @examples
@@ -54,7 +55,7 @@ simulate.markov_chain <- function(
   mass <- if (is.null(nodes)) start_distribution(first, from)
   check_memory(nsim * (8 + 4 * if (is.null(until)) steps + 1 else 1), "This simulation")
   start <- start %||% if (follows_calendar(object)) attr(object, "rule")$origin
-  future <- future_phases(object, steps, start, season)
+  future <- future_phases(object, steps, start_after(object, from, start), season)
   stop <- if (!is.null(until)) {
     seq_along(first$states) %in% match_states(until, first$states, "until")
   }

@@ -12,7 +12,6 @@ settles <- function(graph, start = NULL) {
 #' @export
 spectral_gap <- function(chain) {
   chain <- occurring_part(check_chain(chain))
-  check_all_known(chain)
   if (node_count(chain) == 1L) {
     return(1)
   }

@@ -17,6 +17,9 @@ spell_distribution <- function(model, state = NULL, max_length = 30) {
     abort("`state` is empty.")
   }
   lengths <- as.double(seq_len(check_whole(max_length, "max_length", min = 1, max = 1e7)))
+  if (identical(attr(model, "rule")$season, "column")) {
+    abort("These seasons came from a column, so their lengths are unknown. Take one with `[[`.")
+  }
   chances <- if (inherits(model, "markov_schedule")) {
     spell_chances(unroll_cycle(schedule_cycle(model)), chain, states, lengths)
   } else if (chain$order > 1L) {

@@ -136,12 +136,18 @@ check_all_known <- function(chain) {
   if (length(chain$unknown) > 0L) abort_unknown_row(chain, chain$unknown)
 }
 
-# The chain without its declared states that never occur.
+# The chain without its declared states that never occur. If it has any, it is then of order 1, on
+# its other nodes.
 occurring_part <- function(chain) {
-  if (length(chain$unknown) == 0L || chain$order > 1L) {
+  unknown <- chain$unknown
+  if (length(unknown) == 0L) {
     return(chain)
   }
-  check_long_run(chain, chain_graph(chain))
-  kept <- seq_len(row_count(chain$rows))[-chain$unknown]
-  new_chain(chain$states[-chain$unknown], sub_rows(chain$rows, kept), chain$initial[-chain$unknown])
+  graph <- if (chain$order > 1L) explicit_graph(chain) else chain_graph(chain)
+  check_long_run(chain, graph)
+  new_chain(
+    node_labels(chain, -unknown),
+    sub_rows(graph$rows, seq_len(row_count(graph$rows))[-unknown]),
+    start_distribution(chain, NULL)[-unknown]
+  )
 }

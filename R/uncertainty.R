@@ -19,7 +19,7 @@
 #'   [coef()][logLik.markov_fit]. If they have names, draws are matched by those.
 #' @param draws The number of draws.
 #' @param level The confidence level.
-#' @param method See Details.
+#' @param method See Details. With `data` the default is `"sequences"`.
 #' @param seed If given, the seed for this call.
 #' @param data,... For `"sequences"`, the data, and the arguments that read them: those of
 #'   [as_state_sequences()], `weights`, `by` and `season`.

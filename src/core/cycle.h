@@ -62,8 +62,11 @@ class CycleMethod {
   Index in_cycle(Index t) const { return (t % size_ + size_) % size_; }
   Stepper& stepper_at(Index t) { return steppers_[graphs_.phase_at(in_cycle(t))]; }
 
+  Eigen::Map<const Eigen::ArrayXd> masses() const { return {x_.data(), nodes_}; }
+
   int heaviest() const {
-    return static_cast<int>(std::max_element(x_.begin(), x_.begin() + nodes_) - x_.begin());
+    const double most = masses().maxCoeff();
+    return static_cast<int>(std::find(x_.begin(), x_.begin() + nodes_ - 1, most) - x_.begin());
   }
 
   void step(Index t) {
@@ -74,18 +77,20 @@ class CycleMethod {
 
   void record_cycle(double* laws, int columns) {
     // A few steps are gathered first, since a step's entries lie far apart in the result.
-    constexpr Index kBatch = 8;
-    Buffer<double> batch(kBatch * columns);
+    constexpr Index kBatch = 32;
+    Buffer<double> batch(std::min(kBatch, size_) * columns);
     for (Index first = 0; first < size_; first += kBatch) {
       const Index count = std::min(kBatch, size_ - first);
       std::fill(batch.begin(), batch.end(), 0.0);
       for (Index t = 0; t < count; ++t) {
         step(first + t);
         heaviest_[first + t] = heaviest();
-        for (int i = 0; i < nodes_; ++i) batch[(column_[i] - 1) * kBatch + t] += x_[i];
+        double* law = &batch[t * columns];
+        for (int i = 0; i < nodes_; ++i) law[column_[i] - 1] += x_[i];
       }
-      for (Index c = 0; c < columns; ++c)
-        std::copy_n(&batch[c * kBatch], count, laws + c * size_ + first);
+      for (Index c = 0; c < columns; ++c) {
+        for (Index t = 0; t < count; ++t) laws[c * size_ + first + t] = batch[t * columns + c];
+      }
     }
   }
 
@@ -121,9 +126,8 @@ class CycleMethod {
         stepper_at(--t).backward(x_.data(), y_.data());
         x_.swap(y_);
         runtime_.checkpoint();
-        const Eigen::Map<const Eigen::ArrayXd> chances(x_.data(), nodes_);
-        least = chances.minCoeff();
-        most = chances.maxCoeff();
+        least = masses().minCoeff();
+        most = masses().maxCoeff();
         if (least >= most / 2) log_kept += std::log1p(-0.99 * least);
       }
       const Index cycles = (size_ - 1 - t) / size_;

@@ -8,7 +8,7 @@ namespace fastmarkov {
 struct ScoreOptions {
   int order = 1;
   Span<double> initial;  // If given, the first `order` states of a sequence are scored too.
-  int start = -1;        // A state to put before each sequence.
+  int start = -1;        // A state to put before each sequence, which is scored from there.
   int end = -1;          // A state to put after each one that does not finish in `final`.
   Span<int> final;
   bool logs = true;  // Else terms are plain probabilities, and their sum means nothing.
@@ -44,7 +44,7 @@ class Scorer {
     int node = -1;
     Index known = 0;
     Index last = -1;
-    bool from_start = true;
+    bool from_start = !options_.initial.empty() || options_.start >= 0;
     const auto observe = [&](Index position, int state) {
       double term = 0;
       if (node < 0 && options_.order > 0) {
@@ -52,7 +52,7 @@ class Scorer {
         node = state;
       } else {
         const Move next = move(schedule_.phase_at(position), std::max(node, 0), state);
-        if (known >= options_.order || (from_start && !options_.initial.empty())) {
+        if (known >= options_.order || from_start) {
           term = next.term;
           if (std::isnan(term)) unknown_node_ = node;
         }

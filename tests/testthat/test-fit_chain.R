@@ -309,3 +309,9 @@ test_that("each group's fit forecasts as that group fitted alone", {
     expect_equal(predict(set[[2]], paths, 1:2), predict(fit(paths[c(2, 5, 8)]), paths, 1:2))
   }
 })
+
+test_that("above order 1, journeys are scored from their start", {
+  fit <- fit_chain(c(rep("ab", 9), "ba"), split = "", order = 2, start = "^", end = "$")
+  scores <- log_probability(fit, c("ab", "ba"), split = "", start = "^", end = "$")
+  expect_equal(exp(scores), c(0.9, 0.1))
+})

@@ -142,3 +142,17 @@ test_that("a log that leaves out its dry days is refused", {
   kept <- fort_collins$mm > 0 | format(fort_collins$date, "%d") == "01"
   expect_refusal(fit_rain(fort_collins[kept, ]), "have no row")
 })
+
+test_that("the report names the stations that there are", {
+  skip_if_not_installed("knitr")
+  template <- system.file("rmarkdown/templates/rain-report/skeleton", package = "fastmarkov")
+  code <- withr::local_tempfile()
+  knitr::purl(file.path(template, "skeleton.Rmd"), code, quiet = TRUE, documentation = 0)
+  steps <- parse(code)
+  withr::local_preserve_seed()
+  withr::defer(knitr::opts_chunk$restore())
+  report <- new.env()
+  eval(steps[1], report)
+  report$params$station <- "Kew"
+  expect_error(eval(steps[-1], report), fort_collins$station[1], fixed = TRUE)
+})

@@ -260,3 +260,19 @@ test_that("a cycle that is stepped agrees with the solver, and is not trusted if
   apart <- as.matrix(Matrix::bdiag(rep(list(matrix(1 / 20, 20, 20)), 2)))
   expect_refusal(periodic_distribution(markov_schedule(rep(list(apart), 20))), "its start")
 })
+
+test_that("a history says how far a schedule of steps has gone", {
+  x <- list(c("a", "a", "a", "a"), c("a", "b", "b", "b"), c("b", "a", "b", "a"))
+  fit <- fit_chain(x, order = 2, season = "step")
+  expect_equal(c(state_probabilities(fit, 1, c("a", "b"))), c(0, 1))
+  expect_equal(as.character(simulate(fit, steps = 1, from = c("a", "b"))), c("b", "b"))
+  expect_equal(as.character(most_likely_path(fit, 1, c("a", "b"))), c("b", "b"))
+  expect_refusal(simulate(fit, steps = 1, from = list("a", c("a", "b"))), "`start =`")
+})
+
+test_that("seasons from a column give no spells, and counts no schedule", {
+  x <- rep(c("a", "b", "b"), 4)
+  expect_refusal(spell_distribution(fit_chain(x, season = rep(1:2, each = 6))), "from a column")
+  grouped <- count_transitions(x, by = rep(1:2, each = 6))
+  expect_refusal(markov_schedule(list(grouped, grouped)), "a set of chains")
+})

@@ -102,3 +102,14 @@ test_that("a start may list a state that never occurs", {
   expect_equal(mixing_time(fit, from = c(1, 0, 0)), mixing_time(fit, from = "a"))
   expect_refusal(mixing_time(fit, from = "z"), "unknown")
 })
+
+test_that("above order 1 too, a declared state that never occurs has no part", {
+  x <- c(rep(c("a", "a", "b"), 20), "b", "a", "a", "a")
+  declared <- quietly(fit_chain(x, states = c("a", "z", "b"), order = 2))
+  plain <- fit_chain(x, order = 2)
+  expect_equal(mixing_time(declared), mixing_time(plain))
+  expect_equal(mixing_time(declared, from = c("b", "b")), mixing_time(plain, from = c("b", "b")))
+  expect_equal(chain_spectrum(declared), chain_spectrum(plain))
+  expect_equal(spectral_gap(declared), spectral_gap(plain))
+  expect_refusal(mixing_time(declared, from = "z"), "unknown")
+})
