@@ -39,9 +39,10 @@
 #' @param state,id,time Columns of a data frame, bare, as strings or as expressions; or, for `id`
 #'   and `time`, vectors as long as `x`. `id = c(a, b)` combines columns. Sequences are sorted by
 #'   id.
-#' @param step A number (days for dates, seconds for date-times, and months for times such as
-#'   `202403`, where 100 is a year), a [difftime], `"day"`, `"weekday"`, `"week"` (from Monday),
-#'   `"month"`, `"quarter"`, `"year"`, several of one of these (`"6 months"`), or `"any"`.
+#' @param step A number (days for dates, seconds for date-times, and months or quarters for times
+#'   such as `202403` or `"2024Q1"`, where 100 is a year), a [difftime], `"day"`, `"weekday"`,
+#'   `"week"` (from Monday), `"month"`, `"quarter"`, `"year"`, several of one of these
+#'   (`"6 months"`), or `"any"`.
 #' @param max_gap A pause longer than this ends a session, and a new sequence begins. In the same
 #'   units as `step`, which then defaults to `"any"`.
 #' @param states The states, in order. Any other value in the data is an error.

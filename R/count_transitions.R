@@ -94,7 +94,11 @@ count_transitions <- function(
       "sequences themselves."
     )
   }
-  change_parts(counts, add_start_and_end, start, end, absorbing)
+  counts <- change_parts(counts, add_start_and_end, start, end, absorbing)
+  if (!is.null(absorbing)) {
+    check_arrivals(pool_counts(counts), as_labels(absorbing, "absorbing"))
+  }
+  counts
 }
 
 check_nothing_to_count <- function(wanted, ...) {

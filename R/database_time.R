@@ -33,7 +33,7 @@ time_as_number <- function(column, sample, table) {
   if (!is_calendar(sample)) {
     abort("In a database, `time` must be numbers, dates, date-times or ISO text.")
   }
-  if (spells_months(sample)) {
+  if (spelled_months(sample) > 0) {
     column <- call("paste0", column, "-01")
   }
   days <- inherits(sample, "Date")
@@ -103,7 +103,7 @@ read_spelled_column <- function(source, limits) {
   if (is.null(dates)) {
     return(source)
   }
-  day <- if (spells_months(dates)) quote((100L * fm_time1 + 1L)) else quote(fm_time1)
+  day <- if (spelled_months(dates) > 0) quote((100L * fm_time1 + 1L)) else quote(fm_time1)
   year <- floor_divide(day, 10000)
   month <- rlang::expr(12L * !!year + !!floor_divide(day, 100) - 100L * !!year - 1L)
   source$table <- dplyr::mutate(

@@ -55,7 +55,7 @@ fit_chain <- function(x, ..., prior = 0, absorbing = NULL, unseen = "unknown", h
   }
   if (unseen == "absorb" && pooled$lag > 1) {
     left <- last_state(pooled$cells$context, pooled$states)
-    check_stays_observed(pooled, pooled$states[-left])
+    check_arrivals(pooled, pooled$states[-left])
   }
   settings <- list(prior = prior, unseen = unseen, harmonics = harmonics)
   fit <- estimate(counts, settings, pooled)

@@ -39,6 +39,17 @@ unit_days <- c(
   POSIXct = 1 / 86400
 )
 
+# A number is seconds. NA for events.
+step_in_days <- function(step) {
+  if (is.numeric(step)) {
+    step / 86400
+  } else if (step == "any") {
+    NA_real_
+  } else {
+    step_size(step) * unit_days[[step_unit(step)]]
+  }
+}
+
 # Rows closer than a fit's step are on some other clock, and would all be taken as gaps.
 check_not_closer <- function(smallest, step, time) {
   if (identical(step, "any")) {

@@ -60,7 +60,7 @@ markov_schedule <- function(chains, season = NULL, step = NULL, states = NULL, i
     rule$step <- check_choice(step, "step", calendar_steps)
     if (rule$season != "step") settings$step <- if (!isTRUE(settings$lag > 1)) rule$step
   } else if (is_new_rule && rule$season != "step") {
-    rule$step <- fitted_calendar_step(members) %||% "day"
+    rule <- utils::modifyList(rule, as.list(fitted_calendar_step(members)))
   }
   first <- with_states(members[[1L]], states %||% members[[1L]]$states)
   initial <- start_distribution(first, initial, "initial")
@@ -92,19 +92,28 @@ shared_settings <- function(chains) {
   Filter(length, shared)
 }
 
-# How far one step of the fits among `chains` goes in the calendar. NULL if they had no dates.
+# The fields of a rule that say how far one step of the fits among `chains` goes. None if they had
+# no dates. With steps in seconds, the missing origin says that times are date-times.
 fitted_calendar_step <- function(chains) {
-  steps <- unique(unlist(lapply(chains, function(chain) {
+  steps <- unique(lapply(chains, function(chain) {
     settings <- data_settings(chain)
-    step <- sub("^Date ([0-9]+)$", "\\1 days", settings$step)
-    if (length(step) == 1L && !startsWith(step, "plain")) {
-      if (is_clocked(step)) step else several_steps(step, settings$lag %||% 1)
+    text <- sub("^Date ([0-9]+)$", "\\1 days", settings$step)
+    several_steps(step_from_text(text, .POSIXct(0)), settings$lag %||% 1)
+  }))
+  steps <- Filter(Negate(is.null), steps)
+  if (length(steps) > 1L) {
+    days <- vapply(steps, step_in_days, 0)
+    if (!isTRUE(max(days) < 1.001 * min(days))) {
+      shown <- vapply(steps, describe_step, "", .POSIXct(0))
+      abort("The fits have different steps: ", quoted(shown), ". Give `step =`.")
     }
-  })))
-  if (length(steps) > 1L || any(is_clocked(steps))) {
-    abort("The fits step by ", quoted(steps), ". Give `step =`, or fit with `season =`.")
   }
-  steps
+  if (length(steps) > 0L) {
+    c(
+      list(step = steps[[1L]]),
+      if (is.numeric(steps[[1L]])) list(origin = .POSIXct(NA_real_, "UTC"))
+    )
+  }
 }
 
 # The place among `labels` of each month or quarter, or NULL if they do not name them all.

@@ -49,7 +49,8 @@ predict.markov_chain <- function(
   }
   view <- view_for_model(first, new_data, ..., step = step, arg = "new_data")
   cases <- last_known(first, view)
-  if (any(cases$missing > 0)) {
+  ends_missing <- max(cases$missing) > 0
+  if (ends_missing) {
     check_unlagged(first, "step over the missing values that end a history")
   }
   kind <- attr(object, "rule")$season %||% "none"
@@ -70,13 +71,13 @@ predict.markov_chain <- function(
   }
   # Cases that end alike share one forecast.
   alike <- index_values(cases$node)$codes
-  for (detail in list(if (any(cases$missing > 0)) cases$missing, origin)) {
+  for (detail in list(if (ends_missing) cases$missing, origin)) {
     if (!is.null(detail)) alike <- pair_codes(alike, as.double(detail))
   }
   check_memory(24 * length(alike) * length(steps) * length(first$states), "These predictions")
   leaders <- replace(integer(max(alike)), alike, seq_along(alike))
   cases <- lapply(cases, `[`, leaders)
-  forecasts <- if (kind == "none" && identical(steps, 1) && all(cases$missing == 0)) {
+  forecasts <- if (kind == "none" && identical(steps, 1) && !ends_missing) {
     next_state_matrix(first, cases$node)
   } else {
     forecast_cases(chains, cases, steps, function(ahead, at) {

@@ -115,11 +115,12 @@ locate_station <- function(table, given) {
   }
   place <- locate(given, names(table), column_patterns[["station"]], "station")
   # An id may be that of the row. Text on a few later rows, or on the first alone, is a note, such
-  # as a storm's name. One text on more than a week of rows is not.
+  # as a storm's name. One text on over a week of rows, with no blanks after, is not.
   names_stations <- function(i) {
     filled <- nzchar(table[[i]])
     enough <- if (isTRUE(filled[1L])) min(1, nrow(table) / 2) else nrow(table) / 2
-    (sum(filled) > enough || any(tabulate(index_values(table[[i]][filled])$codes) > 7L)) &&
+    last <- table[[i]][nrow(table)]
+    (sum(filled) > enough || sum(filled & table[[i]] == last) > 7L) &&
       (plain_name(names(table)[i]) != "id" || 2 * length(unique(table[[i]])) <= nrow(table))
   }
   if (length(place) > 0L) place[1L] else Find(names_stations, station_candidates(names(table)))

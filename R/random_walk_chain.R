@@ -2,7 +2,8 @@
 #'
 #' Makes the chain that leaves each vertex by one of its edges, in proportion to their weights.
 #' With `restart`, its stationary distribution is PageRank, and it is still stored sparsely.
-#' `igraph::as.igraph(chain)` goes back, with the probabilities as weights.
+#' `igraph::as.igraph(chain)` goes back, with the probabilities as weights. A fit's unknown rows
+#' have no edges and the vertex attribute `unknown_row`, so that graph needs `dead_ends`.
 #'
 #' Parallel edges add their weights, and an edge of weight 0 is absent. An undirected edge leads
 #' both ways, so an undirected loop counts twice, as in `igraph::strength()`; the stationary
@@ -39,6 +40,9 @@ random_walk_chain <- function(
   check_given(missing(graph), "graph")
   restart <- check_number(restart, "restart", max = 1)
   lazy <- check_number(lazy, "lazy", max = 1, open = c(FALSE, TRUE))
+  if (is.null(dead_ends) && restart == 0 && inherits(graph, "igraph")) {
+    check_no_unknown_rows(graph)
+  }
   dead_ends <- check_choice(
     dead_ends %||% if (restart > 0) "restart" else "absorb",
     "dead_ends",
@@ -74,6 +78,18 @@ random_walk_chain <- function(
     chain$balance <- cpp_row_sums(found$rows) + dead
   }
   chain
+}
+
+# A state that a fit never saw left is not known to absorb.
+check_no_unknown_rows <- function(graph) {
+  unknown <- igraph::vertex_attr(graph)[["unknown_row"]]
+  if (is.logical(unknown) && any(unknown, na.rm = TRUE)) {
+    abort(
+      "The row of ",
+      quoted(igraph::as_ids(igraph::V(graph))[which(unknown)]),
+      " was unknown in the fit that `graph` came from. Give `dead_ends =`."
+    )
+  }
 }
 
 restart_distribution <- function(restart_to, states) {
@@ -186,5 +202,8 @@ as.igraph.markov_chain <- function(x, ...) {
   result <- igraph::add_edges(igraph::make_empty_graph(graph$nodes), ends)
   # Weights are set first, since on a named graph igraph would build a name for every edge.
   result <- igraph::set_edge_attr(result, "weight", value = graph$rows$value)
+  if (length(x$unknown) > 0L) {
+    result <- igraph::set_vertex_attr(result, "unknown_row", value = !has_row(graph))
+  }
   igraph::set_vertex_attr(result, "name", value = node_labels(x, seq_len(graph$nodes)))
 }

@@ -206,6 +206,9 @@ future_phases <- function(model, steps, start, season, origins = NULL) {
   if (identical(rule$step, "any")) {
     abort("This schedule was fitted to events, so its steps have no dates.")
   }
+  if (is.null(origins %||% start)) {
+    abort("This schedule follows the calendar. Give the date of step 0: `start = \"2030-01-01\"`.")
+  }
   origin <- origins %||% read_date(start, "start")
   if (is.numeric(rule$step) && !identical(class(origin), class(rule$origin))) {
     origin <- if (inherits(origin, "Date")) {

@@ -21,8 +21,6 @@ add_start_and_end <- function(parts, start, end, absorbing) {
   if (is.null(end) && !is.null(absorbing) && !counts$censored) {
     check_all_absorbed(counts)
   }
-  check_stays_observed(counts, absorbing)
-  report_hidden_arrivals(counts, absorbing)
   parts <- with_fields(parts, absorbing = list(counts$absorbing), censored = list(counts$censored))
   if (is.null(start) && is.null(end)) {
     return(parts)
@@ -36,7 +34,10 @@ check_journeys_whole <- function(counts, start, end, absorbing) {
   if (is.null(start) || is.null(absorbing) || is.null(end) || anyNA(end)) {
     return(invisible())
   }
-  lost <- hidden_arrivals(pool_counts(counts), as_labels(absorbing, "absorbing"))
+  counts <- pool_counts(counts)
+  entries <- cell_entries(counts$margins)
+  arrivals <- match(as_labels(absorbing, "absorbing"), counts$states)
+  lost <- sum(entries$value[entries$context == 0 & entries$to %in% arrivals])
   if (lost > 0) {
     abort(
       counted(lost, "journey reaches", "journeys reach"),
@@ -46,40 +47,32 @@ check_journeys_whole <- function(counts, start, end, absorbing) {
   }
 }
 
-# How often one of the states `absorbing` comes straight after a break.
-hidden_arrivals <- function(counts, absorbing) {
-  entries <- cell_entries(take_cells(counts$margins, which(counts$margins$context == 0)))
-  sum(entries$value[entries$to %in% match(absorbing, counts$states)])
-}
-
-report_hidden_arrivals <- function(counts, absorbing) {
-  lost <- if (counts$lag == 1) hidden_arrivals(counts, absorbing) else 0
-  if (lost > 0) {
-    inform(
-      "An `absorbing` state follows a missing value or a gap ",
-      counted(lost, "time"),
-      ", which counts as no move. To count those arrivals, fill in the states before them."
-    )
-  }
-}
-
-# If records stop on arrival, a lagged pair sees only the arrivals at its very end.
-check_stays_observed <- function(counts, absorbing) {
-  if (counts$lag == 1 || length(absorbing) == 0L) {
-    return(invisible())
-  }
+# A sequence that ends in an `absorbing` state should show a move into it. A break can hide that
+# move. With a lag, records that stop on arrival hide most.
+check_arrivals <- function(counts, absorbing) {
+  states <- counts$states
   entries <- bind_entries(lapply(counts[c("cells", "margins")], cell_entries))
-  entries <- subset_entries(entries, entries$to > 0L)
-  seen <- sum_by(entries$value, entries$to, length(counts$states))
-  stops <- counts$states %in% absorbing & last_counts(counts) > 0.8 * seen
-  if (any(stops)) {
+  from <- last_state(entries$context, states)
+  moves <- subset_entries(entries, from > 0L & entries$to > 0L & from != entries$to)
+  ends <- last_counts(counts)
+  unseen <- ends - first_counts(list(counts)) - sum_by(moves$value, moves$to, length(states))
+  broken <- seq_along(states) %in% entries$to[entries$context == 0]
+  hidden <- states %in% absorbing & broken & unseen > 1e-9 * ends
+  if (any(hidden) && counts$lag > 1) {
     abort(
-      "Sequences stop on reaching ",
-      quoted(counts$states[stops]),
-      ", so a `lag` would miss most arrivals. Repeat that state until observation ends, or fit ",
-      "with no lag and use `rescale_chain(fit, ",
+      "Sequences stop soon after reaching ",
+      quoted(states[hidden]),
+      ", so a `lag` would miss arrivals. Repeat that state until observation ends, or fit with no ",
+      "lag and use `rescale_chain(fit, ",
       counts$lag,
       ")`."
+    )
+  }
+  if (any(hidden)) {
+    inform(
+      counted(sum(unseen[hidden]), "sequence reaches", "sequences reach"),
+      " an `absorbing` state across a missing value or a gap, which counts as no move. To count ",
+      "it, fill in the states before."
     )
   }
 }

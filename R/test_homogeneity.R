@@ -55,7 +55,17 @@ is_list_of_counts <- function(x) {
     all(vapply(x, is_counts, NA))
 }
 
-count_by_period <- function(x, periods, ..., order = 1, lag = 1, weights = NULL) {
+count_by_period <- function(
+  x,
+  periods,
+  ...,
+  order = 1,
+  lag = 1,
+  weights = NULL,
+  start = NULL,
+  end = NULL,
+  absorbing = NULL
+) {
   view <- sequence_view(x, ...)
   place <- as.double(view$time %||% sequence_positions(view))
   if (length(place) == 0L) {
@@ -72,10 +82,7 @@ count_by_period <- function(x, periods, ..., order = 1, lag = 1, weights = NULL)
     periods
   )
   wanted <- list(order = as.integer(order), lag = lag)
-  assemble_counts(
-    split_tally(tallied, wanted, periods),
-    wanted,
-    as.character(seq_len(periods)),
-    NULL
-  )
+  parts <- split_tally(tallied, wanted, periods)
+  counts <- assemble_counts(parts, wanted, as.character(seq_len(periods)), NULL)
+  count_transitions(counts, start = start, end = end, absorbing = absorbing)
 }

@@ -47,7 +47,7 @@ read_time <- function(time, step = "any") {
 read_ordered_time <- function(time) {
   parsed <- tryCatch(parse_time(levels(time)), fastmarkov_error = function(e) NA)
   are_times <- !anyNA(parsed) && !is.unsorted(parsed, strictly = TRUE)
-  if (are_times) mark_months(parsed[as.integer(time)], spells_months(parsed)) else as.integer(time)
+  if (are_times) mark_months(parsed[as.integer(time)], spelled_months(parsed)) else as.integer(time)
 }
 
 # Taken as plain numbers, 20240131 and 20240201 would be a gap, and so would 202312 and 202401.
@@ -79,20 +79,20 @@ check_not_quarter_codes <- function(time, limits, step) {
   }
 }
 
-# The mark lasts only until the times are subset.
-mark_months <- function(time, are_months) {
-  if (are_months) structure(time, spelled_months = TRUE) else time
+# `months` is how many each time stands for, or 0. The mark lasts only until the times are subset.
+mark_months <- function(time, months) {
+  if (months > 0) structure(time, spelled_months = months) else time
 }
 
-spells_months <- function(time) {
-  isTRUE(attr(time, "spelled_months"))
+spelled_months <- function(time) {
+  attr(time, "spelled_months") %||% 0
 }
 
 parse_time <- function(time) {
   if (is.factor(time)) {
     used <- index_values(as.integer(time))
     parsed <- parse_time(levels(time)[used$values])
-    return(mark_months(parsed[used$codes], spells_months(parsed)))
+    return(mark_months(parsed[used$codes], spelled_months(parsed)))
   }
   iso <- cpp_read_iso(time)
   zone <- if (length(iso$offsets) > 0L) zone_with_offsets(iso$seconds, iso$offsets) else "UTC"
@@ -108,7 +108,7 @@ parse_time <- function(time) {
   quarter <- "^(?|(?=(\\d{4})[ -]?Q([1-4])$)|(?=Q[1-4][ -]?(\\d{4})$)Q([1-4])).*"
   if (all(grepl(quarter, text[given], perl = TRUE))) {
     part <- function(group) as.double(sub(quarter, group, text, perl = TRUE))
-    return(.Date(cpp_first_of_month(12 * part("\\1") + 3 * part("\\2") - 3)))
+    return(mark_months(.Date(cpp_first_of_month(12 * part("\\1") + 3 * part("\\2") - 3)), 3))
   }
   if (anyNA(parsed[given])) {
     abort(

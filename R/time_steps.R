@@ -37,11 +37,11 @@ in_steps <- function(time, step) {
   (if (is.character(step)) period_number(time, step) else as.double(time)) / step_size(step)
 }
 
-# A length of time in the units of `time`. Months are a number, to which a year adds 100.
+# A length of time in the units of `time`. Months or quarters are a number, and a year adds 100.
 check_duration <- function(x, time, arg) {
-  if (spells_months(time) && !inherits(x, "difftime")) {
+  if (spelled_months(time) > 0 && !inherits(x, "difftime")) {
     x <- if (arg == "step") check_whole(x, arg, 1, 99999) else floor(min(check_number(x, arg), 1e5))
-    months <- 12 * (x %/% 100) + x %% 100
+    months <- 12 * (x %/% 100) + x %% 100 * spelled_months(time)
     return(if (arg == "step") paste(months, "months") else 30.4375 * (months + 0.5))
   }
   if (inherits(x, "difftime")) {

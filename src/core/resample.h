@@ -51,8 +51,10 @@ inline double quantile(std::vector<double>& values, double level) {
   return high == *low ? high : (1 - share) * *low + share * high;
 }
 
-// Measured from the first value, so that equal values give exactly 0.
+// Measured from the first value, so that equal values give exactly 0. Infinite if any value is.
 inline double standard_deviation(const std::vector<double>& values) {
+  if (std::any_of(values.begin(), values.end(), [](double value) { return std::isinf(value); }))
+    return INFINITY;
   const auto n = static_cast<double>(values.size());
   double mean = 0;
   double squares = 0;

@@ -299,13 +299,18 @@ test_that("a panel's weights and groups may be a matrix of its shape", {
 test_that("a lag is refused where records stop on absorption, and hidden arrivals are reported", {
   stopped <- list(c("B", "D"), c("B", "B", "D"), rep("B", 5))
   expect_refusal(fit_chain(stopped, absorbing = "D", end = NA, lag = 4), "rescale_chain(fit, 4)")
-  expect_refusal(fit_chain(stopped, unseen = "absorb", lag = 4), "stop on reaching")
+  expect_refusal(fit_chain(stopped, unseen = "absorb", lag = 4), "stop soon after reaching")
   padded <- lapply(stopped, function(x) c(x, rep("D", 5 - length(x))))
   expect_equal(fit_chain(padded, absorbing = "D", end = NA, lag = 4)["B", "D"], 2 / 3)
   expect_message(
     count_transitions(list(c("B", NA, "D"), c("B", "D")), absorbing = "D"),
-    "a gap 1 time,"
+    "1 sequence reaches"
   )
+  expect_no_message(count_transitions(list(c("B", "D", NA, "D"), c("B", "D")), absorbing = "D"))
+  mostly <- c(rep(stopped[1], 7), padded)
+  expect_refusal(count_transitions(mostly, absorbing = "D", end = NA, lag = 4), "miss arrivals")
+  late <- rbind(c("B", "B", "D"), c("B", "B", "B"), c("B", "B", "D"))
+  expect_equal(fit_chain(late, absorbing = "D", end = NA, lag = 2)["B", "D"], 2 / 3)
 })
 
 test_that("a table of several groups' counts is not pooled unasked", {

@@ -156,3 +156,9 @@ test_that("a fit's table makes a chain once its unknown rows are settled", {
   groups$group[nrow(groups)] <- "low"
   expect_equal(state_labels(quietly(lump_states(chain, groups))), c("low", "high"))
 })
+
+test_that("an unknown row does not come back from a graph as absorbing", {
+  graph <- igraph::as.igraph(quietly(fit_chain(c("a", "b", "a", "c"))))
+  expect_refusal(as_markov_chain(graph), "\"c\" was unknown")
+  expect_equal(as_markov_chain(graph, dead_ends = "absorb")["c", "c"], 1)
+})

@@ -272,6 +272,7 @@ test_that("units belong to the measurement beside them, and notes are not statio
   expect_length(unique(noted("name", c("Kew", "", "", ""))$station), 1)
   two <- paste0(as.Date("2024-01-01") + 0:29, ",1,", rep(c("", "Kew"), c(20, 10)))
   expect_refusal(read_lines(c("date,mm,name", two)), "station = NA")
+  expect_equal(nrow(read_lines(c("date,mm,name", two, "2024-01-31,1,"))), 31)
   expect_refusal(noted("location", c("A", "", "B", "")), "station = NA")
   expect_length(unique(noted("location", c("A", "", "B", ""), station = NA)$station), 1)
 })

@@ -283,6 +283,8 @@ test_that("quarters are read as text, and asked about as numbers", {
   for (time in list(paste0(year, "Q", 1:4), paste0("Q", 1:4, " ", year))) {
     expect_equal(as.matrix(count_transitions(x, time = time)), as.matrix(count_transitions(x)))
     expect_message(count_transitions(x[-5], time = ordered(time, time)[-5]), "one quarter")
+    expect_equal(sum(as.matrix(count_transitions(x, time = ordered(time, time), step = 1))), 7)
+    expect_equal(sum(as.matrix(count_transitions(x[-5], time = time[-5], max_gap = 1))), 5)
   }
   for (time in list(100 * year + 1:4, 10 * year + 1:4, year + 1:4 / 10)) {
     expect_refusal(count_transitions(x, time = time), "may be years and quarters")

@@ -120,3 +120,9 @@ test_that("the terms of a draw are matched by name", {
   expect_refusal(uncertainty(even, top, 50), "unname")
   expect_equal(attr(uncertainty(even, function(x) unname(top(x)), 50), "failed"), 0)
 })
+
+test_that("a statistic that is infinite in some draws has an infinite error", {
+  fit <- fit_chain(c(rep("a", 10), "b", "b", "a"))
+  time <- uncertainty(fit, function(chain) hitting_time(chain, "b")["a"], draws = 50, seed = 1)
+  expect_equal(c(time$estimate, time$std.error, time$conf.high), c(10, Inf, Inf))
+})
