@@ -178,7 +178,8 @@ abort_not_chain <- function(x, arg) {
       "`",
       arg,
       "` is a schedule, which changes with time, and this holds only for a chain that ",
-      "does not. Take one season with `[[`, or see `periodic_distribution()`."
+      "does not. Take one season with `[[`, or see `state_probabilities()`, ",
+      "`expected_reward()` and `periodic_distribution()`."
     )
   }
   if (inherits(x, "markov_set")) {

@@ -2,7 +2,8 @@
 #'
 #' Counts how often each state follows each other, in one pass that copies no plain vector.
 #' Every estimate and test is made from such counts, so you can count chunk by chunk, add the
-#' results with `+`, and fit once.
+#' results with `+`, and fit once. `start`, `end` and `absorbing` can wait for that fit, since a
+#' chunk may lack the absorbing state.
 #'
 #' A transition takes the weight, group and season of its destination: 31 December to 1 January
 #' counts for January. A move added by `start` or `end` takes those of the state next to it.
@@ -77,6 +78,9 @@ count_transitions <- function(
       count_in_database(x, wanted, ...)
     } else {
       view <- sequence_view(x, ...)
+      if ("split" %in% ...names() && missing(weights)) {
+        report_unused_counts(x)
+      }
       view_counter(view, x, wanted)(view_weights(wanted$weights, x, view))
     },
     fastmarkov_gaps = function(note) gapped <<- TRUE
@@ -135,6 +139,18 @@ view_counter <- function(view, x, wanted) {
       season,
       view$step,
       view$time
+    )
+  }
+}
+
+# A table of paths often has one row for each distinct path.
+report_unused_counts <- function(x) {
+  unused <- if (is.data.frame(x)) intersect(count_columns, names(x))
+  if (length(unused) > 0L) {
+    inform(
+      "Each row counts once. If ",
+      quoted(unused[1L]),
+      " is its count, give it as `weights =`."
     )
   }
 }

@@ -96,7 +96,14 @@ report_fit <- function(fit, counts) {
     from <- last_state(cells$context, states)
     ignored <- sum(cells$value[from != cells$to])
     if (ignored > 0) {
-      inform("Ignored ", counted(ignored, "transition"), " out of `absorbing` states.")
+      inform(
+        "Ignored ",
+        counted(ignored, "transition"),
+        " out of `absorbing` states.",
+        if (length(counts$opening) > 0L) {
+          " The moves after still count, so first cut each journey at such a state, or split it there."
+        }
+      )
     }
   }
 }

@@ -2,8 +2,8 @@
 #'
 #' `markov_chain()` takes a matrix as it was typed or published. `as_markov_chain()` also takes a
 #' graph (see [random_walk_chain()]), the table that [tidy()] gives at order 1 with no prior (its
-#' states are then sorted), and the markovchain package's objects. `as_markovchain()` goes back to
-#' that package.
+#' states keep the order of `from`), and the markovchain package's objects. `as_markovchain()` goes
+#' back to that package.
 #'
 #' Rows and columns are matched by name. Percentages, and rows within 1% of their sum, are
 #' rescaled with a message; any other row is an error. If the columns sum to one and the rows do
@@ -189,6 +189,9 @@ matrix_of_entries <- function(x) {
   ends <- as.data.frame(x)[end_columns(names(x))]
   check_not_histories(ends[[1L]], ends[[2L]], "x")
   check_one_chain(x)
+  if (all(vapply(ends, is.character, NA))) {
+    ends[] <- lapply(ends, factor, unique(unlist(ends, use.names = FALSE)))
+  }
   # tidy() shows an unknown row as NA, and it is then reported as absent.
   chances <- x[[column]]
   if (anyNA(chances)) {

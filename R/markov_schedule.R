@@ -11,7 +11,8 @@
 #' cycle, once the start is forgotten, or on average over cycles if it never settles. A calendar's
 #' cycle is a year of 365 days.
 #'
-#' @param chains A list of matrices, or chains of order 1, on the same states.
+#' @param chains A list of matrices, or chains of order 1, on the same states; or an array of
+#'   from by to by chain. A list named by ages or years, such as 60 to 99, does not repeat.
 #' @param season `"step"`, where the first chain drives the first step and the list repeats;
 #'   `"month"`, for 12 chains; or `"quarter"`, for 4. By default the calendar's if the list is named
 #'   by English months or `Q1` to `Q4`, else `"step"`. In a calendar, such names or numbers set the
@@ -31,6 +32,10 @@
 #' @export
 markov_schedule <- function(chains, season = NULL, step = NULL, states = NULL, initial = NULL) {
   check_given(missing(chains), "chains")
+  if (is.numeric(chains) && length(dim(chains)) == 3L) {
+    chains <- asplit(unclass(chains), 3L)
+    attributes(chains) <- list(names = names(chains))
+  }
   if (
     !is.list(chains) ||
       length(chains) == 0L ||
@@ -48,7 +53,7 @@ markov_schedule <- function(chains, season = NULL, step = NULL, states = NULL, i
       "season",
       c("step", "month", "quarter")
     )
-    rule <- list(season = season, step = "day", repeats = TRUE)
+    rule <- list(season = season, step = "day", repeats = !are_ages(labels))
     if (season != "step") {
       chains <- unclass(chains)[calendar_places(labels, length(chains), season)]
       labels <- calendar_seasons[[season]]
@@ -74,6 +79,12 @@ markov_schedule <- function(chains, season = NULL, step = NULL, states = NULL, i
     unknown = lapply(rows, empty_rows)
   )
   new_markov_schedule(members, check_states(labels %||% seq_along(members), "names(chains)"), rule)
+}
+
+# Ages and years do not come round again.
+are_ages <- function(labels) {
+  numbers <- strtoi(labels, 10L)
+  length(numbers) > 1L && isTRUE(numbers[1L] > 1L && all(diff(numbers) == 1L))
 }
 
 # The settings that the fits among `chains` agree on, and their longest lag. NULL with no fits.

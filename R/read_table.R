@@ -74,6 +74,10 @@ split_sessions <- function(view, max_gap) {
   is_end <- c(time[-1L] - time[-n] > max_gap, TRUE)[seq_len(n)]
   is_end[view$ends] <- TRUE
   ends <- as.double(which(is_end))
+  pairs <- n - length(view$ends)
+  if (pairs > 1 && n - length(ends) < 0.05 * pairs) {
+    inform("`max_gap` parts nearly every row from the next. Is it in the units of `time`?")
+  }
   owner <- findInterval(ends - 1, view$ends) + 1L
   view$session <- sequence(tabulate(owner))
   view$id <- view$id[owner]

@@ -94,7 +94,7 @@ step_phases <- function(schedule, steps) {
       counted(length(schedule), "step"),
       ", but step ",
       big(max(steps)),
-      " is needed."
+      " is needed. Steps count from 1, whatever their names."
     )
   }
   steps

@@ -72,7 +72,7 @@ check_arrivals <- function(counts, absorbing) {
     inform(
       counted(sum(unseen[hidden]), "sequence reaches", "sequences reach"),
       " an `absorbing` state across a missing value or a gap, which counts as no move. To count ",
-      "it, fill in the states before."
+      "it, fill in the states before, or round its time up to a whole step."
     )
   }
 }

@@ -318,3 +318,22 @@ test_that("a table of several groups' counts is not pooled unasked", {
   expect_refusal(as_transition_counts(table), "each `group`")
   expect_equal(sum(as.matrix(as_transition_counts(table[-1]))), 5)
 })
+
+test_that("likely slips in a log of journeys are pointed out", {
+  clicks <- data.frame(ms = c(0, 5e3, 65e3), page = c("a", "b", "buy"))
+  expect_message(count_transitions(clicks, state = page, time = ms, max_gap = 1800), "units")
+  paths <- data.frame(path = c("a>buy>a", "a"), n = c(1, 99))
+  expect_message(count_transitions(paths, state = path, split = ">"), "`weights =`")
+  expect_message(
+    fit_chain(
+      paths,
+      state = path,
+      split = ">",
+      weights = n,
+      start = "in",
+      end = "out",
+      absorbing = "buy"
+    ),
+    "cut each journey"
+  )
+})

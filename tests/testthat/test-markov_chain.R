@@ -169,3 +169,8 @@ test_that("columns that read.csv() renamed are matched, or refused", {
   numbered <- read("r,1,2,3", "1,.9,.08,.02", "2,.1,.8,.1", absorbing = 3)
   expect_identical(state_labels(numbered), c("1", "2", "3"))
 })
+
+test_that("a chain's table gives its states back in their order", {
+  queue <- birth_death_chain(-2:10, 0.3, 0.5)
+  expect_equal(as.matrix(as_markov_chain(tidy(queue))), as.matrix(queue))
+})

@@ -286,3 +286,12 @@ test_that("seasons from a column give no spells, and counts no schedule", {
   grouped <- count_transitions(x, by = rep(1:2, each = 6))
   expect_refusal(markov_schedule(list(grouped, grouped)), "a set of chains")
 })
+
+test_that("a schedule of ages does not come round again, and may be an array", {
+  by_age <- lapply(c("60" = 0.1, "61" = 0.2), function(q) rbind(c(1 - q, q), 0:1))
+  schedule <- markov_schedule(by_age)
+  expect_equal(state_probabilities(schedule, 2, "1")[, "1"], 0.9 * 0.8)
+  expect_refusal(state_probabilities(schedule, 3, "1"), "has 2 steps")
+  expect_equal(state_probabilities(markov_schedule(unname(by_age)), 3, "1")[, "1"], 0.9 * 0.8 * 0.9)
+  expect_equal(markov_schedule(simplify2array(by_age)), schedule)
+})
