@@ -5,6 +5,10 @@ new_collection <- function(members, labels, class, rule = NULL) {
   members
 }
 
+new_set_or_schedule <- function(chains, labels, rule) {
+  if (is.null(rule)) new_markov_set(chains, labels) else new_markov_schedule(chains, labels, rule)
+}
+
 check_collection <- function(x) {
   cpp_check_collection(x)
   x

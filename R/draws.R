@@ -8,48 +8,43 @@ batch_sizes <- function(draws, cells) {
 
 # A function that gives one more draw of a fit, set or schedule each time it is called.
 model_drawer <- function(fit, draws, method) {
-  if (!inherits(fit, "markov_chain")) {
-    drawers <- lapply(fit, model_drawer, draws, method)
-    return(function() `attributes<-`(lapply(drawers, function(draw) draw()), attributes(fit)))
-  }
-  if (!is.null(fit$errors)) {
+  chains <- member_chains(fit)
+  if (!is.null(chains[[1L]]$errors)) {
     abort("A smooth season has no rows of counts to draw. Use `method = \"sequences\"`.")
   }
-  rows <- explicit_rows(fit, if (fit$order == 0L) 1L)
+  each <- lapply(chains, function(chain) explicit_rows(chain, if (chain$order == 0L) 1L))
+  heights <- vapply(each, row_count, 0L)
+  rows <- bind_rows(each)
+  sizes <- gather_field(chains, "sizes")
+  per_batch <- batch_sizes(draws, 10 * length(rows$to))[1L]
   batch <- NULL
-  used <- 0L
+  used <- per_batch
   function() {
-    if (used == NCOL(batch) || is.null(batch)) {
-      batch <<- cpp_draw_tables(
-        rows,
-        fit$sizes,
-        batch_sizes(draws, 10 * length(rows$to))[1L],
-        method == "posterior"
-      )
+    if (used == per_batch) {
+      batch <<- cpp_draw_tables(rows, sizes, per_batch, method == "posterior")
       used <<- 0L
     }
     used <<- used + 1L
-    with_weights(fit, rows, batch[, used])
+    rows$value <- batch[, used]
+    drawn <- with_rows(chains, split_rows(row_shares(drop_zeros(rows)), heights))
+    if (is_member(fit)) drawn[[1L]] else with_members(fit, drawn, new_set_or_schedule)
   }
 }
 
-# The chain with `rows` in proportion to new `weights`.
-with_weights <- function(chain, rows, weights) {
-  rows$value <- weights
-  drawn <- row_shares(drop_zeros(rows))
-  if (chain$order == 0L) {
-    k <- length(chain$states)
-    drawn <- if (has_hub(chain)) {
-      bind_rows(list(unit_rows(rep(k + 1L, k)), drawn))
-    } else {
-      take_rows(drawn, rep(1L, k))
-    }
+# The `chains` with other `rows`, of which a chain of order 0 has one.
+with_rows <- function(chains, rows) {
+  first <- chains[[1L]]
+  if (first$order == 0L) {
+    k <- length(first$states)
+    rows <- lapply(rows, function(row) {
+      if (has_hub(first)) {
+        bind_rows(list(unit_rows(rep(k + 1L, k)), row))
+      } else {
+        take_rows(row, rep(1L, k))
+      }
+    })
   }
-  if (!cpp_all_positive(weights)) {
-    chain$unknown <- which(row_degrees(drawn) == 0L)
-  }
-  chain$rows <- drawn
-  chain
+  with_fields(chains, rows = rows, unknown = cpp_empty_rows(rows))
 }
 
 # The stationary laws of many draws at once, as the classes of one block-diagonal chain.

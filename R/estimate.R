@@ -23,13 +23,7 @@ estimate <- function(counts, settings, pooled = pool_counts(counts)) {
     estimate_initials(if (is.null(attr(counts, "rule"))) parts else list(pooled))
   }
   table <- on_shared_nodes(parts, shared, settings$unseen == "pool")
-  with_members(
-    counts,
-    estimate_chains(parts, table, initial, settings),
-    function(fits, labels, rule) {
-      if (is.null(rule)) new_markov_set(fits, labels) else new_markov_schedule(fits, labels, rule)
-    }
-  )
+  with_members(counts, estimate_chains(parts, table, initial, settings), new_set_or_schedule)
 }
 
 # A fit for each of `parts`, from a `table` that has the counts by node of each in turn.

@@ -126,3 +126,14 @@ test_that("a statistic that is infinite in some draws has an infinite error", {
   time <- uncertainty(fit, function(chain) hitting_time(chain, "b")["a"], draws = 50, seed = 1)
   expect_equal(c(time$estimate, time$std.error, time$conf.high), c(10, Inf, Inf))
 })
+
+test_that("each member of a set of schedules is drawn by its own counts", {
+  withr::local_seed(3)
+  sizes <- c(400, 40)
+  x <- lapply(sizes, function(n) sample(c("a", "b"), n, TRUE))
+  for (order in 0:1) {
+    set <- fit_chain(x, by = 1:2, season = rep_len(1:2, 440), order = order)
+    spread <- uncertainty(set, coef, draws = 1000)
+    expect_equal(spread$std.error, tidy(set)$std.error, tolerance = 0.05)
+  }
+})
