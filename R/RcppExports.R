@@ -301,6 +301,10 @@ cpp_cycle_laws <- function(graphs, phase, column_of, columns) {
     .Call(`_fastmarkov_cpp_cycle_laws`, graphs, phase, column_of, columns)
 }
 
+cpp_chances_by_way_of <- function(rows, state, chance, visits, start, states) {
+    .Call(`_fastmarkov_cpp_chances_by_way_of`, rows, state, chance, visits, start, states)
+}
+
 cpp_classes <- function(x, with_periods) {
     .Call(`_fastmarkov_cpp_classes`, x, with_periods)
 }

@@ -3,8 +3,8 @@
 #' A state's removal effect is the share of the chance of reaching `target` that is lost if every
 #' path through that state fails. It is exact, not simulated: for state k it is
 #' \eqn{N_{from,k} h_k / (N_{kk} h_{from})}, with N the fundamental matrix and h the chance of
-#' reaching the target. At order 1 all states come from one factorisation. Above it each needs a
-#' solve of its own, so with hundreds of states, name those of interest.
+#' reaching the target. At order 1 all states come from one factorisation. Above it the time is that
+#' of states times transitions, so with thousands of states, name those of interest.
 #'
 #' @inheritParams transition_matrix
 #' @inheritParams state_probabilities
@@ -91,17 +91,36 @@ state_effects <- function(graph, inside, target, start, removed, ...) {
   list(effect = effect, error_bound = solved$error_bound)
 }
 
-# A state is many contexts, so each needs a solve: the chance of entering one and then hitting.
+# A state is many contexts, so each has its own chance of entering one and then hitting. Those of a
+# large chain are swept for together or, if its paths are long, solved for in turn.
 context_effects <- function(graph, inside, target, start, removed, state_of) {
-  whole <- solve_inside(graph, inside, times_vector(graph$rows, target))
+  may_sweep <- sum(inside) >= 600L && length(removed) > 2L
+  whole <- solve_inside(graph, inside, times_vector(graph$rows, target), if (may_sweep) start)
   chance <- replace(whole$right, target, 1)
-  parts <- lapply_with_progress(removed, function(state) {
-    entry <- chance * (state_of == state)
-    solved <- solve_inside(graph, inside & state_of != state, times_vector(graph$rows, entry))
-    c(sum(start * (solved$right + entry)), solved$error_bound)
-  })
+  distinct <- unique(removed)
+  swept <- if (may_sweep) {
+    nodes <- which(inside)
+    cpp_chances_by_way_of(
+      sub_rows(graph$rows, nodes),
+      as.integer(state_of[nodes]),
+      chance[nodes],
+      whole$left[nodes],
+      start[nodes],
+      distinct
+    )
+  }
+  parts <- if (is.null(swept)) {
+    unlist(lapply_with_progress(distinct, function(state) {
+      entry <- chance * (state_of == state)
+      solved <- solve_inside(graph, inside & state_of != state, times_vector(graph$rows, entry))
+      c(sum(start * (solved$right + entry)), solved$error_bound)
+    }))
+  } else {
+    rbind(swept, attr(swept, "error_bound"))
+  }
+  parts <- matrix(as.double(parts), 2L)
   list(
-    effect = vapply(parts, `[`, 0, 1L) / sum(start * chance),
-    error_bound = max(whole$error_bound, vapply(parts, `[`, 0, 2L))
+    effect = parts[1L, match(removed, distinct)] / sum(start * chance),
+    error_bound = max(whole$error_bound, parts[2L, ])
   )
 }

@@ -898,6 +898,21 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_chances_by_way_of
+Rcpp::RObject cpp_chances_by_way_of(SEXP rows, SEXP state, SEXP chance, SEXP visits, SEXP start, SEXP states);
+RcppExport SEXP _fastmarkov_cpp_chances_by_way_of(SEXP rowsSEXP, SEXP stateSEXP, SEXP chanceSEXP, SEXP visitsSEXP, SEXP startSEXP, SEXP statesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type state(stateSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type chance(chanceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type visits(visitsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type states(statesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_chances_by_way_of(rows, state, chance, visits, start, states));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_classes
 Rcpp::RObject cpp_classes(SEXP x, bool with_periods);
 RcppExport SEXP _fastmarkov_cpp_classes(SEXP xSEXP, SEXP with_periodsSEXP) {
@@ -1342,6 +1357,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_looks_tangled", (DL_FUNC) &_fastmarkov_cpp_looks_tangled, 1},
     {"_fastmarkov_cpp_has_fast_blas", (DL_FUNC) &_fastmarkov_cpp_has_fast_blas, 0},
     {"_fastmarkov_cpp_cycle_laws", (DL_FUNC) &_fastmarkov_cpp_cycle_laws, 4},
+    {"_fastmarkov_cpp_chances_by_way_of", (DL_FUNC) &_fastmarkov_cpp_chances_by_way_of, 6},
     {"_fastmarkov_cpp_classes", (DL_FUNC) &_fastmarkov_cpp_classes, 2},
     {"_fastmarkov_cpp_distances", (DL_FUNC) &_fastmarkov_cpp_distances, 3},
     {"_fastmarkov_cpp_leading_to", (DL_FUNC) &_fastmarkov_cpp_leading_to, 3},

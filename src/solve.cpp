@@ -1,5 +1,6 @@
 #include "core/cycle.h"
 #include "core/passage.h"
+#include "core/removal.h"
 #include "core/roots.h"
 #include "core/stationary.h"
 #include "fast_blas.h"
@@ -192,5 +193,25 @@ Rcpp::RObject cpp_cycle_laws(SEXP graphs, SEXP phase, SEXP column_of, int column
     laws.attr("dim") = Rcpp::IntegerVector::create(schedule.phase.size(), columns);
     laws.attr("error_bound") = *bound;
     return laws;
+  });
+}
+
+// See chances_by_way_of(), whose bound is the attribute `error_bound`. NULL if it proves none.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_chances_by_way_of(SEXP rows, SEXP state, SEXP chance, SEXP visits, SEXP start,
+                                    SEXP states) {
+  return run([&](Runtime& runtime) -> Rcpp::RObject {
+    const auto nodes = static_cast<int>(Rf_xlength(state));
+    const Passage passage{as_rows(rows, nodes, &runtime), integers(state), doubles(chance),
+                          doubles(visits), doubles(start)};
+    require_intact(passage.rows.count == nodes && passage.chance.size() == nodes &&
+                   passage.visits.size() == nodes && passage.start.size() == nodes &&
+                   Rf_xlength(states) > 0);
+    Rcpp::NumericVector chances = new_doubles(Rf_xlength(states));
+    const std::optional<double> bound =
+        chances_by_way_of(passage, integers(states), chances.begin(), runtime);
+    if (!bound) return R_NilValue;
+    chances.attr("error_bound") = *bound;
+    return chances;
   });
 }

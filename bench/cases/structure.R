@@ -32,6 +32,11 @@ input <- function(n) {
   incomes <- markov_chain(near)
   months <- markov_schedule(lapply(1:12, function(i) random_chain(max(3, n / 100), 3)), "month")
   monthly <- lapply(months, function(chain) Matrix::Matrix(as.matrix(chain), sparse = TRUE))
+  touches <- sample(min(n / 10, 40), n, TRUE, 1 / seq_len(min(n / 10, 40)))
+  paths <- split(as.character(touches), cumsum(stats::runif(n) < 0.25))
+  paths[c(TRUE, FALSE, FALSE)] <- lapply(paths[c(TRUE, FALSE, FALSE)], c, "buy")
+  journeys <- fit_chain(paths, order = 3, start = "in", end = "out", absorbing = "buy")
+  moves <- igraph::as_adjacency_matrix(igraph::as.igraph(journeys), attr = "weight")
   ruin <- gamblers_ruin_chain(20)
   environment()
 }
@@ -67,6 +72,17 @@ time_cases(
         year <- Reduce(function(x, p) as.vector(x %*% p), days, first, accumulate = TRUE)
         if (max(abs(year[[366]] - first)) < 1e-12) break
       }
+    }),
+    case(removal_effects(journeys, target = "buy"), R = {
+      state <- sub(".*,", "", rownames(moves))
+      kept <- outer(state, c("", unique(touches)), "!=")
+      hit <- kept * (state == "buy")
+      repeat {
+        previous <- hit
+        hit <- as.matrix(moves %*% hit) * kept
+        if (max(hit - previous) < 1e-10) break
+      }
+      1 - hit[1, -1] / hit[1, 1]
     }),
     case(simulate(ruin, n, from = 10, until = c(0, 20)), R = {
       x <- rep(10L, n)

@@ -208,3 +208,28 @@ test_that("a discounted reward keeps its digits far from where it is earned", {
 test_that("a mask of zeros and ones is not taken for labels", {
   expect_refusal(hitting_time(gamblers_ruin_chain(3), c(1, 0, 0, 1)), "labels")
 })
+
+test_that("removal effects on many contexts agree with a solve for each, on short or long paths", {
+  withr::local_seed(8)
+  for (size in c(4, 400)) {
+    journeys <- lapply(1 + rgeom(4e4 / size, 1 / size), function(n) {
+      c(sample(letters, n, TRUE, 1 / 1:26), if (runif(1) < 0.2) "buy")
+    })
+    prior <- if (size == 4) 0.01 else 0
+    fit <- fit_chain(
+      journeys,
+      order = 2,
+      start = "in",
+      end = "out",
+      absorbing = "buy",
+      prior = prior
+    )
+    states <- c(letters[c(1:9, 26, 1)], "out")
+    together <- removal_effects(fit, target = "buy", states = states)
+    alone <- vapply(states, function(s) removal_effects(fit, target = "buy", states = s)$effect, 0)
+    expect_equal(together$effect, unname(alone), tolerance = 1e-10)
+    expect_lt(max(0, attr(together, "error_bound")), 1e-8)
+    kept <- hitting_probability(fit, "buy", "z")[["in"]] / hitting_probability(fit, "buy")[["in"]]
+    expect_equal(together$effect[10], 1 - kept, tolerance = 1e-8)
+  }
+})
