@@ -97,6 +97,8 @@ view_of_unlike <- function(x, states) {
   informative <- Filter(function(piece) !all(is.na(piece)), x[!factors])
   if (any(factors) && length(informative) == 0L) {
     x[!factors] <- lapply(x[!factors], as.integer)
+    # Without its class, a factor's length needs no search for a method.
+    x <- lapply(x, unclass)
     view <- encode_view(view_of_vector(join_factors(x), states))
     attributes(view$codes) <- NULL
     return(replace(view, "ends", list(cumsum(as.double(lengths(x))))))
@@ -110,13 +112,12 @@ view_of_unlike <- function(x, states) {
   }
 }
 
-# One factor, with the levels in the order met.
+# One factor from codes with `levels`, which are taken in the order met.
 join_factors <- function(pieces) {
   each <- lapply(pieces, attr, "levels")
   labels <- as.character(unlist(each, use.names = FALSE))
   levels <- unique(labels)
-  # With a plain vector among them, unlist() takes the codes as they are.
-  codes <- unlist(c(list(integer()), pieces), use.names = FALSE)
+  codes <- unlist(pieces, use.names = FALSE)
   sizes <- lengths(pieces)
   check_intact(!any(codes < 1L | codes > rep.int(lengths(each), sizes), na.rm = TRUE))
   first <- cumsum(lengths(each)) - lengths(each)

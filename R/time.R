@@ -100,6 +100,13 @@ parse_time <- function(time) {
   if (!anyNA(parsed)) {
     return(mark_months(parsed, !iso$day))
   }
+  found <- index_values(time)
+  distinct <- parse_other_time(found$values, parsed[match(seq_along(found$values), found$codes)])
+  mark_months(distinct[found$codes], spelled_months(distinct))
+}
+
+# Text that is not all ISO dates. `parsed` has those that are.
+parse_other_time <- function(time, parsed) {
   text <- trimws(as_labels(time, "time"))
   given <- !is.na(text) & nzchar(text)
   if (all(grepl("^-?[0-9]+([.][0-9]*)?$", text[given], perl = TRUE))) {
