@@ -28,11 +28,17 @@ expected_reward <- function(chain, reward, steps = Inf, discount = 1, start = NU
   }
   graph <- chain_graph(chain)
   check_known(chain, graph, steps = steps)
-  if (is.finite(steps)) {
+  # Many discounted steps are as good as endless, which takes one solve.
+  fade <- discount^steps
+  may_solve <- fade < 1e-18 && length(chain$unknown) == 0L && length(graph$rows$to) > 1e4
+  solved <- if (!is.finite(steps) || may_solve) {
+    endless_reward(graph, pad_for_hub(graph, reward), discount)
+  }
+  sizes <- solved$right[solved$right > 0]
+  if (is.finite(steps) && !(may_solve && isTRUE(fade * max(0, sizes) < 1e-16 * min(Inf, sizes)))) {
     total <- finite_reward(graph, reward, steps, discount)
     return(if (steps == 0) at_states(chain, total) else state_results(chain, total, 0))
   }
-  solved <- endless_reward(graph, pad_for_hub(graph, reward), discount)
   parts <- matrix(solved$right, ncol = 2L)
   total <- parts[, 1L] - parts[, 2L]
   if (anyNA(total)) {

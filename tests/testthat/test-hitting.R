@@ -233,3 +233,16 @@ test_that("removal effects on many contexts agree with a solve for each, on shor
     expect_equal(together$effect[10], 1 - kept, tolerance = 1e-8)
   }
 })
+
+test_that("many discounted steps give the sum of their terms, far from a reward too", {
+  for (chain in list(random_chain(120, seed = 1), birth_death_chain(4000, 0.3, 0.4))) {
+    p <- Matrix::Matrix(transition_matrix(chain))
+    reward <- as.double(seq_len(nrow(p)) == 1)
+    total <- reward
+    for (i in 1:100) {
+      total <- reward + 0.5 * as.vector(p %*% total)
+    }
+    found <- expected_reward(chain, reward, 100, 0.5)
+    expect_equal(log(as.vector(found)), log(total), tolerance = 1e-12)
+  }
+})
