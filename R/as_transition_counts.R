@@ -6,7 +6,7 @@
 #'   data frame with labels in its first column; a data frame with columns `from`, `to` and `n`
 #'   (or `Freq`); or a fit, whose counts are returned. Origins such as `"A,C"` are histories, and
 #'   make counts of a higher order. A table whose sides are named `to` and `from` is read so, as is
-#'   a data frame whose labels are in a column `to`.
+#'   a data frame whose labels are in a column `to`. A list of counts is summed, faster than by `+`.
 #'   Margins named like `"Sum"`, `"Total"` or `"All"` are an error, unless listed in `states`.
 #' @param sizes For a published matrix of probabilities or percentages, the sample size of each
 #'   row. The counts are then each row's shares times its size, not rounded.
@@ -69,12 +69,23 @@ own_counts <- function(x) {
   if (inherits(x, c("transition_counts", "grouped_counts"))) {
     count_parts(x)
     x
+  } else if (is_list_of(x, "transition_counts")) {
+    pool_parts(align_counts(unname(x)))
   } else if (inherits(x, "markov_fit")) {
     check_counts(check_chain(x, "x")$counts)
   } else if (inherits(x, c("markov_set", "markov_schedule"))) {
     first_fit(x, "x")
     own_counts(with_members(x, lapply(member_chains(x), .subset2, "counts"), new_grouped_counts))
   }
+}
+
+# Whether `x` is a plain list of objects of the classes `kinds`.
+is_list_of <- function(x, kinds) {
+  is.list(x) &&
+    !is.object(x) &&
+    length(x) > 0L &&
+    inherits(x[[1L]], kinds) &&
+    all(vapply(x, inherits, NA, kinds))
 }
 
 is_count_table <- function(x) {

@@ -13,7 +13,7 @@ test_homogeneity <- function(
     count_by_period(x, check_whole(periods, "periods", min = 2, max = 1e5), ...)
   } else if (inherits(x, "grouped_counts") && ...length() == 0L) {
     x
-  } else if (is_list_of_counts(x)) {
+  } else if (is_list_of(x, c("matrix", "table", "Matrix", "transition_counts", "markov_fit"))) {
     check_no_dots(...)
     new_grouped_counts(align_counts(lapply(x, as_transition_counts)), as.character(seq_along(x)))
   } else {
@@ -42,17 +42,6 @@ test_homogeneity <- function(
     test_options(statistic, simulate, draws)
   )
   as_htest(result, "test of homogeneity", substitute(x), parts[[1L]]$lag)
-}
-
-is_list_of_counts <- function(x) {
-  is_counts <- function(part) {
-    is.matrix(part) || inherits(part, c("transition_counts", "markov_fit", "Matrix"))
-  }
-  is.list(x) &&
-    !is.object(x) &&
-    length(x) > 0L &&
-    is_counts(x[[1L]]) &&
-    all(vapply(x, is_counts, NA))
 }
 
 count_by_period <- function(

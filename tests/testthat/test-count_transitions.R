@@ -337,3 +337,15 @@ test_that("likely slips in a log of journeys are pointed out", {
     "cut each journey"
   )
 })
+
+test_that("a list of counts is summed as by `+`", {
+  withr::local_seed(5)
+  for (order in 0:2) {
+    each <- lapply(2:7, function(k) {
+      count_transitions(sample(sample(20, k), 30, TRUE), order = order)
+    })
+    expect_equal(as_transition_counts(each), Reduce(`+`, each))
+    expect_equal(count_transitions(each[1]), each[[1]])
+  }
+  expect_refusal(as_transition_counts(list(each[[1]], count_transitions(1:3))), "`order`")
+})
