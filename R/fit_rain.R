@@ -5,7 +5,8 @@
 #'
 #' @section Occurrence:
 #' A [fit_chain()] schedule. Each season's wet-day rows get one extra day, shared out as in the
-#' whole record, so that a month with few or no wet days still has a sound row.
+#' whole record, so that a month with few or no wet days still has a sound row. In a month that is
+#' never dry, a dry day is followed by a wet one. Each season needs a week of known days.
 #'
 #' @section Amounts:
 #' The excess over `threshold` is gamma or a mixture of two exponentials, by maximum likelihood. A
@@ -23,10 +24,11 @@
 #' Stations are fitted and simulated independently: there is no correlation between them.
 #'
 #' @param data A data frame with `date`, `mm` and optionally `station`, as from [read_rain()].
-#'   A day with no row is unknown, not dry.
+#'   A day with no row is unknown, not dry. Of a 360-day calendar, drop the dates that do not exist.
 #' @inheritParams wet_days
 #' @param order The order of the chain. By default the best of 0 to 3 by BIC, and 0 only if that is
-#'   also best with the seasons pooled.
+#'   also best with the seasons pooled, or if from under 200 wet days the best would give a quarter
+#'   too many.
 #' @param season `"month"`, `"quarter"`, `"none"`, or `"smooth"` (three harmonics, with monthly
 #'   amounts).
 #' @param amounts `"gamma"` or `"mixed_exponential"`. By default the better by BIC, unless it alone
@@ -82,7 +84,10 @@ station_records <- function(data) {
   if (length(unique(data[["sim"]])) > 1L) {
     abort("`data` has several realisations. Take one, or put `sim` in `station`.")
   }
-  date <- read_time(check_columns(list(data$date), nrow(data), "date")[[1L]])
+  date <- tryCatch(
+    read_time(check_columns(list(data$date), nrow(data), "date")[[1L]]),
+    fastmarkov_error = function(e) abort(sub("^`time`", "`date`", conditionMessage(e)))
+  )
   if (!is_calendar(date)) {
     abort("`date` must be dates, not plain numbers.")
   }
@@ -128,7 +133,7 @@ fit_station <- function(record, settings) {
   if (!all(tabulate(wet, 2L) >= 2L)) {
     abort("The record needs at least two wet days and two dry ones.")
   }
-  check_dry_days_kept(record$absent, wet)
+  check_dry_days_kept(record)
   shared <- list(
     start = record$date[1L],
     end = record$date[length(wet)],
@@ -136,16 +141,16 @@ fit_station <- function(record, settings) {
   )
   candidates <- lapply(fit_amounts(record, settings), function(amounts) c(shared, amounts))
   totals <- if (settings$variation || length(candidates) > 1L) {
-    annual_totals(record$mm * (record$mm > settings$threshold), record$month)
+    annual_totals(record$mm * (record$mm > dry_limit(settings$threshold)), record$month)
   }
   station <- choose_family(candidates, totals, settings$threshold)
   c(station, fit_variation(station, if (settings$variation) totals, settings$threshold))
 }
 
 # A log of rainy days would be fitted as a climate where it nearly always rains.
-check_dry_days_kept <- function(absent, wet) {
-  days <- tabulate(wet, 2L)
-  skipped <- sum(absent[absent < 28])
+check_dry_days_kept <- function(record) {
+  days <- tabulate(wet_days(record$mm), 2L)
+  skipped <- sum(record$absent[record$absent < 28])
   if (days[2L] > 3 * days[1L] && skipped > sum(days) / 2) {
     abort(
       "Most rows are wet and ",
@@ -153,46 +158,8 @@ check_dry_days_kept <- function(absent, wet) {
       " between them have no row. Add those rows, with 0 if they were dry or NA if unknown."
     )
   }
-}
-
-fit_occurrence <- function(wet, date, settings) {
-  count <- function(order, season) {
-    if (season == "none") {
-      count_transitions(wet, order = order)
-    } else {
-      count_transitions(wet, time = date, step = "day", order = order, season = !!season)
-    }
+  blanks <- if (days[1L] == 0L) diff(which(!is.na(record$mm))) - 1
+  if (sum(blanks[blanks < 28]) > sum(days) / 4) {
+    abort("No amount is 0, and many between them are missing. If those days were dry, make them 0.")
   }
-  coarse <- if (settings$season == "smooth") "month" else settings$season
-  pairs <- count(1, coarse)
-  empty <- part_totals(count_parts(pairs)) == 0
-  if (all(empty)) {
-    abort("No two days in a row are known. The record must be daily.")
-  }
-  if (any(empty)) {
-    abort(
-      "The record has no days in ",
-      quoted(names(pairs)[empty], 12L),
-      ". Give `season = \"none\"`."
-    )
-  }
-  order <- settings$order %||% best_rain_order(count(3, coarse))
-  prior <- 0
-  if (order > 0 && settings$season != "smooth") {
-    after_wet <- as.matrix(pairs)["wet", ] + 0.5
-    prior <- rbind(dry = 0, wet = after_wet / sum(after_wet))
-  }
-  fit_chain(
-    if (order == 1 && coarse == settings$season) pairs else count(order, settings$season),
-    prior = prior,
-    unseen = "pool",
-    harmonics = 3
-  )
-}
-
-# On a short record, a parameter for each month costs more than BIC will pay even for strong
-# persistence. So days are independent only if they also look so with the seasons pooled.
-best_rain_order <- function(counts) {
-  best <- function(counts) which.min(suppressMessages(select_order(counts))$BIC) - 1
-  max(best(counts), min(1, best(pool_counts(counts))))
 }

@@ -2,7 +2,7 @@
 
 # A `family` and its `amounts` for each family allowed, the best by BIC first.
 fit_amounts <- function(record, settings) {
-  wet <- which(record$mm > settings$threshold)
+  wet <- which(record$mm > dry_limit(settings$threshold))
   excess <- record$mm[wet] - settings$threshold
   season_of <- switch(settings$season, quarter = rep(1:4, each = 3L), none = rep(1L, 12L), 1:12)
   season <- season_of[record$month[wet] %% 12L + 1L]

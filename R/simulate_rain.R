@@ -6,7 +6,8 @@
 #' @inheritParams simulate.markov_chain
 #' @param object A generator from [fit_rain()].
 #' @param nsim The number of realisations.
-#' @param start,end The first and last dates. By default the earliest and latest of any station.
+#' @param start,end The first and last dates, or months such as `"2030-12"`, both included.
+#'   By default the earliest and latest of any station.
 #' @return A data frame: `sim`, `station`, `date`, `mm`.
 #' @examples
 #' generator <- fit_rain(fort_collins)
@@ -18,10 +19,14 @@ simulate.rain_generator <- function(object, nsim = 1, seed = NULL, start = NULL,
   stations <- check_generator(object, "object")$stations
   nsim <- check_whole(nsim, "nsim", min = 1, max = .Machine$integer.max)
   limit <- function(given, arg, pick) {
-    local_days(read_date(given %||% pick(do.call(c, unname(lapply(stations, .subset2, arg)))), arg))
+    read_date(given %||% pick(do.call(c, unname(lapply(stations, .subset2, arg)))), arg)
   }
-  first <- limit(start, "start", min)
-  days <- limit(end, "end", max) - first + 1
+  first <- local_days(limit(start, "start", min))
+  end <- limit(end, "end", max)
+  if (spelled_months(end) > 0) {
+    end <- advance_time(end, spelled_months(end), "month") - 1
+  }
+  days <- local_days(end) - first + 1
   if (days < 1) {
     abort("`end` is before `start`. Give both: each defaults to the record's own.")
   }

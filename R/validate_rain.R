@@ -101,7 +101,7 @@ rain_measurer <- function(record, threshold) {
     if (length(unknown) > 0L) {
       mm[unknown] <- 0
     }
-    wet <- mm > threshold
+    wet <- mm > dry_limit(threshold)
     spells <- cpp_spells(list(
       codes = replace(wet + 1L, unknown, NA),
       ends = as.double(length(mm)),

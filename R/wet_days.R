@@ -1,6 +1,7 @@
 #' Wet and dry days
 #'
-#' Turns daily amounts of rain into two states. A day is wet if it has more than `threshold`.
+#' Turns daily amounts of rain into two states. A day is wet if it has more than `threshold`,
+#' beyond the rounding of single precision (2e-7 of it).
 #'
 #' @param mm Daily amounts. A negative one is a missing-value code, never rain, and is an error.
 #' @param threshold The most that a dry day can have.
@@ -10,8 +11,13 @@
 #' @export
 wet_days <- function(mm, threshold = 0) {
   check_given(missing(mm), "mm")
-  codes <- cpp_wet_codes(check_amounts(mm, "mm"), check_number(threshold, "threshold"))
+  codes <- cpp_wet_codes(check_amounts(mm, "mm"), dry_limit(check_number(threshold, "threshold")))
   new_factor(codes, c("dry", "wet"))
+}
+
+# 3 * 0.1 is over 0.3, and 0.1 in single precision is over 0.1.
+dry_limit <- function(threshold) {
+  threshold * (1 + 2e-7)
 }
 
 check_amounts <- function(mm, arg) {

@@ -71,7 +71,7 @@ inline void draw_amounts(const int* states, Index paths, Index lead, Span<int> m
             const double excess =
                 factors[path * span + month - months[0]] * options.laws[month % 12].draw(stream);
             // However small its excess, a wet day stays above the threshold.
-            mm[wet[i]] = options.threshold + std::max(excess, 1e-9 * (1 + options.threshold));
+            mm[wet[i]] = options.threshold + std::max(excess, 1e-9 + 1e-6 * options.threshold);
           }
         }
         runtime.advance(last - first);

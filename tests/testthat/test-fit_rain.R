@@ -82,7 +82,7 @@ test_that("a short desert record gives a sound model, beside another station", {
     expect_identical(with_threads(1, simulate(generator, 200, 1, "2024-01-01", "2024-12-31")), rain)
   }
   expect_equal(glance(fit_rain(fort_collins[1:730, ]))$order, 1)
-  expect_refusal(fit_rain(fort_collins[1:200, ]), "no days in")
+  expect_refusal(fit_rain(fort_collins[1:200, ]), "under a week")
 })
 
 test_that("spells are censored at gaps and ends, and the model gives their law", {
@@ -155,4 +155,41 @@ test_that("the report names the stations that there are", {
   eval(steps[1], report)
   report$params$station <- "Kew"
   expect_error(eval(steps[-1], report), fort_collins$station[1], fixed = TRUE)
+})
+
+test_that("records that would give a false climate are refused", {
+  days <- fort_collins[1:7300, c("date", "mm")]
+  expect_refusal(fit_rain(days[days$mm > 0, ], threshold = 1), "have no row")
+  expect_refusal(fit_rain(transform(days, mm = replace(mm, mm == 0, NA)), 1), "make them 0")
+  month <- as.POSIXlt(days$date)$mon + 1
+  expect_refusal(fit_rain(days[month != 5 | days$date == "1905-05-01", ]), "\"quarter\"")
+  expect_refusal(fit_rain(days[month > 3, ]), "\"none\"")
+  expect_refusal(fit_rain(data.frame(date = "1981-02-29", mm = 0)), "`date` has")
+})
+
+test_that("a few spells among gaps do not multiply a desert's rain", {
+  mm <- numeric(1095)
+  mm[c(32:37, 397:400, 763:764)] <- 5
+  mm[c(38, 401, 765)] <- NA
+  days <- summary(fit_rain(data.frame(date = as.Date("2001-01-01") + 0:1094, mm)))$table$wet_days
+  expect_equal(days, 4, tolerance = 0.05)
+})
+
+test_that("a monsoon that is never dry begins on time", {
+  date <- as.Date("2001-01-01") + 0:1094
+  monsoon <- format(date, "%m-%d") >= "05-31" & format(date, "%m-%d") <= "08-31"
+  withr::local_seed(1)
+  record <- data.frame(date, mm = (monsoon | runif(1095) < 0.03) * rexp(1095))
+  for (order in 1:2) {
+    rain <- simulate(fit_rain(record, order = order), 200, start = "2030-06", end = "2030-06")
+    expect_equal(nrow(rain), 200 * 30)
+    expect_gt(mean(rain$mm > 0), 0.97)
+  }
+})
+
+test_that("an amount that only rounding puts over the threshold is dry", {
+  expect_equal(as.character(wet_days(c(3 * 0.1, 0.3 + 1e-8, 0.3001), 0.3)), c("dry", "dry", "wet"))
+  tenths <- round(10 * fort_collins$mm[1:7300])
+  fit <- function(mm) tidy(fit_rain(data.frame(date = fort_collins$date[1:7300], mm), 0.3))
+  expect_equal(fit(tenths * 0.1), fit(tenths / 10), tolerance = 1e-6)
 })
