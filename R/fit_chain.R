@@ -17,7 +17,8 @@
 #' `by` gives a `markov_set` and `season` a [markov_schedule]; both together give a set of
 #' schedules. Each is a named list of fits on shared states. With `season = "smooth"`, each row's
 #' log-odds follow `harmonics` sine and cosine pairs over the year, with a weak ridge penalty
-#' (a normal prior with standard deviation 10) that keeps rare moves finite.
+#' (a normal prior with standard deviation 10) that keeps rare moves finite. In a stretch of over
+#' `183 / harmonics` days with no data, the rows are unknown, or with any other `unseen` are pooled.
 #'
 #' @inheritParams count_transitions
 #' @param ... Passed to [count_transitions()]: `order`, `lag`, `weights`, `by`, `season`, `start`,
@@ -55,7 +56,7 @@ fit_chain <- function(x, ..., prior = 0, absorbing = NULL, unseen = "unknown", h
   }
   if (unseen == "absorb" && pooled$lag > 1) {
     left <- last_state(pooled$cells$context, pooled$states)
-    check_arrivals(pooled, pooled$states[-left])
+    check_stays_recorded(pooled, pooled$states[-left])
   }
   settings <- list(prior = prior, unseen = unseen, harmonics = harmonics)
   fit <- estimate(counts, settings, pooled)

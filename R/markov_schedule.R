@@ -12,11 +12,12 @@
 #' cycle is a year of 365 days.
 #'
 #' @param chains A list of matrices, or chains of order 1, on the same states; or an array of
-#'   from by to by chain. A list named by ages or years, such as 60 to 99, does not repeat.
+#'   from by to by chain.
 #' @param season `"step"`, where the first chain drives the first step and the list repeats;
 #'   `"month"`, for 12 chains; or `"quarter"`, for 4. By default the calendar's if the list is named
 #'   by English months or `Q1` to `Q4`, else `"step"`. In a calendar, such names or numbers set the
-#'   order.
+#'   order. With no `season`, a list named by rising numbers from 18 or more, as ages and years are,
+#'   does not repeat: a step past its end is an error.
 #' @param step For a calendar, how long a step is: `"day"`, `"weekday"`, `"week"`, `"month"` or
 #'   `"quarter"`. By default that of the schedule or the dated fits given, or else a day.
 #' @inheritParams markov_chain
@@ -47,13 +48,14 @@ markov_schedule <- function(chains, season = NULL, step = NULL, states = NULL, i
   rule <- attr(chains, "rule")
   is_new_rule <- !follows_calendar(chains) || !identical(season %||% rule$season, rule$season)
   if (is_new_rule) {
+    repeats <- !is.null(season) || !are_ages(labels)
     spelled <- Filter(function(kind) !is.null(spelled_places(labels, kind)), c("month", "quarter"))
     season <- check_choice(
       season %||% c(spelled, "step")[1L],
       "season",
       c("step", "month", "quarter")
     )
-    rule <- list(season = season, step = "day", repeats = !are_ages(labels))
+    rule <- list(season = season, step = "day", repeats = repeats)
     if (season != "step") {
       chains <- unclass(chains)[calendar_places(labels, length(chains), season)]
       labels <- calendar_seasons[[season]]
@@ -83,8 +85,8 @@ markov_schedule <- function(chains, season = NULL, step = NULL, states = NULL, i
 
 # Ages and years do not come round again.
 are_ages <- function(labels) {
-  numbers <- strtoi(labels, 10L)
-  length(numbers) > 1L && isTRUE(numbers[1L] > 1L && all(diff(numbers) == 1L))
+  numbers <- strtoi(sub("[-+].*", "", labels), 10L)
+  length(numbers) > 1L && isTRUE(numbers[1L] >= 18L && all(diff(numbers) > 0L))
 }
 
 # The settings that the fits among `chains` agree on, and their longest lag. NULL with no fits.

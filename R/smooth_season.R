@@ -42,9 +42,32 @@ estimate_smooth <- function(counts, settings) {
     counts = parts,
     errors = by_day(errors)
   )
+  unobserved <- in_long_gaps(part_totals(parts) > 0, 183 / settings$harmonics)
+  if (any(unobserved)) {
+    blank <- if (settings$unseen == "unknown") without_rows(base) else base
+    members[unobserved] <- with_fields(
+      list(blank),
+      counts = parts[unobserved],
+      errors = list(numeric(length(blank$rows$to)) + NA)
+    )
+  }
   schedule <- new_markov_schedule(members, names(counts), attr(counts, "rule"))
   attr(schedule, "df") <- free_parameters(pooled) * ncol(basis)
   schedule
+}
+
+# Flags the days in a stretch of over `most` with nothing `seen`, where a curve could do anything.
+in_long_gaps <- function(seen, most) {
+  stretch <- cumsum(seen) %% max(1L, sum(seen)) + 1L
+  !seen & tabulate(stretch)[stretch] > most + 1
+}
+
+without_rows <- function(fit) {
+  nodes <- seq_len(node_count(fit))
+  fit$rows <- spread_rows(take_rows(fit$rows, integer()), integer(), length(nodes))
+  fit$unknown <- nodes
+  fit$sizes[] <- 0
+  fit
 }
 
 # A matrix of days by the entries of `rows`. A move counts for its context and each suffix of it.

@@ -34,10 +34,7 @@ check_journeys_whole <- function(counts, start, end, absorbing) {
   if (is.null(start) || is.null(absorbing) || is.null(end) || anyNA(end)) {
     return(invisible())
   }
-  counts <- pool_counts(counts)
-  entries <- cell_entries(counts$margins)
-  arrivals <- match(as_labels(absorbing, "absorbing"), counts$states)
-  lost <- sum(entries$value[entries$context == 0 & entries$to %in% arrivals])
+  lost <- count_after_breaks(pool_counts(counts), as_labels(absorbing, "absorbing"))
   if (lost > 0) {
     abort(
       counted(lost, "journey reaches", "journeys reach"),
@@ -47,32 +44,44 @@ check_journeys_whole <- function(counts, start, end, absorbing) {
   }
 }
 
-# A sequence that ends in an `absorbing` state should show a move into it. A break can hide that
-# move. With a lag, records that stop on arrival hide most.
+# How often one of the states `absorbing` comes straight after a break.
+count_after_breaks <- function(counts, absorbing) {
+  entries <- cell_entries(counts$margins)
+  sum(entries$value[entries$context == 0 & entries$to %in% match(absorbing, counts$states)])
+}
+
 check_arrivals <- function(counts, absorbing) {
+  if (counts$lag > 1) {
+    check_stays_recorded(counts, absorbing)
+  } else if (count_after_breaks(counts, absorbing) > 0) {
+    inform(
+      "An `absorbing` state follows a missing value or a gap, where no move is counted. If it ",
+      "arrived there, fill in the states before it, or round its time up to a whole step."
+    )
+  }
+}
+
+# If records stop on arrival, a lagged pair sees only the arrivals at its very end. Counts show that
+# when the state is hardly ever repeated, or seldom is and some sequences end in it by no pair.
+check_stays_recorded <- function(counts, absorbing) {
   states <- counts$states
   entries <- bind_entries(lapply(counts[c("cells", "margins")], cell_entries))
+  into <- function(kept) sum_by(entries$value[kept], entries$to[kept], length(states))
   from <- last_state(entries$context, states)
-  moves <- subset_entries(entries, from > 0L & entries$to > 0L & from != entries$to)
+  seen <- into(entries$to > 0L)
+  explained <- into(entries$to > 0L & entries$context > 0 & from != entries$to)
   ends <- last_counts(counts)
-  unseen <- ends - first_counts(list(counts)) - sum_by(moves$value, moves$to, length(states))
-  broken <- seq_along(states) %in% entries$to[entries$context == 0]
-  hidden <- states %in% absorbing & broken & unseen > 1e-9 * ends
-  if (any(hidden) && counts$lag > 1) {
+  stops <- states %in%
+    absorbing &
+    (ends > pmax(2, 0.8 * seen) | ends > pmax(0.5 * seen, 1.001 * explained))
+  if (any(stops)) {
     abort(
       "Sequences stop soon after reaching ",
-      quoted(states[hidden]),
+      quoted(states[stops]),
       ", so a `lag` would miss arrivals. Repeat that state until observation ends, or fit with no ",
       "lag and use `rescale_chain(fit, ",
       counts$lag,
       ")`."
-    )
-  }
-  if (any(hidden)) {
-    inform(
-      counted(sum(unseen[hidden]), "sequence reaches", "sequences reach"),
-      " an `absorbing` state across a missing value or a gap, which counts as no move. To count ",
-      "it, fill in the states before, or round its time up to a whole step."
     )
   }
 }

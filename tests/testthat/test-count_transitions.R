@@ -304,9 +304,12 @@ test_that("a lag is refused where records stop on absorption, and hidden arrival
   expect_equal(fit_chain(padded, absorbing = "D", end = NA, lag = 4)["B", "D"], 2 / 3)
   expect_message(
     count_transitions(list(c("B", NA, "D"), c("B", "D")), absorbing = "D"),
-    "1 sequence reaches"
+    "follows a missing value"
   )
-  expect_no_message(count_transitions(list(c("B", "D", NA, "D"), c("B", "D")), absorbing = "D"))
+  long <- lapply(2:9, function(n) c(rep("B", n), "D"))
+  expect_refusal(count_transitions(long, absorbing = "D", lag = 2), "miss arrivals")
+  full <- t(sapply(2:9, function(n) rep(c("B", "D"), c(n, 12 - n))))
+  expect_no_message(count_transitions(full, absorbing = "D", lag = 2, weights = col(full)))
   mostly <- c(rep(stopped[1], 7), padded)
   expect_refusal(count_transitions(mostly, absorbing = "D", end = NA, lag = 4), "miss arrivals")
   late <- rbind(c("B", "B", "D"), c("B", "B", "B"), c("B", "B", "D"))

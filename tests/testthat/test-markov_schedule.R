@@ -292,6 +292,24 @@ test_that("a schedule of ages does not come round again, and may be an array", {
   schedule <- markov_schedule(by_age)
   expect_equal(state_probabilities(schedule, 2, "1")[, "1"], 0.9 * 0.8)
   expect_refusal(state_probabilities(schedule, 3, "1"), "has 2 steps")
-  expect_equal(state_probabilities(markov_schedule(unname(by_age)), 3, "1")[, "1"], 0.9 * 0.8 * 0.9)
+  expect_equal(state_probabilities(markov_schedule(by_age, "step"), 3, "1")[, "1"], 0.9 * 0.8 * 0.9)
   expect_equal(markov_schedule(simplify2array(by_age)), schedule)
+})
+
+test_that("a smooth season invents no winter from summers", {
+  summers <- fort_collins[as.POSIXlt(fort_collins$date)$mon %in% 4:7, ]
+  fit <- function(...) {
+    quietly(fit_chain(summers, state = wet_days(mm), time = date, season = "smooth", ...))
+  }
+  for (order in 0:2) {
+    smooth <- fit(order = order)
+    expect_true(all(is.na(as.matrix(smooth[["01-15"]]))))
+    expect_false(anyNA(as.matrix(smooth[["06-15"]])))
+    expect_true(all(is.na(tidy(smooth)$estimate[tidy(smooth)$season == "09-01"])))
+    expect_true(is.finite(logLik(smooth)))
+    expect_length(simulate(smooth, steps = 30, start = "2030-06-01"), 1)
+    expect_refusal(simulate(smooth, steps = 30, start = "2030-08-15"), "09-01")
+  }
+  pooled <- quietly(fit_chain(summers, state = wet_days(mm), time = date))
+  expect_equal(as.matrix(fit(unseen = "pool")[["01-15"]]), as.matrix(pooled))
 })
