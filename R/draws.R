@@ -33,16 +33,13 @@ model_drawer <- function(fit, draws, method) {
 
 # The `chains` with other `rows`, of which a chain of order 0 has one.
 with_rows <- function(chains, rows) {
-  first <- chains[[1L]]
-  if (first$order == 0L) {
-    k <- length(first$states)
-    rows <- lapply(rows, function(row) {
-      if (has_hub(first)) {
-        bind_rows(list(unit_rows(rep(k + 1L, k)), row))
-      } else {
-        take_rows(row, rep(1L, k))
-      }
-    })
+  for (i in which(gather_field(chains, "order") == 0L)) {
+    k <- length(chains[[i]]$states)
+    rows[[i]] <- if (has_hub(chains[[i]])) {
+      bind_rows(list(unit_rows(rep(k + 1L, k)), rows[[i]]))
+    } else {
+      take_rows(rows[[i]], rep(1L, k))
+    }
   }
   with_fields(chains, rows = rows, unknown = cpp_empty_rows(rows))
 }

@@ -30,7 +30,10 @@ expected_reward <- function(chain, reward, steps = Inf, discount = 1, start = NU
   check_known(chain, graph, steps = steps)
   # Many discounted steps are as good as endless, which takes one solve.
   fade <- discount^steps
-  may_solve <- fade < 1e-18 && length(chain$unknown) == 0L && length(graph$rows$to) > 1e4
+  may_solve <- fade < 1e-18 &&
+    length(chain$unknown) == 0L &&
+    length(graph$rows$to) > 1e4 &&
+    max(abs(reward)) / discount < 1e290
   solved <- if (!is.finite(steps) || may_solve) {
     endless_reward(graph, pad_for_hub(graph, reward), discount)
   }
@@ -93,6 +96,11 @@ discounted_reward <- function(graph, parts, earning, discount) {
 # The gains and then the losses, since the solver takes nothing negative.
 endless_reward <- function(graph, reward, discount) {
   parts <- list(pmax(reward, 0) / discount, pmax(-reward, 0) / discount)
+  if (max(abs(reward)) / discount == Inf) {
+    abort(
+      "`reward` over `discount` is too large to hold. Give it in larger units, or give `steps`."
+    )
+  }
   earning <- leading_to(graph, reward != 0) & has_row(graph)
   if (discount < 1) {
     return(discounted_reward(graph, parts, earning, discount))

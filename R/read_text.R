@@ -59,14 +59,23 @@ is_one_text <- function(x) {
 }
 
 check_split <- function(x, split, states) {
-  is_pattern <- grepl("^(\\\\[sW]|\\[([^A-Za-z]+|[[^].+)\\])[+*]?$", split, useBytes = TRUE)
+  is_pattern <- grepl(
+    "^(\\\\[sW]|\\[([^A-Za-z]+|[[^].+|.*\\\\.*)\\])[+*]?$",
+    split,
+    useBytes = TRUE
+  )
   if (is_pattern && !any(grepl(split, x, fixed = TRUE, useBytes = TRUE))) {
     abort("`split` is plain text, not a pattern. For words, give \" \"; or use `strsplit()`.")
   }
   if (split == "" && is.null(states) && isTRUE(startsWith(x[1L], ">"))) {
     top <- paste(utils::head(x, 2L), collapse = "\n")
     if (
-      grepl("^>.*\n([ACGTUNacgtun]{3,}|[A-Z*-]{20,})\r?(\n|$)", top, perl = TRUE, useBytes = TRUE)
+      grepl(
+        "^>.*\n([A-Z]{3}|[ACGTUNacgtun]{3})[A-Za-z*-]*\r?(\n|$)",
+        top,
+        perl = TRUE,
+        useBytes = TRUE
+      )
     ) {
       abort(
         "`x` looks like the lines of a FASTA file. Read it with `seqinr::read.fasta()`, or give ",

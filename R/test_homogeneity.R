@@ -55,6 +55,10 @@ count_by_period <- function(
   end = NULL,
   absorbing = NULL
 ) {
+  # The move to `end` would take an earlier period than the moves that it competes with.
+  if (!is.null(end) && !anyNA(end)) {
+    abort("With `periods`, put `end` in the sequences themselves, or give `end = NA`.")
+  }
   view <- sequence_view(x, ...)
   place <- as.double(view$time %||% sequence_positions(view))
   if (length(place) == 0L) {

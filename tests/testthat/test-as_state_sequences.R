@@ -166,7 +166,10 @@ test_that("text is split as people hold it", {
     as_state_sequences(c(a = "ACG", b = "GG"), split = "")
   )
   expect_refusal(count_transitions("a b", split = "\\s+"), "not a pattern")
-  expect_refusal(count_transitions("a b", split = "[[:space:]]+"), "not a pattern")
+  for (pattern in c("[[:space:]]+", "[ \\t]+")) {
+    expect_refusal(count_transitions("a b", split = pattern), "not a pattern")
+  }
+  expect_refusal(count_transitions(c(">p1", "MKTAYIAKQR"), split = ""), "FASTA")
   expect_equal(state_labels(count_transitions(c("a", "b"), split = "[SEP]")), c("a", "b"))
   expect_length(as_state_sequences(c("> hello", "yes"), split = ""), 2)
   expect_refusal(count_transitions(c(">s1 x", "ACGT", "ACG"), split = ""), "FASTA")

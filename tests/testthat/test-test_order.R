@@ -156,10 +156,11 @@ test_that("a lag leaves a prior whole, and does not pass for a higher order", {
   expect_equal(c(confint(fit, "c->a")), stats::qbeta(c(0.025, 0.975), 1, 2))
 })
 
-test_that("periods are compared with their journeys' ends", {
+test_that("periods are compared with their journeys' starts", {
   rows <- data.frame(id = rep(1:20, each = 2), t = 1:40, s = c(rep("a", 20), rep(c("a", "b"), 10)))
   test <- function(...) {
-    test_homogeneity(rows, state = s, id = id, time = t, start = "in", end = "out", ...)$statistic
+    test_homogeneity(rows, state = s, id = id, time = t, start = "in", ...)$statistic
   }
+  expect_refusal(test(periods = 2, end = "out"), "in the sequences themselves")
   expect_equal(test(periods = 2), test(by = t > 20))
 })
