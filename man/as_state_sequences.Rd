@@ -22,17 +22,19 @@ as_state_sequences(
 and \code{time}, vectors as long as \code{x}. \code{id = c(a, b)} combines columns. Sequences are sorted by
 id.}
 
-\item{step}{A number (days for dates, seconds for date-times, and months for times such as
-\code{202403}, where 100 is a year), a \link{difftime}, \code{"day"}, \code{"weekday"}, \code{"week"} (from Monday),
-\code{"month"}, \code{"quarter"}, \code{"year"}, several of one of these (\code{"6 months"}), or \code{"any"}.}
+\item{step}{A number (days for dates, seconds for date-times, and months or quarters for times
+such as \code{202403} or \code{"2024Q1"}, where 100 is a year), a \link{difftime}, \code{"day"}, \code{"weekday"},
+\code{"week"} (from Monday), \code{"month"}, \code{"quarter"}, \code{"year"}, several of one of these
+(\code{"6 months"}), or \code{"any"}.}
 
 \item{max_gap}{A pause longer than this ends a session, and a new sequence begins. In the same
 units as \code{step}, which then defaults to \code{"any"}.}
 
 \item{states}{The states, in order. Any other value in the data is an error.}
 
-\item{split}{Splits each string into a sequence: \code{""} for DNA or letters, \code{" > "} for paths.
-It is plain text, not a pattern, and spaces around each piece are dropped.}
+\item{split}{Splits each string into a sequence: \code{""} for DNA or letters, \code{" "} for words (at
+tabs and line ends too), \code{" > "} for paths. It is plain text, not a pattern, and spaces around
+each piece are dropped.}
 }
 \value{
 A \code{state_sequences} object. \code{length()}, \code{lengths()}, \code{x[i]}, \code{x[[i]]} (a factor), \code{c()},
@@ -68,7 +70,8 @@ values at either end of a sequence are padding.
 \section{Time}{
 
 Rows may come in any order. \code{time} may be numbers, dates, date-times, ISO text such as
-\code{"2024-03-01"} or \code{"2024-03"}, or numbers that all spell dates (\code{20240301}) or months (\code{202403}).
+\code{"2024-03-01"} or \code{"2024-03"}, quarters such as \code{"2024Q1"}, or numbers that all spell dates
+(\code{20240301}) or months (\code{202403}). Numbers that may spell quarters are an error without \code{step}.
 A factor is read by its labels; if it is ordered and they are no such times, by their ranks.
 \code{step} defaults to the commonest spacing, and to \code{"weekday"} for over a week of dates with no
 weekend among them. If under half of the pairs are that far apart, or some are closer, you

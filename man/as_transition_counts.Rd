@@ -11,7 +11,7 @@ as_transition_counts(x, sizes = NULL, first = NULL, states = NULL)
 data frame with labels in its first column; a data frame with columns \code{from}, \code{to} and \code{n}
 (or \code{Freq}); or a fit, whose counts are returned. Origins such as \code{"A,C"} are histories, and
 make counts of a higher order. A table whose sides are named \code{to} and \code{from} is read so, as is
-a data frame whose labels are in a column \code{to}.
+a data frame whose labels are in a column \code{to}. A list of counts is summed, faster than by \code{+}.
 Margins named like \code{"Sum"}, \code{"Total"} or \code{"All"} are an error, unless listed in \code{states}.}
 
 \item{sizes}{For a published matrix of probabilities or percentages, the sample size of each

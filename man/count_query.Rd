@@ -31,8 +31,8 @@ column, as in \code{time = c(stamp, serial)}, or are an error.
 \item Expressions are translated by dbplyr, so write \code{state = mm > 0}, not \code{wet_days(mm)}.
 \item There is no \code{split} or \code{periods}, and \code{order + lag} is at most 100.
 \item Dates and date-times work on SQLite (as ISO text), PostgreSQL, DuckDB and Spark, in the time
-zone that \code{collect()} gives them. On other engines \code{time} must be numbers. Labels are compared
-by the column's own collation, and stray spaces in ids go unnoticed.
+zone that \code{collect()} gives them. On other engines, and for quarters, \code{time} must be numbers.
+Labels are compared by the column's own collation, and stray spaces in ids go unnoticed.
 \item SQLite stores R's dates as plain numbers, which have no weekends or months. Write
 \code{format(date)} to it, and pass that text as it is.
 \item In a SQLite column of numbers, \code{""} and \code{"NA"} are missing, and other text is an error except

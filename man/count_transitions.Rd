@@ -18,8 +18,8 @@ count_transitions(
 )
 }
 \arguments{
-\item{x}{Data in any shape that \code{\link[=as_state_sequences]{as_state_sequences()}} reads, a \link{table} of counts, counts, or a
-\link[=count_query]{database table}.}
+\item{x}{Data in any shape that \code{\link[=as_state_sequences]{as_state_sequences()}} reads, a \link{table} of counts, counts, a list
+of counts to sum, or a \link[=count_query]{database table}.}
 
 \item{...}{Passed to \code{\link[=as_state_sequences]{as_state_sequences()}}: \code{state}, \code{id}, \code{time}, \code{step}, \code{max_gap}, \code{states},
 \code{split}.}
@@ -29,7 +29,8 @@ count_transitions(
 \item{lag}{Count the state this many steps ahead, over unbroken stretches only. One step of the
 fit is then \code{lag} observations, so it neither scores nor fills them. Above order 1 it only
 \link[=predict.markov_chain]{predicts} that one step. Lagged pairs overlap, so errors, intervals and
-tests count them as one in \code{lag}, which is cautious. \code{logLik()} counts them all.}
+tests count them as one in \code{lag}, which is cautious. \code{logLik()} counts them all. An
+\code{absorbing} state must be repeated until observation ends, or most arrivals would be missed.}
 
 \item{weights}{A weight for each observation or each sequence; in a data frame, a column.
 For a matrix \code{x}, observations go row by row, or give a matrix of its shape. The weights of
@@ -58,7 +59,8 @@ by commas, oldest first.
 \description{
 Counts how often each state follows each other, in one pass that copies no plain vector.
 Every estimate and test is made from such counts, so you can count chunk by chunk, add the
-results with \code{+}, and fit once.
+results with \code{+}, and fit once. \code{start}, \code{end} and \code{absorbing} can wait for that fit, since a
+chunk may lack the absorbing state.
 }
 \details{
 A transition takes the weight, group and season of its destination: 31 December to 1 January

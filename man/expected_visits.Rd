@@ -30,7 +30,7 @@ initial distribution. Above order 1, a vector of labels is the history so far, o
 \item{discount}{The worth of a reward one step later, from 0 to 1.}
 
 \item{start}{For a schedule that follows the calendar, the date of step 0. For a schedule of
-steps, the number already taken.}
+steps, the number already taken: by default those in the history \code{from}.}
 
 \item{season}{For a schedule fitted on a column, the season of each step, or one for all.}
 }

@@ -43,8 +43,9 @@ state's rate of leaving from its off-diagonal entries, so each result is right t
 relative, even one of 1e-300. Classes that lead one way, as in a funnel, are solved in turn.
 
 From 600 states, a chain that mixes fast is iterated instead, if that is quicker and about as
-accurate. So is one on which elimination would fill in too much (web graphs, clickstreams),
-once its weakly joined blocks are eliminated or aggregated. An iterated answer has an
+accurate; a schedule's cycle from 16 states, if states times steps come to 600. So is a chain on
+which elimination would fill in too much (web graphs, clickstreams), once its weakly joined
+blocks are eliminated or aggregated. An iterated answer has an
 \code{error_bound} attribute, proved and at most 1e-8: in total variation for a distribution, and
 relative to each entry otherwise. An answer built on several solves, such as a removal effect,
 has the sum of their bounds. With no proof there is an error, never a guess.

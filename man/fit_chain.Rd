@@ -14,8 +14,8 @@ fit_chain(
 )
 }
 \arguments{
-\item{x}{Data in any shape that \code{\link[=as_state_sequences]{as_state_sequences()}} reads, a \link{table} of counts, counts, or a
-\link[=count_query]{database table}.}
+\item{x}{Data in any shape that \code{\link[=as_state_sequences]{as_state_sequences()}} reads, a \link{table} of counts, counts, a list
+of counts to sum, or a \link[=count_query]{database table}.}
 
 \item{...}{Passed to \code{\link[=count_transitions]{count_transitions()}}: \code{order}, \code{lag}, \code{weights}, \code{by}, \code{season}, \code{start},
 \code{end}, and the arguments of \code{\link[=as_state_sequences]{as_state_sequences()}}.}
@@ -58,7 +58,8 @@ are for a sequence of which only that state is known.
 \code{by} gives a \code{markov_set} and \code{season} a \link{markov_schedule}; both together give a set of
 schedules. Each is a named list of fits on shared states. With \code{season = "smooth"}, each row's
 log-odds follow \code{harmonics} sine and cosine pairs over the year, with a weak ridge penalty
-(a normal prior with standard deviation 10) that keeps rare moves finite.
+(a normal prior with standard deviation 10) that keeps rare moves finite. In a stretch of over
+\code{183 / harmonics} days with no data, the rows are unknown, or with any other \code{unseen} are pooled.
 }
 
 \examples{

@@ -15,12 +15,13 @@ fit_rain(
 }
 \arguments{
 \item{data}{A data frame with \code{date}, \code{mm} and optionally \code{station}, as from \code{\link[=read_rain]{read_rain()}}.
-A day with no row is unknown, not dry.}
+A day with no row is unknown, not dry. Of a 360-day calendar, drop the dates that do not exist.}
 
 \item{threshold}{The most that a dry day can have.}
 
 \item{order}{The order of the chain. By default the best of 0 to 3 by BIC, and 0 only if that is
-also best with the seasons pooled.}
+also best with the seasons pooled, or if from under 200 wet days the best would give a quarter
+too many.}
 
 \item{season}{\code{"month"}, \code{"quarter"}, \code{"none"}, or \code{"smooth"} (three harmonics, with monthly
 amounts).}
@@ -42,7 +43,8 @@ season, and a slow random factor that makes some years wetter than others.
 \section{Occurrence}{
 
 A \code{\link[=fit_chain]{fit_chain()}} schedule. Each season's wet-day rows get one extra day, shared out as in the
-whole record, so that a month with few or no wet days still has a sound row.
+whole record, so that a month with few or no wet days still has a sound row. In a month that is
+never dry, a dry day is followed by a wet one. Each season needs a week of known days.
 }
 
 \section{Amounts}{

@@ -24,10 +24,11 @@ log_probability(
 \item{...}{Passed to \code{\link[=as_state_sequences]{as_state_sequences()}}.}
 
 \item{initial}{Whether to score the opening states too, the first that is known by the initial
-distribution.}
+distribution. A \code{prior} does not smooth that, so a state that began no sequence has chance 0.}
 
 \item{start, end}{For \code{log_probability()}, states to put before and after each sequence, as in
-\code{\link[=count_transitions]{count_transitions()}}. \code{end} follows each sequence that does not finish in an absorbing state.}
+\code{\link[=count_transitions]{count_transitions()}}. Every move from \code{start} on is scored, at any order. \code{end} follows each
+sequence that does not finish in an absorbing state.}
 
 \item{season}{For a schedule fitted on a column, the season of each observation.}
 
@@ -43,8 +44,8 @@ of each observation given those before it. An impossible move scores \code{-Inf}
 }
 \details{
 As in \code{\link[=logLik.markov_fit]{logLik.markov_fit()}}, the first \code{order} states of a sequence, and of each stretch after a
-break, are conditioned on. \code{time} is read in the \code{step} that a fit was made in, unless another is
-given.
+break, are conditioned on, unless \code{initial} or \code{start} is given. \code{time} is read in the \code{step} that
+a fit was made in, unless another is given. A fit does not keep \code{max_gap}, so give that again.
 }
 \examples{
 weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))

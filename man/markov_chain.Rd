@@ -34,8 +34,9 @@ it.
 }
 \description{
 \code{markov_chain()} takes a matrix as it was typed or published. \code{as_markov_chain()} also takes a
-graph (see \code{\link[=random_walk_chain]{random_walk_chain()}}), the table that \code{\link[=tidy]{tidy()}} gives at order 1 (its states are then
-sorted), and the markovchain package's objects. \code{as_markovchain()} goes back to that package.
+graph (see \code{\link[=random_walk_chain]{random_walk_chain()}}), the table that \code{\link[=tidy]{tidy()}} gives at order 1 with no prior (its
+states keep the order of \code{from}), and the markovchain package's objects. \code{as_markovchain()} goes
+back to that package.
 }
 \details{
 Rows and columns are matched by name. Percentages, and rows within 1\% of their sum, are

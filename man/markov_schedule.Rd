@@ -8,7 +8,7 @@
 markov_schedule(
   chains,
   season = NULL,
-  step = "day",
+  step = NULL,
   states = NULL,
   initial = NULL
 )
@@ -16,15 +16,17 @@ markov_schedule(
 periodic_distribution(schedule)
 }
 \arguments{
-\item{chains}{A list of chains or matrices on the same states.}
+\item{chains}{A list of matrices, or chains of order 1, on the same states; or an array of
+from by to by chain.}
 
 \item{season}{\code{"step"}, where the first chain drives the first step and the list repeats;
 \code{"month"}, for 12 chains; or \code{"quarter"}, for 4. By default the calendar's if the list is named
 by English months or \code{Q1} to \code{Q4}, else \code{"step"}. In a calendar, such names or numbers set the
-order.}
+order. With no \code{season}, a list named by rising numbers from 18 or more, as ages and years are,
+does not repeat: a step past its end is an error.}
 
 \item{step}{For a calendar, how long a step is: \code{"day"}, \code{"weekday"}, \code{"week"}, \code{"month"} or
-\code{"quarter"}. A schedule keeps its own.}
+\code{"quarter"}. By default that of the schedule or the dated fits given, or else a day.}
 
 \item{states}{The labels, in order. By default the names of \code{P}, else \code{"1"}, \code{"2"} and so on.}
 
@@ -45,7 +47,8 @@ Formulas for a chain that does not change refuse it; \code{x[["Jan"]]} gives one
 }
 \details{
 \code{periodic_distribution()} gives its long run: the distribution of the state at each point of the
-cycle, once the start is forgotten. A calendar's cycle is a year of 365 days.
+cycle, once the start is forgotten, or on average over cycles if it never settles. A calendar's
+cycle is a year of 365 days.
 }
 \examples{
 night <- rbind(c(0.9, 0.1), c(0.6, 0.4))

@@ -34,7 +34,7 @@ settle, being periodic or having several closed classes (from one start, reachin
 one).
 \item \code{kemeny_constant()} is the mean time to a state drawn from the stationary distribution,
 \eqn{\sum_j \pi_j m_{ij}} with \eqn{m_{ii} = 0}. It is the same from every start of an
-irreducible chain.
+irreducible chain, which must be of order 1.
 \item \code{entropy_rate()} is \eqn{-\sum_i \pi_i \sum_j p_{ij} \log p_{ij}}.
 }
 }

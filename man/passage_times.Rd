@@ -25,7 +25,7 @@ A matrix, from by to; a vector named by n.
 \description{
 \code{passage_times()} gives the mean number of steps from every state to every other, with mean
 return times on the diagonal and \code{Inf} where arrival is not sure. It takes cubic time in all and
-never subtracts. For one target of a large chain, use \code{\link[=hitting_time]{hitting_time()}}.
+never subtracts. For one target of a large chain, or above order 1, use \code{\link[=hitting_time]{hitting_time()}}.
 }
 \details{
 \code{passage_distribution()} gives \eqn{P(T = n)}, where T is the first step, from 1 on, at which the

@@ -30,7 +30,7 @@ distribution.}
 \item{..., step}{Passed to \code{\link[=as_state_sequences]{as_state_sequences()}}.}
 
 \item{start}{For a schedule that follows the calendar, the date of step 0. For a schedule of
-steps, the number already taken.}
+steps, the number already taken: by default those in the history \code{from}.}
 
 \item{season}{For a schedule fitted on a column, the season of each step, or one for all.}
 

@@ -41,7 +41,8 @@ A \link{markov_chain}, whose states are the vertices' names or else their number
 \description{
 Makes the chain that leaves each vertex by one of its edges, in proportion to their weights.
 With \code{restart}, its stationary distribution is PageRank, and it is still stored sparsely.
-\code{igraph::as.igraph(chain)} goes back, with the probabilities as weights.
+\code{igraph::as.igraph(chain)} goes back, with the probabilities as weights. A fit's unknown rows
+have no edges and the vertex attribute \code{unknown_row}, so that graph needs \code{dead_ends}.
 }
 \details{
 Parallel edges add their weights, and an edge of weight 0 is absent. An undirected edge leads

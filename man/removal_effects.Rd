@@ -24,8 +24,8 @@ A data frame: \code{state}, \code{effect}, and \code{share}, the effect over the
 A state's removal effect is the share of the chance of reaching \code{target} that is lost if every
 path through that state fails. It is exact, not simulated: for state k it is
 \eqn{N_{from,k} h_k / (N_{kk} h_{from})}, with N the fundamental matrix and h the chance of
-reaching the target. At order 1 all states come from one factorisation. Above it each needs a
-solve of its own, so with hundreds of states, name those of interest.
+reaching the target. At order 1 all states come from one factorisation. Above it the time is that
+of states times transitions, so with thousands of states, name those of interest.
 }
 \examples{
 paths <- c("ad > mail > buy", "ad", "mail > buy", "ad > buy")

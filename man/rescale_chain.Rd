@@ -20,7 +20,7 @@ spacing.
 }
 \description{
 Gives a valid chain whose one step stands for \code{steps} of the original's: \code{1 / 12} turns annual
-ratings into monthly ones.
+ratings into monthly ones. The chain must be of order 1.
 }
 \details{
 A matrix root often has small negative entries, and may not exist at all. Each row of the

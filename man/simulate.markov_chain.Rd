@@ -34,7 +34,8 @@ and a list gives one for each path.}
 
 \item{start}{For a schedule that follows the calendar, the date of the first state. By default
 the first date of the data that it was fitted to. For a schedule of steps, the number already
-taken.}
+taken: by default those in the history \code{from}. The paths do not record it, so scoring or
+fitting them counts their steps from 1.}
 
 \item{season}{For a schedule fitted on a column, the season of each step, or one for all.}
 

@@ -13,7 +13,8 @@
 
 \item{seed}{If given, the seed for this call; R's random stream is left as it was.}
 
-\item{start, end}{The first and last dates. By default the earliest and latest of any station.}
+\item{start, end}{The first and last dates, or months such as \code{"2030-12"}, both included.
+By default the earliest and latest of any station.}
 
 \item{...}{Not used.}
 }

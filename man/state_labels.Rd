@@ -10,14 +10,15 @@ state_labels(chain)
 initial_distribution(chain)
 }
 \arguments{
-\item{chain}{A chain, a fit, a set or a schedule; for \code{state_labels()}, counts or sequences too.}
+\item{chain}{A chain, a fit or a schedule; for \code{state_labels()}, a set, counts or sequences too.}
 }
 \value{
 A character vector; a named vector that sums to one.
 }
 \description{
-A fit's initial distribution is the share of its sequences that start in each state. A typed
-chain's is uniform unless it was given.
+A fit's initial distribution is the share of its sequences that start in each state. Where no
+start is known, as for a table of counts or a group in which no sequence begins, it is uniform
+over the states seen. A typed chain's is uniform unless it was given.
 }
 \examples{
 fit <- fit_chain(list(c("a", "b", "a"), c("a", "a"), c("b", "a")))

@@ -25,7 +25,7 @@ uncertainty(
 
 \item{level}{The confidence level.}
 
-\item{method}{See Details.}
+\item{method}{See Details. With \code{data} the default is \code{"sequences"}.}
 
 \item{seed}{If given, the seed for this call.}
 
