@@ -102,7 +102,7 @@ report_fit <- function(fit, counts) {
         counted(ignored, "transition"),
         " out of `absorbing` states.",
         if (length(counts$opening) > 0L) {
-          " The moves after still count, so first cut each journey at such a state, or split it there."
+          " Later moves still count, so first cut or split each journey at such a state."
         }
       )
     }

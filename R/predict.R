@@ -60,15 +60,7 @@ predict.markov_chain <- function(
   if (follows_calendar(object) && is.null(step) && is.character(view$step)) {
     check_same_step(attr(object, "rule")$step, view$step)
   }
-  origin <- if (kind == "step") {
-    if (is.null(start) && step_stride(object) == 1L && any(view$ends > seq_along(view$ends))) {
-      check_unlagged(first, "count the steps of a history. Give those taken so far as `start =`")
-    }
-    steps_into(view, cases$position)
-  } else if (kind %in% names(calendar_seasons) && is.null(start)) {
-    check_dated(view$time, kind, ", or the date of the last known state as `start =`")
-    view$time[cases$position]
-  }
+  origin <- if (kind != "none" && is.null(start)) case_origins(object, view, cases$position)
   # Cases that end alike share one forecast.
   alike <- index_values(cases$node)$codes
   for (detail in list(if (ends_missing) cases$missing, origin)) {
@@ -81,7 +73,7 @@ predict.markov_chain <- function(
     next_state_matrix(first, cases$node)
   } else {
     forecast_cases(chains, cases, steps, function(ahead, at) {
-      future_phases(object, ahead, start, season, if (is.null(start)) origin[leaders[at]])$phase
+      future_phases(object, ahead, start, season, origin[leaders[at]])$phase
     })
   }
   prediction_frame(ids_at(view, seq_along(alike)), steps, forecasts, first$states, alike)
@@ -89,6 +81,22 @@ predict.markov_chain <- function(
 
 #' @export
 predict.markov_schedule <- predict.markov_chain
+
+# Where in the `schedule` each history stands at its `position`: the steps taken, or the date.
+case_origins <- function(schedule, view, position) {
+  kind <- attr(schedule, "rule")$season
+  if (kind == "step") {
+    taken <- steps_into(view, position)
+    if (step_stride(schedule) == 1L && any(taken > 0L)) {
+      task <- "count the steps of a history. Give those taken so far as `start =`"
+      check_unlagged(first_chain(schedule), task)
+    }
+    taken
+  } else if (follows_calendar(schedule)) {
+    check_dated(view$time, kind, ", or the date of the last known state as `start =`")
+    view$time[position]
+  }
+}
 
 # A typed schedule is daily unless told otherwise, which longer steps in the data put in doubt.
 check_same_step <- function(own, found) {

@@ -337,7 +337,7 @@ test_that("likely slips in a log of journeys are pointed out", {
       end = "out",
       absorbing = "buy"
     ),
-    "cut each journey"
+    "cut or split"
   )
 })
 
