@@ -27,8 +27,8 @@
 #'   A day with no row is unknown, not dry. Of a 360-day calendar, drop the dates that do not exist.
 #' @inheritParams wet_days
 #' @param order The order of the chain. By default the best of 0 to 3 by BIC, and 0 only if that is
-#'   also best with the seasons pooled, or if from under 200 wet days the best would give a quarter
-#'   too many.
+#'   also best with the seasons pooled, or if the record has under 200 wet days and the best order
+#'   would simulate 25% more of them than order 0.
 #' @param season `"month"`, `"quarter"`, `"none"`, or `"smooth"` (three harmonics, with monthly
 #'   amounts).
 #' @param amounts `"gamma"` or `"mixed_exponential"`. By default the better by BIC, unless it alone
@@ -149,7 +149,8 @@ fit_station <- function(record, settings) {
 
 # A log of rainy days would be fitted as a climate where it nearly always rains.
 check_dry_days_kept <- function(record) {
-  days <- tabulate(wet_days(record$mm), 2L)
+  # No gauge logs so little as rain, but a model's dry days have it.
+  days <- tabulate(wet_days(record$mm, 0.04), 2L)
   skipped <- sum(record$absent[record$absent < 28])
   if (days[2L] > 3 * days[1L] && skipped > sum(days) / 2) {
     abort(

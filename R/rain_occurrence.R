@@ -13,17 +13,28 @@ fit_occurrence <- function(wet, date, settings) {
   check_seasons_known(pairs)
   order <- settings$order %||% best_rain_order(count(3, coarse))
   fit <- function(order) {
-    fit_chain(
+    suppressMessages(fit_chain(
       if (order == 1 && coarse == settings$season) pairs else count(order, settings$season),
       prior = if (order > 0 && settings$season != "smooth") occurrence_prior(pairs) else 0,
+      unseen = if (settings$season == "smooth") "pool" else "unknown",
       harmonics = 3
-    )
+    ))
   }
   chain <- fit(order)
+  if (length(gather_field(member_chains(chain), "unknown")) > 0L) {
+    abort("No known day follows a wet day, or none a dry one. Give `order = 0`.")
+  }
   # A handful of spells can make wet days seem to go on for weeks.
   if (is.null(settings$order) && order > 0 && tabulate(wet, 2L)[2L] < 200L) {
     independent <- fit(0)
-    if (wet_days_a_year(chain) > 1.25 * wet_days_a_year(independent)) chain <- independent
+    if (wet_days_a_year(chain) > 1.25 * wet_days_a_year(independent)) {
+      inform(
+        "With so few spells, order ",
+        order,
+        " would simulate too many wet days. Order 0 is used, so spells may be too short."
+      )
+      chain <- independent
+    }
   }
   chain
 }

@@ -44,12 +44,10 @@ estimate_smooth <- function(counts, settings) {
   )
   unobserved <- in_long_gaps(part_totals(parts) > 0, 183 / settings$harmonics)
   if (any(unobserved)) {
-    blank <- if (settings$unseen == "unknown") without_rows(base) else base
-    members[unobserved] <- with_fields(
-      list(blank),
-      counts = parts[unobserved],
-      errors = list(numeric(length(blank$rows$to)) + NA)
-    )
+    is_blank <- settings$unseen == "unknown"
+    flat <- if (is_blank) without_estimates(base) else base
+    flat$errors <- rep(if (is_blank) 0 else NA_real_, length(flat$rows$to))
+    members[unobserved] <- with_fields(list(flat), counts = parts[unobserved])
   }
   schedule <- new_markov_schedule(members, names(counts), attr(counts, "rule"))
   attr(schedule, "df") <- free_parameters(pooled) * ncol(basis)
@@ -62,10 +60,11 @@ in_long_gaps <- function(seen, most) {
   !seen & tabulate(stretch)[stretch] > most + 1
 }
 
-without_rows <- function(fit) {
-  nodes <- seq_len(node_count(fit))
-  fit$rows <- spread_rows(take_rows(fit$rows, integer()), integer(), length(nodes))
-  fit$unknown <- nodes
+# The fit with no rows but those of its absorbing states.
+without_estimates <- function(fit) {
+  kept <- which(fit$states[node_states(fit)] %in% fit$counts$absorbing)
+  fit$rows <- spread_rows(take_rows(fit$rows, kept), kept, node_count(fit))
+  fit$unknown <- empty_rows(fit$rows)
   fit$sizes[] <- 0
   fit
 }

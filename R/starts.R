@@ -89,15 +89,18 @@ leading_to <- function(graph, targets, stop = NULL) {
 }
 
 abort_unknown_row <- function(chain, nodes, season = NULL) {
+  is_smooth_day <- !is.null(chain$errors)
   abort(
     "This needs the row of ",
     quoted(node_labels(chain, nodes)),
     ", which is unknown: it is never ",
     "left in the data",
     if (!is.null(season)) paste0(" for season ", quoted(season)),
-    ". Refit with ",
-    "`absorbing =`, `end =`, `prior =`, or `unseen = \"absorb\"` or `\"restart\"`",
-    if (!is.null(season)) " or `\"pool\"`",
+    if (is_smooth_day && is.null(season)) " for some time of the year",
+    ". Refit with `absorbing =`, `end =`, ",
+    if (!is_smooth_day) "`prior =`, ",
+    "or `unseen = \"absorb\"` or `\"restart\"`",
+    if (is_smooth_day || !is.null(season)) " or `\"pool\"`",
     "."
   )
 }

@@ -20,8 +20,8 @@ A day with no row is unknown, not dry. Of a 360-day calendar, drop the dates tha
 \item{threshold}{The most that a dry day can have.}
 
 \item{order}{The order of the chain. By default the best of 0 to 3 by BIC, and 0 only if that is
-also best with the seasons pooled, or if from under 200 wet days the best would give a quarter
-too many.}
+also best with the seasons pooled, or if the record has under 200 wet days and the best order
+would simulate 25\% more of them than order 0.}
 
 \item{season}{\code{"month"}, \code{"quarter"}, \code{"none"}, or \code{"smooth"} (three harmonics, with monthly
 amounts).}

@@ -171,8 +171,22 @@ test_that("a few spells among gaps do not multiply a desert's rain", {
   mm <- numeric(1095)
   mm[c(32:37, 397:400, 763:764)] <- 5
   mm[c(38, 401, 765)] <- NA
-  days <- summary(fit_rain(data.frame(date = as.Date("2001-01-01") + 0:1094, mm)))$table$wet_days
-  expect_equal(days, 4, tolerance = 0.05)
+  record <- data.frame(date = as.Date("2001-01-01") + 0:1094, mm)
+  expect_message(generator <- fit_rain(record), "Order 0 is used")
+  expect_equal(summary(generator)$table$wet_days, 4, tolerance = 0.05)
+  record$mm[which(mm > 0)[-c(6, 10, 12)]] <- 0
+  expect_refusal(fit_rain(record, order = 1, season = "smooth"), "`order = 0`")
+})
+
+test_that("drizzle with gaps is fitted, and so is a winter with no long stretches", {
+  days <- fort_collins[1:7300, c("date", "mm")]
+  weekday <- as.POSIXlt(days$date)$wday
+  drizzly <- transform(days, mm = replace(mm + 0.001, weekday < 2, NA))
+  expect_s3_class(fit_rain(drizzly, threshold = 1), "rain_generator")
+  days$mm[as.POSIXlt(days$date)$mon < 3 & weekday > 2] <- NA
+  generator <- fit_rain(days, order = 3, season = "smooth")
+  rain <- simulate(generator, 50, seed = 1, start = "2030-02", end = "2030-02")
+  expect_true(all(tapply(rain$mm > 0, rain$sim, mean) < 0.8) && mean(rain$mm > 0) > 0.1)
 })
 
 test_that("a monsoon that is never dry begins on time", {

@@ -310,6 +310,14 @@ test_that("a smooth season invents no winter from summers", {
     expect_length(simulate(smooth, steps = 30, start = "2030-06-01"), 1)
     expect_refusal(simulate(smooth, steps = 30, start = "2030-08-15"), "09-01")
   }
+  lives <- list(state = c(rep(c("a", "a", "b"), 30), "dead"), time = as.Date("2001-05-01") + 0:90)
+  mortal <- quietly(fit_chain(
+    lives$state,
+    time = lives$time,
+    season = "smooth",
+    absorbing = "dead"
+  ))
+  expect_equal(unname(as.matrix(mortal[["01-15"]])[, "dead"]), c(NA, NA, 1))
   pooled <- quietly(fit_chain(summers, state = wet_days(mm), time = date))
   expect_equal(as.matrix(fit(unseen = "pool")[["01-15"]]), as.matrix(pooled))
 })
