@@ -18,8 +18,8 @@
 #' schedules. Each is a named list of fits on shared states. With `season = "smooth"`, each row's
 #' log-odds follow `harmonics` sine and cosine pairs over the year, with a weak ridge penalty
 #' (a normal prior with standard deviation 10) that keeps rare moves finite. In a stretch of over
-#' `183 / harmonics` days with no data, the rows are unknown, or with any other `unseen` are those of
-#' the group's whole year.
+#' `183 / harmonics` days with no data, the rows are unknown, or with any other `unseen` are those
+#' of the group's whole year.
 #'
 #' @inheritParams count_transitions
 #' @param ... Passed to [count_transitions()]: `order`, `lag`, `weights`, `by`, `season`, `start`,

@@ -59,8 +59,8 @@ are for a sequence of which only that state is known.
 schedules. Each is a named list of fits on shared states. With \code{season = "smooth"}, each row's
 log-odds follow \code{harmonics} sine and cosine pairs over the year, with a weak ridge penalty
 (a normal prior with standard deviation 10) that keeps rare moves finite. In a stretch of over
-\code{183 / harmonics} days with no data, the rows are unknown, or with any other \code{unseen} are those of
-the group's whole year.
+\code{183 / harmonics} days with no data, the rows are unknown, or with any other \code{unseen} are those
+of the group's whole year.
 }
 
 \examples{
