@@ -21,7 +21,8 @@
 #' @export
 as_transition_counts <- function(x, sizes = NULL, first = NULL, states = NULL) {
   check_given(missing(x), "x")
-  own <- own_counts(x)
+  is_sum <- is_list_of(x, "transition_counts")
+  own <- if (is_sum) pool_parts(align_counts(unname(x))) else own_counts(x)
   if (!is.null(own)) {
     if (!is.null(sizes %||% first %||% states)) {
       abort("`sizes`, `first` and `states` are for typed tables.")
@@ -69,8 +70,6 @@ own_counts <- function(x) {
   if (inherits(x, c("transition_counts", "grouped_counts"))) {
     count_parts(x)
     x
-  } else if (is_list_of(x, "transition_counts")) {
-    pool_parts(align_counts(unname(x)))
   } else if (inherits(x, "markov_fit")) {
     check_counts(check_chain(x, "x")$counts)
   } else if (inherits(x, c("markov_set", "markov_schedule"))) {

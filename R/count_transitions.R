@@ -11,8 +11,8 @@
 #' With `start`, `end` and `absorbing` together the sequences are journeys. If a gap in `time` would
 #' then hide an arrival in an absorbing state, `step` must be given: usually `"any"`.
 #'
-#' @param x Data in any shape that [as_state_sequences()] reads, a [table] of counts, counts, a list
-#'   of counts to sum, or a [database table][count_query].
+#' @param x Data in any shape that [as_state_sequences()] reads, a [table] of counts, counts, or a
+#'   [database table][count_query].
 #' @param ... Passed to [as_state_sequences()]: `state`, `id`, `time`, `step`, `max_gap`, `states`,
 #'   `split`.
 #' @param order How many past states make a context. 0 treats observations as independent.
@@ -106,9 +106,7 @@ count_transitions <- function(
 }
 
 is_counted <- function(x) {
-  is_count_table(x) ||
-    inherits(x, c("transition_counts", "grouped_counts", "markov_fit")) ||
-    is_list_of(x, "transition_counts")
+  is_count_table(x) || inherits(x, c("transition_counts", "grouped_counts", "markov_fit"))
 }
 
 check_nothing_to_count <- function(wanted, ...) {

@@ -18,8 +18,8 @@ count_transitions(
 )
 }
 \arguments{
-\item{x}{Data in any shape that \code{\link[=as_state_sequences]{as_state_sequences()}} reads, a \link{table} of counts, counts, a list
-of counts to sum, or a \link[=count_query]{database table}.}
+\item{x}{Data in any shape that \code{\link[=as_state_sequences]{as_state_sequences()}} reads, a \link{table} of counts, counts, or a
+\link[=count_query]{database table}.}
 
 \item{...}{Passed to \code{\link[=as_state_sequences]{as_state_sequences()}}: \code{state}, \code{id}, \code{time}, \code{step}, \code{max_gap}, \code{states},
 \code{split}.}

@@ -14,8 +14,8 @@ fit_chain(
 )
 }
 \arguments{
-\item{x}{Data in any shape that \code{\link[=as_state_sequences]{as_state_sequences()}} reads, a \link{table} of counts, counts, a list
-of counts to sum, or a \link[=count_query]{database table}.}
+\item{x}{Data in any shape that \code{\link[=as_state_sequences]{as_state_sequences()}} reads, a \link{table} of counts, counts, or a
+\link[=count_query]{database table}.}
 
 \item{...}{Passed to \code{\link[=count_transitions]{count_transitions()}}: \code{order}, \code{lag}, \code{weights}, \code{by}, \code{season}, \code{start},
 \code{end}, and the arguments of \code{\link[=as_state_sequences]{as_state_sequences()}}.}

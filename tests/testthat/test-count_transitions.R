@@ -348,7 +348,8 @@ test_that("a list of counts is summed as by `+`", {
       count_transitions(sample(sample(20, k), 30, TRUE), order = order)
     })
     expect_equal(as_transition_counts(each), Reduce(`+`, each))
-    expect_equal(count_transitions(each[1]), each[[1]])
+    expect_equal(as_transition_counts(each[1]), each[[1]])
+    expect_refusal(fit_chain(each), "must hold states")
   }
   expect_refusal(as_transition_counts(list(each[[1]], count_transitions(1:3))), "`order`")
 })

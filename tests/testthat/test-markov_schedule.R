@@ -292,6 +292,7 @@ test_that("a schedule of ages does not come round again, and may be an array", {
   schedule <- markov_schedule(by_age)
   expect_equal(state_probabilities(schedule, 2, "1")[, "1"], 0.9 * 0.8)
   expect_refusal(state_probabilities(schedule, 3, "1"), "has 2 steps")
+  expect_refusal(periodic_distribution(schedule), "no cycle")
   expect_equal(state_probabilities(markov_schedule(by_age, "step"), 3, "1")[, "1"], 0.9 * 0.8 * 0.9)
   expect_equal(markov_schedule(simplify2array(by_age)), schedule)
 })
