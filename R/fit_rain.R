@@ -18,8 +18,9 @@
 #' of mean one, whose log is a monthly autoregression. Its `spread` makes the variance of annual
 #' totals that of the record's complete years, and its `persistence` comes nearest to their lag-one
 #' covariance. It is zero unless there are 8 such years, and their variance is above the 80th
-#' percentile of what the daily model gives alone. With under 20 complete years, those missing up to
-#' 10 days count too, scaled up to a whole year. The factor does not change which days are wet.
+#' percentile of what the daily model gives alone. With under 20 complete years, a year counts too
+#' if it has 80% of its days, and they usually bring 80% of its rain. It is scaled up by that share,
+#' and the noise that this adds is allowed for. The factor does not change which days are wet.
 #'
 #' Stations are fitted and simulated independently: there is no correlation between them.
 #'
@@ -62,9 +63,7 @@ fit_rain <- function(
   )
   records <- station_records(data)
   stations <- lapply_with_progress(names(records), function(name) {
-    tryCatch(fit_station(records[[name]], settings), fastmarkov_error = function(e) {
-      abort("At station ", quoted(name), ": ", conditionMessage(e))
-    })
+    at_station(name, fit_station(records[[name]], settings))
   })
   generator <- list(
     format = format_version,
@@ -128,6 +127,19 @@ station_records <- function(data) {
   })
 }
 
+at_station <- function(name, work) {
+  placed <- function(condition) {
+    paste0("At station ", quoted(name), ": ", trimws(conditionMessage(condition)))
+  }
+  withCallingHandlers(
+    tryCatch(work, fastmarkov_error = function(e) abort(placed(e))),
+    fastmarkov_message = function(note) {
+      inform(placed(note))
+      invokeRestart("muffleMessage")
+    }
+  )
+}
+
 fit_station <- function(record, settings) {
   wet <- wet_days(record$mm, settings$threshold)
   if (!all(tabulate(wet, 2L) >= 2L)) {
@@ -140,11 +152,11 @@ fit_station <- function(record, settings) {
     occurrence = fit_occurrence(wet, record$date, settings)
   )
   candidates <- lapply(fit_amounts(record, settings), function(amounts) c(shared, amounts))
-  totals <- if (settings$variation || length(candidates) > 1L) {
-    annual_totals(record$mm * (record$mm > dry_limit(settings$threshold)), record$month)
+  years <- if (settings$variation || length(candidates) > 1L) {
+    record_years(record$mm * (record$mm > dry_limit(settings$threshold)), record$month)
   }
-  station <- choose_family(candidates, totals, settings$threshold)
-  c(station, fit_variation(station, if (settings$variation) totals, settings$threshold))
+  station <- choose_family(candidates, years, settings$threshold)
+  c(station, fit_variation(station, if (settings$variation) years, settings$threshold))
 }
 
 # A log of rainy days would be fitted as a climate where it nearly always rains.

@@ -1,30 +1,33 @@
 # The slow factor, fitted by moments.
 
-# Fewer complete years than this say too little about their variance.
+# Fewer years than this say too little about their variance.
 fewest_years <- 8L
 
 # The slow factor can only add variance. So the first candidate gives way to one with less, if its
 # years already vary more than the record's.
-choose_family <- function(candidates, totals, threshold) {
-  if (length(candidates) == 1L || sum(!is.na(totals)) < fewest_years) {
+choose_family <- function(candidates, years, threshold) {
+  if (length(candidates) == 1L || sum(years$usable) < fewest_years) {
     return(candidates[[1L]])
   }
   excess <- function(station) {
-    sqrt(annual_moments(station, threshold)$variance) / stats::sd(totals, na.rm = TRUE)
+    daily <- annual_moments(station, threshold)$variance
+    sqrt(daily * years$inflation / stats::var(years$totals, na.rm = TRUE))
   }
   first <- excess(candidates[[1L]])
   candidates[[1L + isTRUE(first > 1.05 && excess(candidates[[2L]]) < first)]]
 }
 
-fit_variation <- function(station, totals, threshold) {
+fit_variation <- function(station, years, threshold) {
   none <- list(spread = 0, persistence = 0)
-  n <- sum(!is.na(totals))
+  n <- sum(years$usable)
   if (n < fewest_years) {
     return(none)
   }
   moments <- annual_moments(station, threshold)
+  totals <- years$totals
   observed <- stats::var(totals, na.rm = TRUE)
-  if ((n - 1) * observed / moments$variance <= stats::qchisq(0.8, n - 1)) {
+  daily <- moments$variance * years$inflation
+  if ((n - 1) * observed / daily <= stats::qchisq(0.8, n - 1)) {
     return(none)
   }
   centred <- totals - mean(totals, na.rm = TRUE)
@@ -33,7 +36,7 @@ fit_variation <- function(station, totals, threshold) {
     # Persistent years vary less around their own mean than around the true one.
     shortfall <- function(spread) {
       between <- slow_covariance(moments, spread, persistence, 1L) / (1 - persistence^12)
-      moments$variance + slow_covariance(moments, spread, persistence) - 2 * between / n - observed
+      daily + slow_covariance(moments, spread, persistence) - 2 * between / n - observed
     }
     spread <- if (shortfall(1.5) < 0) 1.5 else stats::uniroot(shortfall, c(0, 1.5), tol = 1e-4)$root
     list(spread = spread, persistence = persistence)
@@ -46,23 +49,32 @@ fit_variation <- function(station, totals, threshold) {
   candidates[[which.min(misses)]]
 }
 
-# Which calendar years can be totalled: the complete ones or, if they are few, the nearly complete.
-usable_years <- function(known, month) {
-  year <- month %/% 12L - month[1L] %/% 12L + 1L
-  first <- cpp_first_of_month(12 * (month[1L] %/% 12L + 0:max(year)))
-  absent <- diff(first) - tabulate(year[known], max(year))
-  list(
-    year = year,
-    usable = absent <= if (sum(absent == 0) >= 20L) 0 else 10,
-    days = diff(first),
-    absent = absent
-  )
-}
-
-# A total for each calendar year, NA if it is not usable. Missing days get the year's mean.
-annual_totals <- function(mm, month, years = usable_years(!is.na(mm), month)) {
-  totals <- sum_by(if (anyNA(mm)) replace(mm, is.na(mm), 0) else mm, years$year, length(years$days))
-  ifelse(years$usable, totals * years$days / (years$days - years$absent), NA)
+# The record's calendar years. Those `usable` for a total are the complete ones or, if they are few,
+# those whose known days usually bring a `share` of at least 80% of a year's rain. Scaling these up
+# multiplies the variance of the days by `inflation`.
+record_years <- function(mm, month) {
+  place <- month - 12L * (month[1L] %/% 12L) + 1L
+  size <- 12L * ((place[length(place)] + 11L) %/% 12L)
+  days <- matrix(diff(cpp_first_of_month(month[1L] - place[1L] + 1 + 0:size)), 12L)
+  years <- list(year = (place + 11L) %/% 12L)
+  if (anyNA(mm)) {
+    place <- place[!is.na(mm)]
+    mm <- mm[!is.na(mm)]
+  }
+  known <- matrix(tabulate(place, size), 12L)
+  amounts <- matrix(sum_by(mm, place, size), 12L)
+  # A month that was never observed gets the rain of the others.
+  usual <- ifelse(rowSums(known) > 0, rowSums(amounts) / rowSums(known), mean(mm)) + 1e-9
+  years$share <- colSums(known * usual) / colSums(days * usual)
+  complete <- colSums(known) == colSums(days)
+  years$usable <- if (sum(complete) >= 20L) {
+    complete
+  } else {
+    years$share >= 0.8 & colSums(known) >= 0.8 * colSums(days)
+  }
+  years$inflation <- mean(1 / years$share[years$usable])
+  years$totals <- ifelse(years$usable, colSums(amounts) / years$share, NA)
+  years
 }
 
 # The mean and variance of a year's total without the slow factor, its mean number of wet days, and

@@ -5,8 +5,8 @@
 #'
 #' The statistics are the wet days and the total of each month; the mean, 99th percentile and
 #' longest of dry and of wet spells, censored ones left out; mean daily rain; the mean and SD of
-#' annual totals; and the mean and largest of the annual maxima. Annual ones use complete years, as
-#' in [fit_rain()].
+#' annual totals; and the mean and largest of the annual maxima. Annual ones use the years that
+#' [fit_rain()] does.
 #'
 #' Even a perfect model leaves about `1 - level` of the rows outside. The monthly rows and the SD
 #' were fitted, so the spells' tails and the maxima are the harder test.
@@ -92,7 +92,7 @@ rain_statistics <- c(
 # A function from daily amounts on the record's dates to its `rain_statistics`.
 rain_measurer <- function(record, threshold) {
   unknown <- which(is.na(record$mm))
-  years <- usable_years(!is.na(record$mm), record$month)
+  years <- record_years(record$mm, record$month)
   months <- record$month %% 12L + 1L
   by_month <- function(x) sum_by(x, months, 12L)
   scale <- replace(leap_months, 2L, 28.25) / by_month(!is.na(record$mm))
@@ -111,7 +111,7 @@ rain_measurer <- function(record, threshold) {
       x <- spells$length[spells$state == state & !spells$censored]
       c(mean(x), stats::quantile(x, c(0.99, 1), names = FALSE))
     }
-    totals <- annual_totals(mm, record$month, years)[years$usable]
+    totals <- (sum_by(mm, years$year, length(years$share)) / years$share)[years$usable]
     maxima <- vapply(year_days, function(days) max(mm[days]), 0)
     c(
       scale * by_month(wet),

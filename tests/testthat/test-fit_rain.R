@@ -132,6 +132,13 @@ test_that("a year with many missing days says nothing of the annual variance", {
   expect_relative(spread(rain[!lost, ]), spread(rain), 0.2)
 })
 
+test_that("scattered missing days keep the variation between years", {
+  spread <- function(rain) glance(fit_rain(rain, order = 1, amounts = "gamma"))$spread
+  holed <- fort_collins
+  holed$mm[withr::with_seed(1, runif(nrow(holed))) < 0.1] <- NA
+  expect_relative(spread(holed), spread(fort_collins), 0.25)
+})
+
 test_that("a blank station is refused", {
   rain <- fort_collins[1:800, ]
   rain$station <- replace(rep("s", 800), 3, "")
