@@ -49,8 +49,16 @@ split_tally <- function(tallied, wanted, count) {
 }
 
 # Nests the counts of each group and season under their labels.
-assemble_counts <- function(parts, wanted, groups, season, step = NULL, time = NULL) {
-  text <- step_as_text(step, time)
+assemble_counts <- function(
+  parts,
+  wanted,
+  groups,
+  season,
+  step = NULL,
+  time = NULL,
+  max_gap = NULL
+) {
+  text <- step_as_text(step, time, max_gap)
   if (!is.null(text)) {
     parts <- with_fields(parts, step = list(text))
   }

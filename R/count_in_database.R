@@ -68,8 +68,9 @@ count_in_database <- function(
   time <- source$limits
   given <- check_step(step, time)
   step <- given %||% step_from_text(usual_step, time)
-  if (!is.null(max_gap)) {
-    source <- add_sessions(source, check_duration(max_gap, time, "max_gap"))
+  source$max_gap <- session_gap(max_gap, usual_step, time)
+  if (!is.null(source$max_gap)) {
+    source <- add_sessions(source, source$max_gap)
   }
   pass <- if (is.null(step)) {
     infer_database_step(source, wanted)
@@ -178,7 +179,7 @@ counts_from_pass <- function(pass, source, wanted, states) {
   empty <- new_transition_counts(view$states, depth, NULL, NULL, wanted$lag)
   entries$part <- c(codes[present], codes[closing])
   parts <- with_entries(rep(list(empty), groups$count), entries)
-  assemble_counts(parts, wanted, by$labels, season, pass$step, source$limits)
+  assemble_counts(parts, wanted, by$labels, season, pass$step, source$limits, source$max_gap)
 }
 
 # Flags go through the engine as 0 and 1, since not every one can take the minimum of a flag.

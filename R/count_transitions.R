@@ -142,7 +142,8 @@ view_counter <- function(view, x, wanted) {
       by$labels,
       season,
       view$step,
-      view$time
+      view$time,
+      view$max_gap
     )
   }
 }

@@ -1,8 +1,21 @@
 # The step of time that counts were made in, kept as text so that new data are read in it too.
 
-# A number is kept with its clock, as in "POSIXct 3600".
-step_as_text <- function(step, time) {
-  if (is.numeric(step)) paste(clock_name(time), sprintf("%.10g", step)) else step
+# A number is kept with its clock, as in "POSIXct 3600". So is a `max_gap`, as an attribute.
+step_as_text <- function(step, time, max_gap = NULL) {
+  text <- if (is.numeric(step)) paste(clock_name(time), sprintf("%.10g", step)) else step
+  if (isTRUE(max_gap < Inf)) {
+    attr(text, "max_gap") <- step_as_text(max_gap, time)
+  }
+  text
+}
+
+# The `max_gap` that is given, or else the one kept with the `usual_step`, in the units of `time`.
+session_gap <- function(max_gap, usual_step, time) {
+  if (is.null(max_gap)) {
+    step_from_text(attr(usual_step, "max_gap"), time)
+  } else {
+    check_duration(max_gap, time, "max_gap")
+  }
 }
 
 clock_name <- function(time) {
@@ -26,7 +39,7 @@ step_from_text <- function(text, time) {
   if (length(text) != 1L) {
     NULL
   } else if (!is_clocked(text)) {
-    if (is_calendar(time) || text == "any") text
+    if (is_calendar(time) || text == "any") as.vector(text)
   } else if (startsWith(text, clock_name(time))) {
     as.double(sub(".* ", "", text))
   }
@@ -80,7 +93,8 @@ shared_step <- function(parts) {
     steps <- unique(gather_field(moved, "step"))
   }
   if (length(steps) < 2L) {
-    return(as.character(steps))
+    kept <- unique(Filter(length, lapply(parts, .subset2, "step")))
+    return(if (length(kept) == 1L) kept[[1L]] else as.character(steps))
   }
   timed <- setdiff(steps, "any")
   clocked <- is_clocked(timed)

@@ -4,8 +4,8 @@
 #' of each observation given those before it. An impossible move scores `-Inf`.
 #'
 #' As in [logLik.markov_fit()], the first `order` states of a sequence, and of each stretch after a
-#' break, are conditioned on, unless `initial` or `start` is given. `time` is read in the `step`
-#' that a fit was made in, unless another is given. A fit does not keep `max_gap`: give it again.
+#' break, are conditioned on, unless `initial` or `start` is given. `time` is read with the `step`
+#' and `max_gap` that a fit was made with, unless others are given. `max_gap = Inf` joins sessions.
 #'
 #' @param chain,x In `log_probability()`, a chain, fit or schedule, and the data in any shape that
 #'   [as_state_sequences()] reads. In `augment()`, `x` is the chain.

@@ -8,8 +8,8 @@
 #' @param object A chain, a fit or a schedule.
 #' @param new_data The histories, a case for each sequence, in any shape that [as_state_sequences()]
 #'   reads. A vector is one history; for a case for each label, use `as.list()`. A history that ends
-#'   in missing values is forecast from its last known state. By default one case, from the initial
-#'   distribution.
+#'   in missing values is forecast from its last known state, and if the fit had a `max_gap`, from
+#'   its last session. By default one case, from the initial distribution.
 #' @param ...,step Passed to [as_state_sequences()].
 #' @return `predict()`: a data frame with a row for each case and step: `id`, `step`, and a column
 #'   for each state. `most_likely_path()`: one [sequence][as_state_sequences] of `steps + 1` states,
@@ -48,6 +48,9 @@ predict.markov_chain <- function(
     ))
   }
   view <- view_for_model(first, new_data, ..., step = step, arg = "new_data")
+  if (!is.null(view$max_gap) && !"max_gap" %in% ...names()) {
+    view <- last_sessions(view)
+  }
   cases <- last_known(first, view)
   ends_missing <- max(cases$missing) > 0
   if (ends_missing) {
@@ -81,6 +84,12 @@ predict.markov_chain <- function(
 
 #' @export
 predict.markov_schedule <- predict.markov_chain
+
+last_sessions <- function(view) {
+  last <- which(c(view$session[-1L] == 1L, TRUE))
+  view$session <- NULL
+  unclass(new_state_sequences(view)[last])
+}
 
 # Where in the `schedule` each history stands at its `position`: the steps taken, or the date.
 case_origins <- function(schedule, view, position) {

@@ -26,8 +26,9 @@ view_of_table <- function(view, id, time, step, max_gap, usual_step) {
   }
   given <- check_step(step, time)
   step <- given %||% step_from_text(usual_step, time)
-  if (!is.null(max_gap)) {
-    view <- split_sessions(view, check_duration(max_gap, time, "max_gap"))
+  view$max_gap <- session_gap(max_gap, usual_step, time)
+  if (!is.null(view$max_gap)) {
+    view <- split_sessions(view, view$max_gap)
   }
   if (identical(step, "any")) {
     return(c(view, list(step = step)))

@@ -293,3 +293,31 @@ test_that("quarters are read as text, and asked about as numbers", {
   expect_message(count_transitions(x, time = 100 * year + 1:4, step = "month"), "1 gap")
   expect_message(count_transitions(x, time = c(2010, 2012:2018), step = "year"), "1 gap")
 })
+
+test_that("a fit reads new data in the sessions that it was made with", {
+  clicks <- data.frame(
+    user = rep(c("u", "v"), c(6, 3)),
+    at = .POSIXct(c(0, 10, 20, 5000, 5010, 9000, 0, 10, 20), "UTC"),
+    page = c("a", "b", "a", "a", "a", "b", "b", "b", "a")
+  )
+  read <- function(f, ...) f(..., state = page, id = user, time = at)
+  counts <- read(count_transitions, clicks, max_gap = 1800)
+  more <- counts + count_transitions(c("c", "c"))
+  for (fit in list(fit_chain(counts), fit_chain(more))) {
+    scores <- read(log_probability, fit, clicks)
+    expect_equal(
+      scores,
+      c(`u/1` = log(1 / 2 * 2 / 3), `u/2` = log(1 / 2), `u/3` = 0, `v/1` = log(2 / 9))
+    )
+  }
+  fit <- fit_chain(counts)
+  expect_named(read(log_probability, fit, clicks, max_gap = Inf), c("u/1", "v/1"))
+  expect_equal(unname(read(test_fit, clicks, fit, simulate = FALSE)$statistic), 0)
+
+  # The last session of u is the one page b, so a is not part of its history.
+  second <- read(fit_chain, clicks, max_gap = 1800, order = 2, prior = 1)
+  ahead <- read(predict, second, clicks)
+  expect_equal(ahead$id, c("u", "v"))
+  expect_equal(ahead$a, predict(second, list("b", c("b", "a")))$a)
+  expect_false(isTRUE(all.equal(ahead$a[1], predict(second, c("a", "b"))$a)))
+})
