@@ -54,9 +54,9 @@ as_transition_counts <- function(x, sizes = NULL, first = NULL, states = NULL) {
   counts
 }
 
-# Whether fractions make a whole in each row, in each column or in all.
+# Whether fractions make a whole, but for rounding, in each row, in each column or in all.
 holds_shares <- function(cells, k) {
-  are_wholes <- function(totals) all(abs(totals - 1) <= 0.01) || all(abs(totals - 100) <= 0.5)
+  are_wholes <- function(totals) all(abs(totals - 1) < 0.025) || all(abs(totals - 100) <= 0.5)
   if (cpp_all_whole(cells$value)) {
     return(FALSE)
   }

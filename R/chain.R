@@ -190,7 +190,8 @@ abort_not_chain <- function(x, arg) {
     arg,
     "` must be a chain, not ",
     describe(x),
-    ". See `markov_chain()` and `fit_chain()`."
+    ". See ",
+    if (is_markovchain(x)) "`as_markov_chain()`." else "`markov_chain()` and `fit_chain()`."
   )
 }
 

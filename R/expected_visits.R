@@ -1,8 +1,8 @@
 #' Expected visits and rewards
 #'
 #' `expected_visits()` gives the mean number of times that the chain is ever in each state, the
-#' start included: a row of the fundamental matrix \eqn{(I - Q)^{-1}}. It is `Inf` for a recurrent
-#' state that can be reached.
+#' start included. It is `Inf` for a recurrent state that can be reached. `fundamental_matrix()`
+#' gives it from each transient state to each other, \eqn{(I - Q)^{-1}}, for a chain of order 1.
 #'
 #' `expected_reward()` gives, from each state, the mean of
 #' \eqn{\sum_{t=0}^{steps} discount^t r(X_t)}. With no end and no discount it is infinite wherever a
@@ -15,12 +15,13 @@
 #' @param reward The reward for each time in a state. If it has names, other states earn 0.
 #' @param steps The last time counted, or `Inf`.
 #' @param discount The worth of a reward one step later, from 0 to 1.
-#' @return A named vector over all states.
+#' @return A named vector over all states; a dense matrix of transient states by transient states.
 #' @examples
 #' health <- markov_chain(
 #'   rbind(c(0.9, 0.08, 0.02), c(0.3, 0.6, 0.1), c(0, 0, 1)), c("well", "ill", "dead")
 #' )
 #' expected_visits(health, from = "well")
+#' fundamental_matrix(health)
 #' expected_reward(health, c(well = 1, ill = 0.6), discount = 0.97)
 #' @order 1
 #' @export
@@ -32,4 +33,25 @@ expected_visits <- function(chain, from = NULL) {
   passing <- transient_visits(graph, mass, recurrent)
   visits <- replace(passing$visits, recurrent & passing$reached, Inf)
   with_error_bound(sum_by_state(chain, visits), passing$error_bound)
+}
+
+#' @rdname expected_visits
+#' @export
+fundamental_matrix <- function(chain) {
+  graph <- long_run_graph(chain)
+  check_first_order(chain, "fundamental_matrix")
+  inside <- which(!recurrent_nodes(graph) & has_row(graph))
+  # Hubs come after the states.
+  states <- seq_len(sum(inside <= graph$nodes))
+  solved <- if (length(states) > 0L) {
+    check_memory(24 * length(inside) * length(states), "The fundamental matrix")
+    cpp_solve(graph, inside, NULL, unit_rows(states), NULL, NULL, FALSE)
+  }
+  visits <- as.double(solved$right)
+  dim(visits) <- c(length(inside), length(states))
+  if (length(inside) > length(states)) {
+    visits <- visits[states, , drop = FALSE]
+  }
+  dimnames(visits) <- rep(list(chain$states[inside[states]]), 2L)
+  with_error_bound(visits, solved$error_bound %||% 0)
 }

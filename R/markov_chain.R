@@ -2,8 +2,9 @@
 #'
 #' `markov_chain()` takes a matrix as it was typed or published. `as_markov_chain()` also takes a
 #' graph (see [random_walk_chain()]), the table that [tidy()] gives at order 1 with no prior (its
-#' states keep the order of `from`), and the markovchain package's objects. `as_markovchain()` goes
-#' back to that package.
+#' states keep the order of `from`), and the markovchain package's chains, lists and fits. A list
+#' becomes a [markov_schedule] of steps that ends with its last chain. `as_markovchain()` goes back
+#' to that package, and makes a list of a set or a schedule.
 #'
 #' Rows and columns are matched by name. Percentages, and rows within 1% of their sum, are
 #' rescaled with a message; any other row is an error. If the columns sum to one and the rows do
@@ -30,6 +31,9 @@
 #' @export
 markov_chain <- function(P, states = NULL, initial = NULL, absorbing = NULL, by = "row") {
   check_given(missing(P), "P")
+  if (is_markovchain(P)) {
+    abort("`P` is from the markovchain package. Use `as_markov_chain()`.")
+  }
   if (lists_moves(P) && !is.numeric(P[[edge_columns(P)[2L]]])) {
     abort("`P` lists moves. Use `as_markov_chain()`, or for counts `as_transition_counts()`.")
   }
@@ -169,10 +173,10 @@ as_markov_chain <- function(x, ...) {
     fit_chain(x, ...)
   } else if (lists_moves(x)) {
     markov_chain(matrix_of_entries(x), ...)
-  } else if (isS4(x) && inherits(x, "markovchain")) {
-    markov_chain(x@transitionMatrix, by = if (x@byrow) "row" else "column", ...)
-  } else if (isS4(x) && inherits(x, "markovchainList")) {
-    markov_schedule(unname(x@markovchains), ...)
+  } else if (is_markovchain(x)) {
+    from_markovchain(x, ...)
+  } else if (is.data.frame(x) && identical(names(x), c("t0", "t1", "prob"))) {
+    as_markov_chain(named(x, c("from", "to", "prob")), ...)
   } else {
     markov_chain(x, ...)
   }
@@ -200,15 +204,4 @@ matrix_of_entries <- function(x) {
   chances <- check_weights(chances, column)
   found <- weights_of_table(ends, rlang::quo(!!chances), TRUE)
   rows_as_sparse(found$rows, length(found$states), rep(list(found$states), 2L))
-}
-
-#' @rdname markov_chain
-#' @export
-as_markovchain <- function(x) {
-  check_given(missing(x), "x")
-  check_first_order(check_chain(x, "x"), "as_markovchain")
-  check_all_known(x)
-  check_installed("markovchain", "`as_markovchain()`")
-  check_intact(all(abs(cpp_row_sums(x$rows) - 1) < 1e-9))
-  new_s4("markovchain", "markovchain", list(states = x$states, transitionMatrix = as.matrix(x)))
 }

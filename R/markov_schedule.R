@@ -33,6 +33,9 @@
 #' @export
 markov_schedule <- function(chains, season = NULL, step = NULL, states = NULL, initial = NULL) {
   check_given(missing(chains), "chains")
+  if (is_markovchain(chains)) {
+    abort("`chains` is from the markovchain package. Use `as_markov_chain()`.")
+  }
   if (is.numeric(chains) && length(dim(chains)) == 3L) {
     chains <- asplit(unclass(chains), 3L)
     attributes(chains) <- list(names = names(chains))

@@ -60,6 +60,12 @@ Math.markov_set <- refuse_numbers
 Math.markov_schedule <- refuse_numbers
 
 #' @export
+t.markov_chain <- function(x) refuse_numbers()
+
+#' @export
+t.transition_counts <- t.markov_chain
+
+#' @export
 Summary.markov_chain <- function(..., na.rm) refuse_numbers()
 
 #' @export

@@ -76,7 +76,7 @@ join_in_turn <- function(graphs, phase, after, n) {
 schedule_cycle <- function(schedule) {
   chains <- model_chains(schedule, "schedule")
   if (isFALSE(attr(schedule, "rule")$repeats)) {
-    abort("A schedule of ages or years has no cycle. To repeat it, give `season = \"step\"`.")
+    abort("This schedule ends, so it has no cycle. To repeat it, give `season = \"step\"`.")
   }
   if (step_stride(schedule) > 1L) {
     check_unlagged(chains[[1L]], "cycle through every step")

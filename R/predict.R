@@ -33,7 +33,10 @@ predict.markov_chain <- function(
   first <- chains[[1L]]
   steps <- check_steps(steps, several = TRUE)
   if (is.null(new_data)) {
-    check_no_dots(..., .hint = " Give the states so far as `new_data`.")
+    check_no_dots(
+      ...,
+      .hint = " Give the states so far as `new_data`, and how far ahead as `steps`."
+    )
     if (inherits(first, "markov_fit")) {
       inform(
         "With no `new_data`, this starts from the initial distribution, not from where the data ",

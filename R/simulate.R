@@ -36,7 +36,7 @@ simulate.markov_chain <- function(
   season = NULL,
   ...
 ) {
-  check_no_dots(...)
+  check_no_dots(..., .hint = " A path has `steps`, and its first state is `from`.")
   chains <- model_chains(object, "object")
   first <- chains[[1L]]
   check_steppable(first)

@@ -25,7 +25,7 @@ test_homogeneity <- function(
   if (is_member(counts) || (length(counts) < 2L && length(count_parts(counts)) < 2L)) {
     abort(
       "There is one group, so nothing to compare. Give `by =`, `season =` or `periods =`, or a ",
-      "list of counts."
+      "list of counts. To compare the sequences of a list, give `by = seq_along(x)`."
     )
   }
   parts <- testable_parts(counts)

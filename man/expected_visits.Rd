@@ -3,6 +3,7 @@
 \name{expected_visits}
 \alias{expected_visits}
 \alias{expected_reward}
+\alias{fundamental_matrix}
 \title{Expected visits and rewards}
 \usage{
 expected_visits(chain, from = NULL)
@@ -15,6 +16,8 @@ expected_reward(
   start = NULL,
   season = NULL
 )
+
+fundamental_matrix(chain)
 }
 \arguments{
 \item{chain}{A chain or a fit. \code{expected_reward()} over a finite number of steps also takes a
@@ -35,12 +38,12 @@ steps, the number already taken: by default those in the history \code{from}.}
 \item{season}{For a schedule fitted on a column, the season of each step, or one for all.}
 }
 \value{
-A named vector over all states.
+A named vector over all states; a dense matrix of transient states by transient states.
 }
 \description{
 \code{expected_visits()} gives the mean number of times that the chain is ever in each state, the
-start included: a row of the fundamental matrix \eqn{(I - Q)^{-1}}. It is \code{Inf} for a recurrent
-state that can be reached.
+start included. It is \code{Inf} for a recurrent state that can be reached. \code{fundamental_matrix()}
+gives it from each transient state to each other, \eqn{(I - Q)^{-1}}, for a chain of order 1.
 }
 \details{
 \code{expected_reward()} gives, from each state, the mean of
@@ -53,5 +56,6 @@ health <- markov_chain(
   rbind(c(0.9, 0.08, 0.02), c(0.3, 0.6, 0.1), c(0, 0, 1)), c("well", "ill", "dead")
 )
 expected_visits(health, from = "well")
+fundamental_matrix(health)
 expected_reward(health, c(well = 1, ill = 0.6), discount = 0.97)
 }

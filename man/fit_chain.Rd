@@ -37,7 +37,8 @@ for its methods.
 }
 \description{
 Estimates each transition probability by maximum likelihood, \eqn{n_{ij} / n_i}, or with a
-prior by its posterior mean, \eqn{(n_{ij} + a_{ij}) / (n_i + a_i)}.
+prior by its posterior mean, \eqn{(n_{ij} + a_{ij}) / (n_i + a_i)}. The initial distribution is
+that of the first states, so a fit to one sequence starts where that sequence did.
 }
 \section{States never left}{
 

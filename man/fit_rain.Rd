@@ -60,8 +60,9 @@ Daily models alone make years too alike. Amounts are therefore multiplied by a l
 of mean one, whose log is a monthly autoregression. Its \code{spread} makes the variance of annual
 totals that of the record's complete years, and its \code{persistence} comes nearest to their lag-one
 covariance. It is zero unless there are 8 such years, and their variance is above the 80th
-percentile of what the daily model gives alone. With under 20 complete years, those missing up to
-10 days count too, scaled up to a whole year. The factor does not change which days are wet.
+percentile of what the daily model gives alone. With under 20 complete years, a year counts too
+if it has 80\% of its days, and they usually bring 80\% of its rain. It is scaled up by that share,
+and the noise that this adds is allowed for. The factor does not change which days are wet.
 
 Stations are fitted and simulated independently: there is no correlation between them.
 }

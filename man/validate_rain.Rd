@@ -37,8 +37,8 @@ statistic beside its simulated range. \code{plot()} draws the table.
 \details{
 The statistics are the wet days and the total of each month; the mean, 99th percentile and
 longest of dry and of wet spells, censored ones left out; mean daily rain; the mean and SD of
-annual totals; and the mean and largest of the annual maxima. Annual ones use complete years, as
-in \code{\link[=fit_rain]{fit_rain()}}.
+annual totals; and the mean and largest of the annual maxima. Annual ones use the years that
+\code{\link[=fit_rain]{fit_rain()}} does.
 
 Even a perfect model leaves about \code{1 - level} of the rows outside. The monthly rows and the SD
 were fitted, so the spells' tails and the maxima are the harder test.

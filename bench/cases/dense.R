@@ -113,6 +113,7 @@ time_cases(
       R = solve(t(transient()), 3:k == 3),
       floor = eliminate()
     ),
+    case(fundamental_matrix(absorbing), R = solve(transient()), floor = p %*% p),
     case(
       expected_reward(chain, 1:k, discount = 0.9),
       R = solve(diag(k) - 0.9 * p, 1:k),

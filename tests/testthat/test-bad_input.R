@@ -131,6 +131,7 @@ valid_calls <- function() {
       list("hitting_time", chain, "a", conditional = TRUE, sd = TRUE),
       list("passage_distribution", chain, "a", "b", 3),
       list("expected_visits", chain, "a"),
+      list("fundamental_matrix", chain),
       list("expected_reward", chain, c(a = 1), steps = Inf, discount = 0.5),
       list("removal_effects", chain, "a", "b", states = "a"),
       list("chain_spectrum", chain, n = 1),

@@ -246,3 +246,18 @@ test_that("many discounted steps give the sum of their terms, far from a reward 
     expect_equal(log(as.vector(found)), log(total), tolerance = 1e-12)
   }
 })
+
+test_that("the fundamental matrix inverts I - Q on the transient states", {
+  p <- withr::with_seed(1, matrix(runif(49), 7, dimnames = rep(list(letters[1:7]), 2)))
+  p[c("b", "e"), !letters[1:7] %in% c("b", "e")] <- 0
+  p <- p / rowSums(p)
+  expect_relative(fundamental_matrix(markov_chain(p)), solve(diag(5) - p[-c(2, 5), -c(2, 5)]))
+  expect_equal(rownames(fundamental_matrix(markov_chain(p))), c("a", "c", "d", "f", "g"))
+
+  smoothed <- fit_chain(list(c("a", "b", "z"), c("b", "a", "a", "z")), absorbing = "z", prior = 1)
+  expect_equal(fundamental_matrix(smoothed), solve(diag(2) - as.matrix(smoothed)[1:2, 1:2]))
+  expect_equal(dim(fundamental_matrix(markov_chain(diag(2)))), c(0, 0))
+  # Subtracting from the stored diagonal would give no digit of this.
+  stiff <- markov_chain(rbind(c(1, 1e-17), c(0, 1)))
+  expect_relative(fundamental_matrix(stiff)[[1]], 1e17)
+})

@@ -77,3 +77,27 @@ test_that("a fit by step agrees on the life histories", {
     ignore_attr = "names"
   )
 })
+
+test_that("a list keeps its names, ends where it ends, and goes back", {
+  skip_if_not_installed("markovchain")
+  ages <- list(`1` = rbind(c(0.7, 0.3), c(0, 1)), `2` = rbind(c(0.5, 0.5), c(0, 1)))
+  theirs <- as_markovchain(markov_schedule(ages, states = c("well", "dead")))
+  expect_true(methods::validObject(theirs))
+  ours <- as_markov_chain(theirs)
+  expect_named(ours, c("1", "2"))
+  expect_equal(expected_reward(ours, c(well = 1), 2)[["well"]], 1 + 0.7 + 0.35)
+  expect_refusal(expected_reward(ours, c(well = 1), 3), "2 steps")
+  again <- as_markov_chain(theirs, season = "step")
+  expect_equal(expected_reward(again, c(well = 1), 3)[["well"]], 2.05 + 0.35 * 0.7)
+})
+
+test_that("its fits and tables convert, and other functions say how", {
+  fit <- markovchain::markovchainFit(peer_data("rain")$rain)
+  p <- fit$estimate@transitionMatrix
+  expect_equal(as.matrix(as_markov_chain(fit)), p)
+  expect_equal(as.matrix(as_markov_chain(methods::as(fit$estimate, "data.frame"))), p)
+  expect_refusal(stationary_distribution(fit$estimate), "as_markov_chain")
+  expect_refusal(markov_chain(fit$estimate), "as_markov_chain")
+  expect_refusal(as_markov_chain(fit, by = "row"), "byrow")
+  expect_refusal(fit_chain(peer_data("blanden")), "probabilities")
+})
