@@ -11,7 +11,7 @@ node_counts <- function(counts) {
     spread_rows(first, first$context - 1, length(states)),
     list(context = seq_along(states) + 1)
   )
-  table <- list(rows = bind_rows(levels), contexts = unlist(lapply(levels, .subset2, "context")))
+  table <- with_prefixes(bind_rows(levels), lapply(levels, .subset2, "context"), states)
   if (length(counts$absorbing) == 0L) {
     return(table)
   }
@@ -21,6 +21,26 @@ node_counts <- function(counts) {
       !states[last_state(table$contexts, states)] %in% counts$absorbing
   )
   list(rows = take_rows(table$rows, kept), contexts = table$contexts[kept])
+}
+
+# A chain reaches a context only by way of its prefixes, which a pruned table or a weight of zero can
+# leave out. They get the row of their longest suffix. `keys` has the contexts of each length.
+with_prefixes <- function(rows, keys, states) {
+  counted <- unlist(keys)
+  for (size in rev(seq_along(keys)[-(1:2)])) {
+    shorter <- keys[[size - 1L]]
+    prefixes <- floor(keys[[size]] / symbol_base(states))
+    absent <- prefixes != c(0, shorter)[findInterval(prefixes, shorter) + 1L]
+    if (any(absent)) {
+      keys[[size - 1L]] <- sort(c(shorter, unique(prefixes[absent])))
+    }
+  }
+  if (sum(lengths(keys)) == length(counted)) {
+    return(list(rows = rows, contexts = counted))
+  }
+  contexts <- unlist(keys)
+  sources <- longest_suffix(contexts, counted, states, length(keys))
+  list(rows = take_rows(rows, sources), contexts = contexts)
 }
 
 # For each length of context from 1 up, the stacked cells of all the counts that end in one so long.

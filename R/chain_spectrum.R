@@ -6,8 +6,8 @@
 #' joined. A gap too small to resolve is an error.
 #'
 #' Large chains use RSpectra, or bisection for a walk on a line. Eigenvalues have the accuracy of
-#' LAPACK or ARPACK, with no proved bound; a large chain whose second eigenvalue is one of a crowd
-#' takes seconds. Above order 1 they are those of the chain on contexts.
+#' LAPACK or ARPACK, with no proved bound; where the second is one of a crowd, as in a high order
+#' fitted to few data, a large chain can take minutes or be refused. Above order 1 they are those of the chain on contexts.
 #'
 #' @inheritParams transition_matrix
 #' @param n How many eigenvalues: by default all of up to 1,000, else 6.

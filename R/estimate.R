@@ -8,7 +8,7 @@ estimate <- function(counts, settings, pooled = pool_counts(counts)) {
   if (is_smooth(counts)) {
     return(estimate_smooth(counts, settings))
   }
-  if (is_nested(counts) && any(vapply(counts, is_smooth, NA))) {
+  if (is_fitted_apart(counts, settings, pooled)) {
     members <- lapply_with_progress(counts, function(group) estimate(group, settings))
     return(new_markov_set(members, names(counts)))
   }
@@ -24,6 +24,17 @@ estimate <- function(counts, settings, pooled = pool_counts(counts)) {
   }
   table <- on_shared_nodes(parts, shared, settings$unseen == "pool")
   with_members(counts, estimate_chains(parts, table, initial, settings), new_set_or_schedule)
+}
+
+# Groups are fitted at once on the contexts of all, unless these are many.
+is_fitted_apart <- function(counts, settings, pooled) {
+  if (is_nested(counts) && any(vapply(counts, is_smooth, NA))) {
+    return(TRUE)
+  }
+  if (pooled$order <= 1L || settings$unseen == "pool" || !is.null(attr(counts, "rule"))) {
+    return(FALSE)
+  }
+  length(pooled$cells$context) > 1000L
 }
 
 # A fit for each of `parts`, from a `table` that has the counts by node of each in turn.

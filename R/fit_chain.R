@@ -16,7 +16,8 @@
 #'
 #' @section Groups and seasons:
 #' `by` gives a `markov_set` and `season` a [markov_schedule]; both together give a set of
-#' schedules. Each is a named list of fits on shared states. With `season = "smooth"`, each row's
+#' schedules. Each is a named list of fits on shared states. They share their contexts too, but for
+#' groups with over 1,000 between them. With `season = "smooth"`, each row's
 #' log-odds follow `harmonics` sine and cosine pairs over the year, with a weak ridge penalty
 #' (a normal prior with standard deviation 10) that keeps rare moves finite. In a stretch of over
 #' `183 / harmonics` days with no data, the rows are unknown, or with any other `unseen` are those

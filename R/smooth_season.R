@@ -85,7 +85,16 @@ daily_counts <- function(parts, base, rows) {
     total <- total +
       sum_by(moves$value[found], (entry[found] - 1L) * 366L + moves$part[found], length(total))
   }
-  matrix(total, 366L)
+  daily <- matrix(total, 366L)
+  # See with_prefixes().
+  row <- row_of_entries(rows)
+  counted <- replace(sum_by(colSums(daily), row, length(keys)) > 0, seq_along(states), TRUE)
+  copied <- which(!counted[row] & base$sizes[row] > 0)
+  if (length(copied) > 0L) {
+    source <- which(counted)[longest_suffix(keys[row[copied]], keys[counted], states, base$order)]
+    daily[, copied] <- daily[, copied - rows$start[row[copied]] + rows$start[source]]
+  }
+  daily
 }
 
 # Multinomial logistic regression by Newton's method, against the last column.

@@ -31,7 +31,8 @@ sparse_spectrum <- function(graph, n, symmetric) {
       search(if (size <= 2000L) size %/% 8L else 300L, 10L) %||%
       whole()
   }
-  values %||% abort("The largest eigenvalues are too close together to be found.")
+  values %||%
+    abort("The largest eigenvalues are too close together to be found. See `mixing_time()`.")
 }
 
 # At least the `n` largest eigenvalues of the operator `step` and, if `n` is over 2 or with

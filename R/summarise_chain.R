@@ -24,7 +24,7 @@ summary.markov_chain <- function(object, ...) {
       "."
     )
   } else {
-    describe_structure(classes)
+    describe_structure(classes, if (object$order > 1L) "context" else "state")
   }
   settles <- length(object$unknown) == 0L && length(unique(classes$class[classes$closed])) == 1L
   if (settles && object$order <= 1L && length(graph$rows$to) <= 1e5) {
@@ -33,11 +33,11 @@ summary.markov_chain <- function(object, ...) {
   new_summary(c(opening, kind), classes)
 }
 
-describe_structure <- function(classes) {
+describe_structure <- function(classes, unit) {
   period <- classes$period[1L]
   if (all(classes$class == 1L)) {
     return(paste0(
-      "It is irreducible: every state leads to every other. ",
+      paste("It is irreducible: every", unit, "leads to every other. "),
       if (period == 1L) {
         "It is aperiodic, so regular: from any start it settles to one stationary distribution."
       } else {
@@ -56,7 +56,7 @@ describe_structure <- function(classes) {
     "It is reducible, with ",
     counted(closed, "closed class", "closed classes"),
     " and ",
-    counted(sum(!classes$closed), "transient state"),
+    counted(sum(!classes$closed), paste("transient", unit)),
     ". ",
     if (length(absorbing) == closed) "It is an absorbing chain. ",
     if (length(absorbing) > 0L) paste0("Absorbing: ", quoted(absorbing), ". "),

@@ -315,3 +315,40 @@ test_that("above order 1, journeys are scored from their start", {
   scores <- log_probability(fit, c("ab", "ba"), split = "", start = "^", end = "$")
   expect_equal(exp(scores), c(0.9, 0.1))
 })
+
+test_that("a context is used even if its prefixes were not counted", {
+  pruned <- data.frame(
+    from = c("a,b,c", "b,b,c", "c,c,a", "c,c,b"),
+    to = c("a", "b", "b", "c"),
+    n = 5
+  )
+  fit <- fit_chain(as_transition_counts(pruned))
+  expect_equal(unname(log_probability(fit, c("a", "b", "c", "a"))), 0)
+  expect_equal(predict(fit, c("a", "b", "c"))$a, 1)
+
+  withr::local_seed(1)
+  for (order in rep(3:5, 4)) {
+    x <- sample(letters[1:3], 80, TRUE)
+    weights <- rbinom(80, 1, 0.5)
+    fit <- fit_chain(x, order = order, weights = weights)
+    scored <- weights > 0 & seq_along(x) > order
+    expect_equal(sum(log(augment(fit, x)$.probability[scored])), as.double(logLik(fit)))
+  }
+})
+
+test_that("a smooth season gives an uncounted prefix the curve of its suffix", {
+  withr::local_seed(1)
+  x <- sample(letters[1:3], 1500, TRUE)
+  days <- as.Date("2001-01-01") + seq_along(x)
+  after_ab <- c(FALSE, FALSE, x[1:1498] == "a" & x[2:1499] == "b")
+  fit <- fit_chain(x, time = days, order = 3, weights = 1 - after_ab, season = "smooth")[[100]]
+  expect_equal(predict(fit, c("a", "b")), predict(fit, "b"))
+})
+
+test_that("groups with many contexts keep only their own", {
+  withr::local_seed(1)
+  x <- replicate(3, sample(letters, 1000, TRUE), simplify = FALSE)
+  set <- fit_chain(x, order = 3, by = 1:3)
+  expect_equal(as.matrix(set[[2]]), as.matrix(fit_chain(x[[2]], order = 3)))
+  expect_equal(nobs(set), 3 * 997)
+})
