@@ -249,6 +249,10 @@ cpp_rank_close_numbers <- function(x, low, high) {
     .Call(`_fastmarkov_cpp_rank_close_numbers`, x, low, high)
 }
 
+cpp_thread_count <- function() {
+    .Call(`_fastmarkov_cpp_thread_count`)
+}
+
 cpp_take_rows <- function(x, at) {
     .Call(`_fastmarkov_cpp_take_rows`, x, at)
 }

@@ -5,8 +5,9 @@
 #' absorbing state or many.
 #'
 #' @inheritParams transition_matrix
-#' @return A matrix of all states by closed classes, each named by its states; a named vector that
-#'   is 0 in the closed classes.
+#' @return
+#' * `absorption_probability()`: a matrix of all states by closed classes, each named by its states.
+#' * `absorption_time()`: a named vector of mean steps, 0 in the closed classes.
 #' @examples
 #' game <- markov_chain(rbind(c(0.5, 0.1, 0.4), c(0, 1, 0), c(0, 0, 1)), c("play", "win", "lose"))
 #' absorption_probability(game)

@@ -15,8 +15,8 @@
 #' @section Labels:
 #' A factor keeps its order and unused levels. Numbers sort as numbers and must be whole; text
 #' sorts in the C locale. `NA` and empty text are missing, while the text `"NA"` is a state.
-#' No transition is counted across a missing value, a change of `id` or a gap in `time`. Missing
-#' values at either end of a sequence are padding.
+#' No transition is counted across a missing value, a change of `id` or a gap in `time`. A
+#' sequence starts and ends at its first and last known states, so rows can be padded with `NA`.
 #'
 #' @section Time:
 #' Rows may come in any order. `time` may be numbers, dates, date-times, ISO text such as
@@ -55,6 +55,7 @@
 #'   `as.character()`, `is.na()`, `%in%` and `==` give a value for each observation. For `table()`,
 #'   `for`, `do.call()` and set operations, or to compare it with a factor, convert it first.
 #'   Factors and lists hold the observations alone; data frames and matrices also show gaps in time.
+#' @aliases state_sequences
 #' @examples
 #' as_state_sequences(c("home > cart > buy", "home > search"), split = " > ")
 #'

@@ -23,7 +23,7 @@ node_counts <- function(counts) {
   list(rows = take_rows(table$rows, kept), contexts = table$contexts[kept])
 }
 
-# A chain reaches a context only by way of its prefixes, which a pruned table or a weight of zero can
+# A chain reaches a context only by way of its prefixes, which a pruned table or a zero weight can
 # leave out. They get the row of their longest suffix. `keys` has the contexts of each length.
 with_prefixes <- function(rows, keys, states) {
   counted <- unlist(keys)

@@ -209,7 +209,9 @@ check_first_order <- function(chain, verb) {
 #' over the states seen. A typed chain's is uniform unless it was given.
 #'
 #' @param chain A chain, a fit or a schedule; for `state_labels()`, a set, counts or sequences too.
-#' @return A character vector; a named vector that sums to one.
+#' @return
+#' * `state_labels()`: a character vector, in the chain's order.
+#' * `initial_distribution()`: a named vector that sums to one.
 #' @examples
 #' fit <- fit_chain(list(c("a", "b", "a"), c("a", "a"), c("b", "a")))
 #' state_labels(fit)

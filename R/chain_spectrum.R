@@ -7,11 +7,14 @@
 #'
 #' Large chains use RSpectra, or bisection for a walk on a line. Eigenvalues have the accuracy of
 #' LAPACK or ARPACK, with no proved bound; where the second is one of a crowd, as in a high order
-#' fitted to few data, a large chain can take minutes or be refused. Above order 1 they are those of the chain on contexts.
+#' fitted to few data, a large chain can take minutes or be refused. Above order 1 they are those of
+#' the chain on contexts.
 #'
 #' @inheritParams transition_matrix
 #' @param n How many eigenvalues: by default all of up to 1,000, else 6.
-#' @return A vector, complex only if it must be; a number.
+#' @return
+#' * `chain_spectrum()`: a vector of `n` eigenvalues, complex only if one of them is.
+#' * `spectral_gap()`: a number from 0 to 1.
 #' @examples
 #' weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))
 #' chain_spectrum(weather)

@@ -7,8 +7,8 @@
 #'
 #' Structure comes from which entries are positive, never from a tolerance, in time linear in their
 #' number. A declared state that never occurs is a class of its own, not closed. Above order 1 the
-#' rows are the contexts seen and the shorter ones that they back off to, and `is_reversible()` is an
-#' error.
+#' rows are the contexts seen and the shorter ones that they back off to, and `is_reversible()` is
+#' an error.
 #'
 #' @inheritParams transition_matrix
 #' @param tolerance The relative error allowed in detailed balance.

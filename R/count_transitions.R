@@ -23,8 +23,8 @@
 #'   `absorbing` state must be repeated until observation ends, or most arrivals would be missed.
 #' @param weights A weight for each observation or each sequence; in a data frame, a column.
 #'   For a matrix `x`, observations go row by row, or give a matrix of its shape. The weights of
-#'   named sequences are matched by name, if they have the same names. Names 1 to n may be
-#'   places, so they are an error if the sequences are in another order.
+#'   named sequences are matched by name, if they have the same names. Names `1` to `n` must be
+#'   in the sequences' order.
 #' @param by A group, given likewise; in a data frame, one or more columns.
 #' @param season `"month"`, `"quarter"`, `"smooth"` (day of the year), `"step"` (position in the
 #'   sequence), or a season for each observation, given as for `by`.
@@ -37,6 +37,7 @@
 #'   `grouped_counts`. `as.matrix()` gives contexts by next states, `as.data.frame()` the non-zero
 #'   cells (`from`, `to`, `n`), and `+` adds by label. Above order 1, a context is its states joined
 #'   by commas, oldest first.
+#' @aliases transition_counts grouped_counts
 #' @examples
 #' counts <- count_transitions(c("dry", "dry", "wet", NA, "wet", "wet", "dry"))
 #' counts

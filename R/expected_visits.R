@@ -15,7 +15,10 @@
 #' @param reward The reward for each time in a state. If it has names, other states earn 0.
 #' @param steps The last time counted, or `Inf`.
 #' @param discount The worth of a reward one step later, from 0 to 1.
-#' @return A named vector over all states; a dense matrix of transient states by transient states.
+#' @return
+#' * `expected_visits()`: a named vector of the mean visits to each state.
+#' * `fundamental_matrix()`: a dense matrix of mean visits, from by to, on the transient states.
+#' * `expected_reward()`: a named vector of the mean total from each start.
 #' @examples
 #' health <- markov_chain(
 #'   rbind(c(0.9, 0.08, 0.02), c(0.3, 0.6, 0.1), c(0, 0, 1)), c("well", "ill", "dead")

@@ -1,11 +1,25 @@
-#' Options, limits and conventions
+#' Discrete-time Markov chains
 #'
-#' Data flow one way: [as_state_sequences()], [count_transitions()], [fit_chain()]. A fit is a
-#' chain like those of [markov_chain()], so every analysis takes it. States are always given by
-#' label: a numeric `10` means the state "10", never the tenth.
+#' Counts transitions in sequences, fits chains to them, solves for their long run and simulates
+#' them. Start with [fit_chain()] for data, [markov_chain()] for a matrix, or [random_walk_chain()]
+#' for a graph. States are always given by label: a numeric `10` means the state "10", never the
+#' tenth.
+#'
+#' @section Terms:
+#' * A *chain* has one table of transition probabilities. A *typed* chain was given as a matrix. A
+#'   *fit* was estimated from counts, and goes wherever a chain does.
+#' * The *order* is how many past states the next one depends on, and a *context* is such a run of
+#'   states. A few functions take order 1 only, and say so.
+#' * A *set* (`markov_set`) has a chain for each group. To solve, simulate or predict, take one with
+#'   `[[`, or all with `lapply()`.
+#' * A *schedule* ([markov_schedule]) has a chain for each season or step.
+#' * `summary()` of any of these gives a few sentences and a table, which `as.data.frame()` takes
+#'   out.
 #'
 #' @section Options:
-#' * `fastmarkov.threads`: the number of threads, at most 2 by default. It changes no result.
+#' * `fastmarkov.threads`: the number of threads, at most 2 by default. It changes no result. A
+#'   threaded BLAS follows its own settings. Large dense products use the BLAS if one trial shows it
+#'   to be faster, so their last digits can differ between R sessions.
 #' * `fastmarkov.max_gb`: work that would need more memory than this, 8 by default, is refused
 #'   with its size.
 #'
@@ -27,13 +41,13 @@
 #' state's rate of leaving from its off-diagonal entries, so each result is right to about 1e-12
 #' relative, even one of 1e-300. Classes that lead one way, as in a funnel, are solved in turn.
 #'
-#' From 600 states, a chain that mixes fast is iterated instead, if that is quicker and about as
-#' accurate; a schedule's cycle from 16 states, if states times steps come to 600. So is a chain on
-#' which elimination would fill in too much (web graphs, clickstreams), once its weakly joined
-#' blocks are eliminated or aggregated. An iterated answer has an
-#' `error_bound` attribute, proved and at most 1e-8: in total variation for a distribution, and
-#' relative to each entry otherwise. An answer built on several solves, such as a removal effect,
-#' has the sum of their bounds. With no proof there is an error, never a guess.
+#' A large chain is iterated instead if that is quicker and about as accurate, or if elimination
+#' would fill in too much (web graphs, clickstreams). This can happen from 600 states or, for a
+#' schedule's cycle, from 16. An iterated answer has an `error_bound` attribute, proved and at most
+#' 1e-8: in total variation for a distribution, and relative to each entry otherwise. An answer
+#' built on several solves, such as a removal effect, has the sum of their bounds. With no proof
+#' there is an error, never a guess. Proofs use long doubles, so where those are plain doubles
+#' (Apple silicon) more slow chains are eliminated or refused. Eigenvalues have no proved bound.
 #'
 #' @section Conditions:
 #' Errors have class `fastmarkov_error` and messages `fastmarkov_message`.
@@ -41,6 +55,7 @@
 #' @section Saving:
 #' Objects are plain lists with a format number, so [saveRDS()] and parallel workers just work.
 #'
+#' @inherit stationary_distribution references
 #' @useDynLib fastmarkov, .registration = TRUE
 #' @importFrom Rcpp sourceCpp
 #' @importFrom stats coef confint logLik nobs predict simulate

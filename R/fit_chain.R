@@ -33,6 +33,8 @@
 #' @param harmonics For `season = "smooth"`, the number of yearly harmonics.
 #' @return A `markov_fit`, which is a [markov_chain] with its counts; see [logLik.markov_fit()]
 #'   for its methods.
+#' @inherit test_order references
+#' @aliases markov_fit markov_set
 #' @examples
 #' fit <- fit_chain(fort_collins, state = wet_days(mm), time = date)
 #' fit

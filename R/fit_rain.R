@@ -8,36 +8,48 @@
 #' whole record, so that a month with few or no wet days still has a sound row. In a month that is
 #' never dry, a dry day is followed by a wet one. Each season needs a week of known days.
 #'
+#' The default order is the best of 0 to 3 by BIC, and 0 only if that is also best with the seasons
+#' pooled. A record with under 200 wet days gets order 0 too, if the best order would simulate 25%
+#' more of them.
+#'
 #' @section Amounts:
 #' The excess over `threshold` is gamma or a mixture of two exponentials, by maximum likelihood. A
 #' season with under 30 wet days takes its shape from the neighbouring months too, and with under 5,
 #' its mean. Dry days are simulated as 0, so rain at or below a positive `threshold` is left out.
+#' The default family is the better by BIC, unless it alone makes the SD of annual totals 5% too
+#' large and the other gives less.
 #'
 #' @section Year-to-year variation:
 #' Daily models alone make years too alike. Amounts are therefore multiplied by a lognormal factor
-#' of mean one, whose log is a monthly autoregression. Its `spread` makes the variance of annual
-#' totals that of the record's complete years, and its `persistence` comes nearest to their lag-one
-#' covariance. It is zero unless there are 8 such years, and their variance is above the 80th
-#' percentile of what the daily model gives alone. With under 20 complete years, a year counts too
-#' if it has 80% of its days, and they usually bring 80% of its rain. It is scaled up by that share,
-#' and the noise that this adds is allowed for. The factor does not change which days are wet.
+#' of mean one, whose log is a monthly autoregression. It does not change which days are wet. Its
+#' `spread` makes the variance of annual totals that of the record's usable years, and its
+#' `persistence` comes nearest to their lag-one covariance. It is zero unless there are 8 such
+#' years, and their variance is above the 80th percentile of what the daily model gives alone.
+#'
+#' The usable years are the complete ones, if there are 20. Otherwise they are those with 80% of
+#' their days, if these usually bring 80% of the rain. Their totals are scaled up by that share, and
+#' the noise that this adds is allowed for.
 #'
 #' Stations are fitted and simulated independently: there is no correlation between them.
 #'
 #' @param data A data frame with `date`, `mm` and optionally `station`, as from [read_rain()].
 #'   A day with no row is unknown, not dry. Of a 360-day calendar, drop the dates that do not exist.
 #' @inheritParams wet_days
-#' @param order The order of the chain. By default the best of 0 to 3 by BIC, and 0 only if that is
-#'   also best with the seasons pooled, or if the record has under 200 wet days and the best order
-#'   would simulate 25% more of them than order 0.
+#' @param order The order of the chain. By default it is chosen by BIC: see Occurrence.
 #' @param season `"month"`, `"quarter"`, `"none"`, or `"smooth"` (three harmonics, with monthly
 #'   amounts).
-#' @param amounts `"gamma"` or `"mixed_exponential"`. By default the better by BIC, unless it alone
-#'   makes the SD of annual totals 5% too large and the other gives less.
+#' @param amounts `"gamma"` or `"mixed_exponential"`. By default it is chosen by BIC: see Amounts.
 #' @param variation Whether to fit the slow factor.
-#' @return A `rain_generator`, for [simulate()][simulate.rain_generator] and [validate_rain()].
-#'   `tidy()` gives the amounts' laws by month, `glance()` a row for each station, and
-#'   `$stations[[i]]$occurrence` the chain.
+#' @return
+#' * A `rain_generator`, for [simulate()][simulate.rain_generator] and [validate_rain()]. A
+#'   station's chain is `$stations[[i]]$occurrence`.
+#' * `tidy()` gives a row for each month: the `wet_days` in the whole record, and the law of their
+#'   excess. That has the `mean` given, and is gamma with `shape` and `scale` or, with chance
+#'   `1 - weight`, with `scale2`.
+#' * `glance()` gives a row for each station, and `summary()` its simulated year.
+#' @references Richardson, C. W. (1981). Stochastic simulation of daily precipitation, temperature,
+#'   and solar radiation. *Water Resources Research* 17(1), 182-190. \doi{10.1029/WR017i001p00182}
+#' @aliases rain_generator
 #' @examples
 #' generator <- fit_rain(fort_collins)
 #' generator

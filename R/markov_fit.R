@@ -18,10 +18,14 @@
 #' @param conf.int Whether to add the intervals.
 #' @param ... Not used.
 #' @return
+#' * `logLik()`: a `logLik`, with its `df` and `nobs`. `nobs()`: the transitions that it scores.
 #' * `coef()`: a vector, and `confint()`: a matrix, with each transition named `from->to`.
 #' * `tidy()`: a data frame with `from`, `to`, `n`, `estimate` and `std.error`. For a chain that is
 #'   not a fit, `from`, `to` and `probability` of the possible moves.
 #' * `glance()`: one row with `states`, `order`, `nobs`, `df`, `logLik`, `AIC` and `BIC`.
+#' @references Wilson, E. B. (1927). Probable inference, the law of succession, and statistical
+#'   inference. *Journal of the American Statistical Association* 22(158), 209-212.
+#'   \doi{10.1080/01621459.1927.10502953}
 #' @examples
 #' fit <- fit_chain(fort_collins, state = wet_days(mm), time = date)
 #' logLik(fit)

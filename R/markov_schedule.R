@@ -16,13 +16,16 @@
 #' @param season `"step"`, where the first chain drives the first step and the list repeats;
 #'   `"month"`, for 12 chains; or `"quarter"`, for 4. By default the calendar's if the list is named
 #'   by English months or `Q1` to `Q4`, else `"step"`. In a calendar, such names or numbers set the
-#'   order. With no `season`, a list named by rising numbers from 18 or more, as ages and years are,
-#'   does not repeat: a step past its end is an error.
+#'   order. With no `season`, a list named by rising numbers, as ages and years are, does not
+#'   repeat: a step past its end is an error.
 #' @param step For a calendar, how long a step is: `"day"`, `"weekday"`, `"week"`, `"month"` or
 #'   `"quarter"`. By default that of the schedule or the dated fits given, or else a day.
 #' @inheritParams markov_chain
 #' @param schedule A schedule. One by step or by a column cycles through its chains in order.
-#' @return A `markov_schedule`; a matrix with a row for each point of the cycle, after its step.
+#' @return
+#' * `markov_schedule()`: a `markov_schedule`, which is a named list of chains.
+#' * `periodic_distribution()`: a matrix with a column for each state, and a row for each point of
+#'   the cycle, after its step.
 #' @examples
 #' night <- rbind(c(0.9, 0.1), c(0.6, 0.4))
 #' day <- rbind(c(0.3, 0.7), c(0.1, 0.9))
@@ -51,7 +54,7 @@ markov_schedule <- function(chains, season = NULL, step = NULL, states = NULL, i
   rule <- attr(chains, "rule")
   is_new_rule <- !follows_calendar(chains) || !identical(season %||% rule$season, rule$season)
   if (is_new_rule) {
-    repeats <- !is.null(season) || !are_ages(labels)
+    repeats <- !is.null(season) || !are_numbered(labels)
     spelled <- Filter(function(kind) !is.null(spelled_places(labels, kind)), c("month", "quarter"))
     season <- check_choice(
       season %||% c(spelled, "step")[1L],
@@ -86,10 +89,10 @@ markov_schedule <- function(chains, season = NULL, step = NULL, states = NULL, i
   new_markov_schedule(members, check_states(labels %||% seq_along(members), "names(chains)"), rule)
 }
 
-# Ages and years do not come round again.
-are_ages <- function(labels) {
+# Numbered chains may be ages or years, which do not come round again.
+are_numbered <- function(labels) {
   numbers <- strtoi(sub("[-+].*", "", labels), 10L)
-  length(numbers) > 1L && isTRUE(numbers[1L] >= 18L && all(diff(numbers) > 0L))
+  length(numbers) > 1L && isTRUE(all(diff(numbers) > 0L))
 }
 
 # The settings that the fits among `chains` agree on, and their longest lag. NULL with no fits.

@@ -11,7 +11,9 @@
 #' @inheritParams state_probabilities
 #' @param target Labels of the states to reach.
 #' @param steps The values of n. One number stands for 1 to that number.
-#' @return A matrix, from by to; a vector named by n.
+#' @return
+#' * `passage_times()`: a matrix of mean steps, from by to.
+#' * `passage_distribution()`: a vector of probabilities, named by n.
 #' @examples
 #' weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))
 #' passage_times(weather)

@@ -14,7 +14,7 @@
 #' | Fit | `"intervals"` | Estimates with confidence intervals |
 #' | | `"likelihood"` | For two states, the log-likelihood over the two chances of staying |
 #' | Set | `"heatmap"` (default), `"intervals"` | The groups side by side |
-#' | Schedule | | Each probability through the year |
+#' | Schedule, set of schedules, rain generator | | Each probability through the year |
 #' | Counts | | A heat map |
 #' | Sequences | | A raster, with a row for each sequence |
 #' | [estimate_path()] | | The estimates as the data grow |
@@ -23,10 +23,11 @@
 #' @param object,x The object.
 #' @param type See the table.
 #' @param ... For a chain, by `type`:
-#'   * `"diagram"`, `"visits"`: `layout`, an igraph layout function or a matrix of coordinates.
+#'   * `"diagram"`, `"visits"`: `layout`, an igraph layout function or a matrix of coordinates; and
+#'     `seed` for a random layout, 1 by default so that a picture repeats.
 #'   * `"forecast"`, `"simplex"`: `steps` and `from`, as in [state_probabilities()].
 #'   * `"visits"`: `path`, sequences from [simulate()][simulate.markov_chain].
-#'   * `"intervals"`: `level`.
+#'   * `"intervals"`, and a fitted schedule: `level`.
 #'   * `"likelihood"`: `path`, an [estimate_path()] to draw over it.
 #'
 #'   For sequences, more sequences to draw beside them, named by their titles.
@@ -41,7 +42,8 @@ NULL
 utils::globalVariables(".data")
 
 #' @rdname plots
-#' @exportS3Method ggplot2::autoplot
+#' @method autoplot markov_chain
+#' @exportS3Method ggplot2::autoplot markov_chain
 autoplot.markov_chain <- function(object, type = "diagram", ...) {
   draw <- list(
     diagram = plot_diagram,
@@ -60,7 +62,8 @@ autoplot.markov_chain <- function(object, type = "diagram", ...) {
 }
 
 #' @rdname plots
-#' @exportS3Method ggplot2::autoplot
+#' @method autoplot markov_set
+#' @exportS3Method ggplot2::autoplot markov_set
 autoplot.markov_set <- function(object, type = "heatmap", ...) {
   if (inherits(check_collection(object)[[1L]], "markov_schedule")) {
     if (!missing(type)) {
@@ -76,18 +79,21 @@ autoplot.markov_set <- function(object, type = "heatmap", ...) {
 }
 
 #' @rdname plots
-#' @exportS3Method ggplot2::autoplot
+#' @method autoplot markov_schedule
+#' @exportS3Method ggplot2::autoplot markov_schedule
 autoplot.markov_schedule <- function(object, ...) {
   plot_seasons(check_collection(object), ...)
 }
 
 #' @rdname plots
-#' @exportS3Method ggplot2::autoplot
+#' @method autoplot transition_counts
+#' @exportS3Method ggplot2::autoplot transition_counts
 autoplot.transition_counts <- function(object, ...) {
   plot_heatmap(as_transition_counts(object), ...)
 }
 
-#' @exportS3Method ggplot2::autoplot
+#' @method autoplot grouped_counts
+#' @exportS3Method ggplot2::autoplot grouped_counts
 autoplot.grouped_counts <- autoplot.transition_counts
 
 #' @rdname plots

@@ -1,10 +1,10 @@
 # The flow diagram. Everything is drawn in data units, so arrows meet their circles at any size.
 
-plot_diagram <- function(chain, layout = NULL, ...) {
+plot_diagram <- function(chain, layout = NULL, ..., seed = 1) {
   check_no_plot_dots(...)
   part <- diagram_part(chain)
   n <- length(part$labels)
-  place <- diagram_layout(part, layout)
+  place <- diagram_layout(part, layout, seed)
   apart <- if (n > 1L) min(stats::dist(cbind(Re(place), Im(place)))) else 1
   if (apart == 0) {
     abort("`layout` puts two states in one place.")
@@ -215,14 +215,14 @@ busiest_connected <- function(chain, graph, nodes, count) {
 }
 
 # Places as complex numbers, within the unit circle.
-diagram_layout <- function(part, layout, default = NULL) {
+diagram_layout <- function(part, layout, seed, default = NULL) {
   n <- length(part$labels)
   graph <- igraph::add_edges(
     igraph::make_empty_graph(n),
     as.vector(rbind(part$moves$from, part$moves$to))
   )
   chosen <- layout %||% default %||% igraph::layout_in_circle
-  xy <- if (is.function(chosen)) with_seed(1, chosen(graph)) else chosen
+  xy <- if (is.function(chosen)) with_seed(seed, chosen(graph)) else chosen
   if (is.matrix(xy) && all(part$labels %in% rownames(xy))) {
     xy <- xy[part$labels, , drop = FALSE]
   }

@@ -66,7 +66,10 @@ with_zeros <- function(cells, known) {
   grid
 }
 
-plot_seasons <- function(x, level = 0.95, ...) {
+plot_seasons <- function(x, ..., level = 0.95) {
+  if (...length() > 0L && c(...names(), "")[1L] %in% c("", "type")) {
+    abort("A schedule has one picture, so it takes no `type`. For a season's own, use `[[`.")
+  }
   check_no_plot_dots(...)
   grouped <- inherits(x, "markov_set")
   shown <- if (grouped) {

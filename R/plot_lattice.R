@@ -1,5 +1,6 @@
 #' @rdname plots
-#' @exportS3Method ggplot2::autoplot
+#' @method autoplot lattice_walk
+#' @exportS3Method ggplot2::autoplot lattice_walk
 autoplot.lattice_walk <- function(object, ...) {
   check_no_plot_dots(...)
   axes <- setdiff(names(object), c("sim", "step"))

@@ -67,7 +67,8 @@ staying_path <- function(path, states) {
 }
 
 #' @rdname plots
-#' @exportS3Method ggplot2::autoplot
+#' @method autoplot estimate_path
+#' @exportS3Method ggplot2::autoplot estimate_path
 autoplot.estimate_path <- function(object, ...) {
   check_no_plot_dots(...)
   check_intact(

@@ -103,7 +103,7 @@ plot_simplex <- function(chain, steps = NULL, from = NULL, ...) {
     )
 }
 
-plot_visits <- function(chain, path = NULL, layout = NULL, ...) {
+plot_visits <- function(chain, path = NULL, layout = NULL, ..., seed = 1) {
   check_no_plot_dots(...)
   check_first_order(chain, "plot")
   if (is.null(path)) {
@@ -119,6 +119,7 @@ plot_visits <- function(chain, path = NULL, layout = NULL, ...) {
   place <- diagram_layout(
     list(labels = chain$states[nodes], moves = moves),
     layout,
+    seed,
     igraph::layout_with_kk
   )
   points <- data.frame(
@@ -162,7 +163,8 @@ plot_visits <- function(chain, path = NULL, layout = NULL, ...) {
 }
 
 #' @rdname plots
-#' @exportS3Method ggplot2::autoplot
+#' @method autoplot state_sequences
+#' @exportS3Method ggplot2::autoplot state_sequences
 autoplot.state_sequences <- function(object, ..., title = "data") {
   if (...length() > 0L && !all(nzchar(...names() %||% ""))) {
     abort("Name each further set of sequences, as in `model = paths`.")

@@ -2,7 +2,8 @@
 #' @param object The result of `validate_rain()`.
 #' @param station The station to draw. The first by default.
 #' @param ... Not used.
-#' @exportS3Method ggplot2::autoplot
+#' @method autoplot rain_validation
+#' @exportS3Method ggplot2::autoplot rain_validation
 autoplot.rain_validation <- function(object, station = object$station[1L], ...) {
   check_no_dots(...)
   check_intact(all(

@@ -77,7 +77,8 @@ summary.rain_generator <- function(object, ...) {
   )
 }
 
-#' @exportS3Method ggplot2::autoplot
+#' @method autoplot rain_generator
+#' @exportS3Method ggplot2::autoplot rain_generator
 autoplot.rain_generator <- function(object, ...) {
   chains <- lapply(check_generator(object, "object")$stations, .subset2, "occurrence")
   ggplot2::autoplot(

@@ -122,7 +122,14 @@ read_table_lines <- function(lines, header, sep) {
   file <- tempfile(tmpdir = tempdir(check = TRUE))
   on.exit(unlink(file))
   tryCatch(
-    data.table::fwrite(list(lines), file, quote = FALSE, col.names = FALSE, showProgress = FALSE),
+    data.table::fwrite(
+      list(lines),
+      file,
+      quote = FALSE,
+      col.names = FALSE,
+      showProgress = FALSE,
+      nThread = 1L
+    ),
     error = function(e) abort("A temporary copy cannot be written. ", conditionMessage(e))
   )
   refuse <- function(e) abort("It cannot be read as a table. ", conditionMessage(e))
@@ -134,6 +141,7 @@ read_table_lines <- function(lines, header, sep) {
         header = header,
         sep = sep,
         colClasses = "character",
+        nThread = min(cpp_thread_count(), data.table::getDTthreads()),
         encoding = "UTF-8",
         na.strings = NULL,
         data.table = FALSE,

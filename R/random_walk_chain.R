@@ -12,8 +12,8 @@
 #' @param graph An igraph graph; a square adjacency matrix, dense or sparse, from row to column; or
 #'   a table of edges with columns `from` and `to` or `source` and `target`, else its first two.
 #' @param weights An edge attribute or column, or a weight for each edge. By default `weight` if
-#'   there is one, or a matrix's entries. `NA` gives every edge weight 1. Another numeric column,
-#'   or an attribute such as `n` or `prob`, is an error until you say.
+#'   there is one, or a matrix's entries. `NA` gives every edge weight 1. If there is another
+#'   numeric column, or an attribute such as `n` or `prob`, you must give `weights`.
 #' @param restart The chance at each step of jumping to `restart_to`: one less PageRank's damping.
 #' @param dead_ends What a vertex with no way out does in place of following an edge: `"absorb"`
 #'   (stay), `"restart"` or `"error"`. By default it restarts if `restart` is positive, as in
@@ -23,6 +23,8 @@
 #' @param lazy The chance at each step of staying put and doing nothing else.
 #' @param directed For a table of edges, whether they lead one way.
 #' @return A [markov_chain], whose states are the vertices' names or else their numbers.
+#' @references Brin, S. and Page, L. (1998). The anatomy of a large-scale hypertextual Web search
+#'   engine. *Computer Networks and ISDN Systems* 30, 107-117. \doi{10.1016/S0169-7552(98)00110-X}
 #' @examples
 #' links <- data.frame(from = c("a", "a", "b", "c"), to = c("b", "c", "c", "d"))
 #' stationary_distribution(random_walk_chain(links, restart = 0.15))

@@ -12,6 +12,9 @@
 #' @param states The states to remove, one at a time. By default all but the start, the target and
 #'   closed classes without it, up to 20,000 of them (2,000 above order 1).
 #' @return A data frame: `state`, `effect`, and `share`, the effect over the sum of those listed.
+#' @references Anderl, E., Becker, I., von Wangenheim, F. and Schumann, J. H. (2016). Mapping the
+#'   customer journey: lessons learned from graph-based online attribution modeling. *International
+#'   Journal of Research in Marketing* 33(3), 457-474. \doi{10.1016/j.ijresmar.2016.03.001}
 #' @examples
 #' paths <- c("ad > mail > buy", "ad", "mail > buy", "ad > buy")
 #' fit <- fit_chain(paths, split = " > ", start = "start", end = "lost", absorbing = "buy")

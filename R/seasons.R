@@ -94,7 +94,8 @@ step_phases <- function(schedule, steps) {
       counted(length(schedule), "step"),
       ", but step ",
       big(max(steps)),
-      " is needed. Steps count from 1, whatever their names."
+      " is needed. Steps count from 1, whatever their names. To repeat them, give ",
+      "`season = \"step\"` to `markov_schedule()`."
     )
   }
   steps

@@ -6,6 +6,8 @@
 #' log-likelihood and the number of observations are divided by it, since lagged pairs overlap.
 #'
 #' @inheritParams fit_chain
+#' @param ... Passed to [count_transitions()], such as `state`, `id`, `time`, `by` and `season` (but
+#'   not `"smooth"`).
 #' @param max_order The highest order to try. For counts, their order by default.
 #' @return A data frame: `order`, `logLik`, `df`, `AIC`, `BIC`.
 #' @examples

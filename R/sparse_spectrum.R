@@ -62,7 +62,7 @@ leading_eigenvalues <- function(
     )
     operator <- function(x, ...) project(step(project(x)))
     if (search > 1L) {
-      options$initvec <- project(with_seed(search, stats::rnorm(size)))
+      options$initvec <- project(chirp(size, search))
     } else if (!is.null(dense)) {
       operator <- dense
     }
@@ -84,6 +84,11 @@ leading_eigenvalues <- function(
     }
   }
   list(values = values, basis = basis)
+}
+
+# A start vector with some of every frequency, which leaves R's random stream alone.
+chirp <- function(size, variant) {
+  sin(sqrt(variant + 0.5) * seq_len(size)^2)
 }
 
 # Several steps at a time spread the moduli apart. The space found then gives the eigenvalues of one
@@ -114,7 +119,7 @@ longest_stride <- function(graph, n) {
   if (length(graph$rows$to) > 50 * graph$nodes) {
     return(1L)
   }
-  x <- with_seed(1, stats::rnorm(graph$nodes))
+  x <- chirp(graph$nodes, 1L)
   change <- cpp_step(graph, x) - x
   # Later steps shrink it more nearly as the second eigenvalue does, but not as the others do.
   if (n <= 2) {

@@ -1,6 +1,6 @@
 #' Forecast the state probabilities
 #'
-#' Gives the distribution of the state after each number of steps, `from %*% P^steps`.
+#' Gives the distribution of the state after n steps from the distribution \eqn{\mu}, \eqn{\mu P^n}.
 #'
 #' @param chain A chain, a fit or a schedule.
 #' @param steps Whole numbers of steps; 0 is the start.

@@ -13,6 +13,9 @@
 #'   simplest fraction that rounds to it, and a fit's come from its counts. Needs the gmp package.
 #' @return A named vector, or a matrix with a row for each closed class. With `exact = TRUE`, a
 #'   `gmp::bigq` vector in the order of the states.
+#' @references Grassmann, W. K., Taksar, M. I. and Heyman, D. P. (1985). Regenerative analysis and
+#'   steady state distributions for Markov chains. *Operations Research* 33(5).
+#'   \doi{10.1287/opre.33.5.1107}
 #' @examples
 #' weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))
 #' stationary_distribution(weather)

@@ -17,9 +17,11 @@
 #' With a `lag`, pairs overlap, so the statistic is divided by it. That keeps false alarms down, but
 #' with many states it finds little: for a sharper test, keep one observation in `lag`.
 #'
-#' @inheritParams fit_chain
 #' @param x Data or counts. For `test_homogeneity()`, data with `by` or `season`, a list of counts
 #'   or tables, or a fitted set or schedule.
+#' @param ... Passed to [count_transitions()], such as `state`, `id`, `time`, `by` and `season` (but
+#'   not `"smooth"`).
+#'   `test_homogeneity()` also takes `order`.
 #' @param order The order of the null hypothesis.
 #' @param periods For `test_homogeneity()` on data without groups, cut them into this many
 #'   consecutive periods: by `time` if there is one, else by position in each sequence.
@@ -27,9 +29,12 @@
 #'   `x`. Data are counted with a fit's own `step`, `lag`, `start` and `end`; for paths simulated
 #'   from a lagged fit, give `lag = 1`.
 #' @param statistic `"G"` or `"pearson"`.
-#' @param simulate Whether to simulate the p-value. By default, when counts are thin.
+#' @param simulate Whether to simulate the p-value. By default, when counts are thin. Call
+#'   `set.seed()` first to repeat it.
 #' @param draws The number of simulated tables.
 #' @return An `htest`, whose `parameter` is the degrees of freedom.
+#' @references Anderson, T. W. and Goodman, L. A. (1957). Statistical inference about Markov chains.
+#'   *The Annals of Mathematical Statistics* 28(1), 89-110. \doi{10.1214/aoms/1177707039}
 #' @examples
 #' wet <- wet_days(fort_collins$mm)
 #' test_order(wet, order = 1)

@@ -1,6 +1,6 @@
 #' The transition matrix and its powers
 #'
-#' Gives the probability of being in each state `steps` steps after each other.
+#' Entry (i, j) is the probability of being in state j, `steps` steps after being in i.
 #'
 #' An unknown row (see [fit_chain()]) is all `NA` in a base matrix, and has `NA` on its diagonal in
 #' a sparse one. Above order 1 there is a row for each context seen. A power that would not fit in

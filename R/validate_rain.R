@@ -18,6 +18,7 @@
 #' @inheritParams simulate.markov_chain
 #' @return A data frame of class `rain_validation`: `station`, `statistic`, `month`, `observed`,
 #'   `simulated` (the mean), `low`, `high`, and whether the observed value is `inside`.
+#'   `autoplot()` gives a ggplot of one station's rows.
 #' @examples
 #' decades <- fort_collins[fort_collins$date >= "1970-01-01", ]
 #' checks <- validate_rain(fit_rain(decades), decades, nsim = 40, seed = 1)

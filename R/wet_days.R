@@ -1,7 +1,8 @@
 #' Wet and dry days
 #'
-#' Turns daily amounts of rain into two states. A day is wet if it has more than `threshold`,
-#' beyond the rounding of single precision (2e-7 of it).
+#' Turns daily amounts of rain into two states. A day is wet if it has more than `threshold`.
+#'
+#' An amount within 2e-7 of `threshold`, relatively, is dry: single precision rounds by that much.
 #'
 #' @param mm Daily amounts. A negative one is a missing-value code, never rain, and is an error.
 #' @param threshold The most that a dry day can have.

@@ -13,8 +13,10 @@ absorption_time(chain)
 \item{chain}{A chain or a fit.}
 }
 \value{
-A matrix of all states by closed classes, each named by its states; a named vector that
-is 0 in the closed classes.
+\itemize{
+\item \code{absorption_probability()}: a matrix of all states by closed classes, each named by its states.
+\item \code{absorption_time()}: a named vector of mean steps, 0 in the closed classes.
+}
 }
 \description{
 \code{absorption_probability()} gives the chance of ending in each closed class, and

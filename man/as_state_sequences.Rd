@@ -2,6 +2,7 @@
 % Please edit documentation in R/as_state_sequences.R
 \name{as_state_sequences}
 \alias{as_state_sequences}
+\alias{state_sequences}
 \title{Sequences of states, from data as they come}
 \usage{
 as_state_sequences(
@@ -63,8 +64,8 @@ sequences end.
 
 A factor keeps its order and unused levels. Numbers sort as numbers and must be whole; text
 sorts in the C locale. \code{NA} and empty text are missing, while the text \code{"NA"} is a state.
-No transition is counted across a missing value, a change of \code{id} or a gap in \code{time}. Missing
-values at either end of a sequence are padding.
+No transition is counted across a missing value, a change of \code{id} or a gap in \code{time}. A
+sequence starts and ends at its first and last known states, so rows can be padded with \code{NA}.
 }
 
 \section{Time}{

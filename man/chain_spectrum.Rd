@@ -15,7 +15,10 @@ spectral_gap(chain)
 \item{n}{How many eigenvalues: by default all of up to 1,000, else 6.}
 }
 \value{
-A vector, complex only if it must be; a number.
+\itemize{
+\item \code{chain_spectrum()}: a vector of \code{n} eigenvalues, complex only if one of them is.
+\item \code{spectral_gap()}: a number from 0 to 1.
+}
 }
 \description{
 \code{chain_spectrum()} gives the eigenvalues of the transition matrix, largest modulus first.
@@ -25,8 +28,9 @@ joined. A gap too small to resolve is an error.
 }
 \details{
 Large chains use RSpectra, or bisection for a walk on a line. Eigenvalues have the accuracy of
-LAPACK or ARPACK, with no proved bound; a large chain whose second eigenvalue is one of a crowd
-takes seconds. Above order 1 they are those of the chain on contexts.
+LAPACK or ARPACK, with no proved bound; where the second is one of a crowd, as in a high order
+fitted to few data, a large chain can take minutes or be refused. Above order 1 they are those of
+the chain on contexts.
 }
 \examples{
 weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))

@@ -33,7 +33,8 @@ balance, \eqn{\pi_i p_{ij} = \pi_j p_{ji}}.
 \details{
 Structure comes from which entries are positive, never from a tolerance, in time linear in their
 number. A declared state that never occurs is a class of its own, not closed. Above order 1 the
-structure is that of the contexts seen, and \code{is_reversible()} is an error.
+rows are the contexts seen and the shorter ones that they back off to, and \code{is_reversible()} is
+an error.
 }
 \examples{
 game <- markov_chain(rbind(c(0, 1, 0), c(0.9, 0, 0.1), c(0, 0, 1)), c("you", "me", "over"))

@@ -2,6 +2,8 @@
 % Please edit documentation in R/count_transitions.R
 \name{count_transitions}
 \alias{count_transitions}
+\alias{transition_counts}
+\alias{grouped_counts}
 \title{Count transitions}
 \usage{
 count_transitions(
@@ -34,8 +36,8 @@ tests count them as one in \code{lag}, which is cautious. \code{logLik()} counts
 
 \item{weights}{A weight for each observation or each sequence; in a data frame, a column.
 For a matrix \code{x}, observations go row by row, or give a matrix of its shape. The weights of
-named sequences are matched by name, if they have the same names. Names 1 to n may be
-places, so they are an error if the sequences are in another order.}
+named sequences are matched by name, if they have the same names. Names \code{1} to \code{n} must be
+in the sequences' order.}
 
 \item{by}{A group, given likewise; in a data frame, one or more columns.}
 

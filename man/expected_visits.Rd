@@ -38,7 +38,11 @@ steps, the number already taken: by default those in the history \code{from}.}
 \item{season}{For a schedule fitted on a column, the season of each step, or one for all.}
 }
 \value{
-A named vector over all states; a dense matrix of transient states by transient states.
+\itemize{
+\item \code{expected_visits()}: a named vector of the mean visits to each state.
+\item \code{fundamental_matrix()}: a dense matrix of mean visits, from by to, on the transient states.
+\item \code{expected_reward()}: a named vector of the mean total from each start.
+}
 }
 \description{
 \code{expected_visits()} gives the mean number of times that the chain is ever in each state, the

@@ -4,16 +4,34 @@
 \name{fastmarkov-package}
 \alias{fastmarkov}
 \alias{fastmarkov-package}
-\title{Options, limits and conventions}
+\title{Discrete-time Markov chains}
 \description{
-Data flow one way: \code{\link[=as_state_sequences]{as_state_sequences()}}, \code{\link[=count_transitions]{count_transitions()}}, \code{\link[=fit_chain]{fit_chain()}}. A fit is a
-chain like those of \code{\link[=markov_chain]{markov_chain()}}, so every analysis takes it. States are always given by
-label: a numeric \code{10} means the state "10", never the tenth.
+Counts transitions in sequences, fits chains to them, solves for their long run and simulates
+them. Start with \code{\link[=fit_chain]{fit_chain()}} for data, \code{\link[=markov_chain]{markov_chain()}} for a matrix, or \code{\link[=random_walk_chain]{random_walk_chain()}}
+for a graph. States are always given by label: a numeric \code{10} means the state "10", never the
+tenth.
 }
+\section{Terms}{
+
+\itemize{
+\item A \emph{chain} has one table of transition probabilities. A \emph{typed} chain was given as a matrix. A
+\emph{fit} was estimated from counts, and goes wherever a chain does.
+\item The \emph{order} is how many past states the next one depends on, and a \emph{context} is such a run of
+states. A few functions take order 1 only, and say so.
+\item A \emph{set} (\code{markov_set}) has a chain for each group. To solve, simulate or predict, take one with
+\code{[[}, or all with \code{lapply()}.
+\item A \emph{schedule} (\link{markov_schedule}) has a chain for each season or step.
+\item \code{summary()} of any of these gives a few sentences and a table, which \code{as.data.frame()} takes
+out.
+}
+}
+
 \section{Options}{
 
 \itemize{
-\item \code{fastmarkov.threads}: the number of threads, at most 2 by default. It changes no result.
+\item \code{fastmarkov.threads}: the number of threads, at most 2 by default. It changes no result. A
+threaded BLAS follows its own settings. Large dense products use the BLAS if one trial shows it
+to be faster, so their last digits can differ between R sessions.
 \item \code{fastmarkov.max_gb}: work that would need more memory than this, 8 by default, is refused
 with its size.
 }
@@ -42,13 +60,13 @@ The package chooses how to solve. Dense and sparse elimination never subtract, a
 state's rate of leaving from its off-diagonal entries, so each result is right to about 1e-12
 relative, even one of 1e-300. Classes that lead one way, as in a funnel, are solved in turn.
 
-From 600 states, a chain that mixes fast is iterated instead, if that is quicker and about as
-accurate; a schedule's cycle from 16 states, if states times steps come to 600. So is a chain on
-which elimination would fill in too much (web graphs, clickstreams), once its weakly joined
-blocks are eliminated or aggregated. An iterated answer has an
-\code{error_bound} attribute, proved and at most 1e-8: in total variation for a distribution, and
-relative to each entry otherwise. An answer built on several solves, such as a removal effect,
-has the sum of their bounds. With no proof there is an error, never a guess.
+A large chain is iterated instead if that is quicker and about as accurate, or if elimination
+would fill in too much (web graphs, clickstreams). This can happen from 600 states or, for a
+schedule's cycle, from 16. An iterated answer has an \code{error_bound} attribute, proved and at most
+1e-8: in total variation for a distribution, and relative to each entry otherwise. An answer
+built on several solves, such as a removal effect, has the sum of their bounds. With no proof
+there is an error, never a guess. Proofs use long doubles, so where those are plain doubles
+(Apple silicon) more slow chains are eliminated or refused. Eigenvalues have no proved bound.
 }
 
 \section{Conditions}{
@@ -61,6 +79,11 @@ Errors have class \code{fastmarkov_error} and messages \code{fastmarkov_message}
 Objects are plain lists with a format number, so \code{\link[=saveRDS]{saveRDS()}} and parallel workers just work.
 }
 
+\references{
+Grassmann, W. K., Taksar, M. I. and Heyman, D. P. (1985). Regenerative analysis and
+steady state distributions for Markov chains. \emph{Operations Research} 33(5).
+\doi{10.1287/opre.33.5.1107}
+}
 \author{
 \strong{Maintainer}: The fastmarkov authors \email{maintainers@fastmarkov.example}
 

@@ -2,6 +2,8 @@
 % Please edit documentation in R/fit_chain.R
 \name{fit_chain}
 \alias{fit_chain}
+\alias{markov_fit}
+\alias{markov_set}
 \title{Fit a Markov chain}
 \usage{
 fit_chain(
@@ -57,7 +59,8 @@ are for a sequence of which only that state is known.
 \section{Groups and seasons}{
 
 \code{by} gives a \code{markov_set} and \code{season} a \link{markov_schedule}; both together give a set of
-schedules. Each is a named list of fits on shared states. With \code{season = "smooth"}, each row's
+schedules. Each is a named list of fits on shared states. They share their contexts too, but for
+groups with over 1,000 between them. With \code{season = "smooth"}, each row's
 log-odds follow \code{harmonics} sine and cosine pairs over the year, with a weak ridge penalty
 (a normal prior with standard deviation 10) that keeps rare moves finite. In a stretch of over
 \code{183 / harmonics} days with no data, the rows are unknown, or with any other \code{unseen} are those
@@ -73,4 +76,8 @@ monthly <- fit_chain(fort_collins, state = wet_days(mm), time = date, season = "
 monthly[["May"]]
 
 fit_chain("abracadabra", split = "", order = 2, prior = 0.5)
+}
+\references{
+Anderson, T. W. and Goodman, L. A. (1957). Statistical inference about Markov chains.
+\emph{The Annals of Mathematical Statistics} 28(1), 89-110. \doi{10.1214/aoms/1177707039}
 }

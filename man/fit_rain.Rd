@@ -2,6 +2,7 @@
 % Please edit documentation in R/fit_rain.R
 \name{fit_rain}
 \alias{fit_rain}
+\alias{rain_generator}
 \title{Fit a daily rain generator}
 \usage{
 fit_rain(
@@ -19,22 +20,24 @@ A day with no row is unknown, not dry. Of a 360-day calendar, drop the dates tha
 
 \item{threshold}{The most that a dry day can have.}
 
-\item{order}{The order of the chain. By default the best of 0 to 3 by BIC, and 0 only if that is
-also best with the seasons pooled, or if the record has under 200 wet days and the best order
-would simulate 25\% more of them than order 0.}
+\item{order}{The order of the chain. By default it is chosen by BIC: see Occurrence.}
 
 \item{season}{\code{"month"}, \code{"quarter"}, \code{"none"}, or \code{"smooth"} (three harmonics, with monthly
 amounts).}
 
-\item{amounts}{\code{"gamma"} or \code{"mixed_exponential"}. By default the better by BIC, unless it alone
-makes the SD of annual totals 5\% too large and the other gives less.}
+\item{amounts}{\code{"gamma"} or \code{"mixed_exponential"}. By default it is chosen by BIC: see Amounts.}
 
 \item{variation}{Whether to fit the slow factor.}
 }
 \value{
-A \code{rain_generator}, for \link[=simulate.rain_generator]{simulate()} and \code{\link[=validate_rain]{validate_rain()}}.
-\code{tidy()} gives the amounts' laws by month, \code{glance()} a row for each station, and
-\verb{$stations[[i]]$occurrence} the chain.
+\itemize{
+\item A \code{rain_generator}, for \link[=simulate.rain_generator]{simulate()} and \code{\link[=validate_rain]{validate_rain()}}. A
+station's chain is \verb{$stations[[i]]$occurrence}.
+\item \code{tidy()} gives a row for each month: the \code{wet_days} in the whole record, and the law of their
+excess. That has the \code{mean} given, and is gamma with \code{shape} and \code{scale} or, with chance
+\code{1 - weight}, with \code{scale2}.
+\item \code{glance()} gives a row for each station, and \code{summary()} its simulated year.
+}
 }
 \description{
 Fits, for each station, a seasonal chain of wet and dry days, a law for wet-day amounts in each
@@ -45,6 +48,10 @@ season, and a slow random factor that makes some years wetter than others.
 A \code{\link[=fit_chain]{fit_chain()}} schedule. Each season's wet-day rows get one extra day, shared out as in the
 whole record, so that a month with few or no wet days still has a sound row. In a month that is
 never dry, a dry day is followed by a wet one. Each season needs a week of known days.
+
+The default order is the best of 0 to 3 by BIC, and 0 only if that is also best with the seasons
+pooled. A record with under 200 wet days gets order 0 too, if the best order would simulate 25\%
+more of them.
 }
 
 \section{Amounts}{
@@ -52,17 +59,21 @@ never dry, a dry day is followed by a wet one. Each season needs a week of known
 The excess over \code{threshold} is gamma or a mixture of two exponentials, by maximum likelihood. A
 season with under 30 wet days takes its shape from the neighbouring months too, and with under 5,
 its mean. Dry days are simulated as 0, so rain at or below a positive \code{threshold} is left out.
+The default family is the better by BIC, unless it alone makes the SD of annual totals 5\% too
+large and the other gives less.
 }
 
 \section{Year-to-year variation}{
 
 Daily models alone make years too alike. Amounts are therefore multiplied by a lognormal factor
-of mean one, whose log is a monthly autoregression. Its \code{spread} makes the variance of annual
-totals that of the record's complete years, and its \code{persistence} comes nearest to their lag-one
-covariance. It is zero unless there are 8 such years, and their variance is above the 80th
-percentile of what the daily model gives alone. With under 20 complete years, a year counts too
-if it has 80\% of its days, and they usually bring 80\% of its rain. It is scaled up by that share,
-and the noise that this adds is allowed for. The factor does not change which days are wet.
+of mean one, whose log is a monthly autoregression. It does not change which days are wet. Its
+\code{spread} makes the variance of annual totals that of the record's usable years, and its
+\code{persistence} comes nearest to their lag-one covariance. It is zero unless there are 8 such
+years, and their variance is above the 80th percentile of what the daily model gives alone.
+
+The usable years are the complete ones, if there are 20. Otherwise they are those with 80\% of
+their days, if these usually bring 80\% of the rain. Their totals are scaled up by that share, and
+the noise that this adds is allowed for.
 
 Stations are fitted and simulated independently: there is no correlation between them.
 }
@@ -71,4 +82,8 @@ Stations are fitted and simulated independently: there is no correlation between
 generator <- fit_rain(fort_collins)
 generator
 tidy(generator)
+}
+\references{
+Richardson, C. W. (1981). Stochastic simulation of daily precipitation, temperature,
+and solar radiation. \emph{Water Resources Research} 17(1), 182-190. \doi{10.1029/WR017i001p00182}
 }

@@ -37,6 +37,7 @@
 }
 \value{
 \itemize{
+\item \code{logLik()}: a \code{logLik}, with its \code{df} and \code{nobs}. \code{nobs()}: the transitions that it scores.
 \item \code{coef()}: a vector, and \code{confint()}: a matrix, with each transition named \code{from->to}.
 \item \code{tidy()}: a data frame with \code{from}, \code{to}, \code{n}, \code{estimate} and \code{std.error}. For a chain that is
 not a fit, \code{from}, \code{to} and \code{probability} of the possible moves.
@@ -63,4 +64,9 @@ logLik(fit)
 confint(fit)
 tidy(fit, conf.int = TRUE)
 glance(fit)
+}
+\references{
+Wilson, E. B. (1927). Probable inference, the law of succession, and statistical
+inference. \emph{Journal of the American Statistical Association} 22(158), 209-212.
+\doi{10.1080/01621459.1927.10502953}
 }

@@ -22,8 +22,8 @@ from by to by chain.}
 \item{season}{\code{"step"}, where the first chain drives the first step and the list repeats;
 \code{"month"}, for 12 chains; or \code{"quarter"}, for 4. By default the calendar's if the list is named
 by English months or \code{Q1} to \code{Q4}, else \code{"step"}. In a calendar, such names or numbers set the
-order. With no \code{season}, a list named by rising numbers from 18 or more, as ages and years are,
-does not repeat: a step past its end is an error.}
+order. With no \code{season}, a list named by rising numbers, as ages and years are, does not
+repeat: a step past its end is an error.}
 
 \item{step}{For a calendar, how long a step is: \code{"day"}, \code{"weekday"}, \code{"week"}, \code{"month"} or
 \code{"quarter"}. By default that of the schedule or the dated fits given, or else a day.}
@@ -35,7 +35,11 @@ does not repeat: a step past its end is an error.}
 \item{schedule}{A schedule. One by step or by a column cycles through its chains in order.}
 }
 \value{
-A \code{markov_schedule}; a matrix with a row for each point of the cycle, after its step.
+\itemize{
+\item \code{markov_schedule()}: a \code{markov_schedule}, which is a named list of chains.
+\item \code{periodic_distribution()}: a matrix with a column for each state, and a row for each point of
+the cycle, after its step.
+}
 }
 \description{
 A schedule is a list of chains and a rule that says which drives each step. \code{\link[=fit_chain]{fit_chain()}} makes

@@ -31,7 +31,7 @@ A number.
 \item \code{mixing_time()} is the first step at which the state's distribution is within \code{epsilon} of the
 stationary one in total variation, from the worst start. It is \code{Inf} if the chain does not
 settle, being periodic or having several closed classes (from one start, reaching a periodic
-one).
+one). Above order 1 it is the distribution of the context, which settles no sooner.
 \item \code{kemeny_constant()} is the mean time to a state drawn from the stationary distribution,
 \eqn{\sum_j \pi_j m_{ij}} with \eqn{m_{ii} = 0}. It is the same from every start of an
 irreducible chain, which must be of order 1.

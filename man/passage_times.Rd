@@ -20,7 +20,10 @@ initial distribution. Above order 1, a vector of labels is the history so far, o
 \item{steps}{The values of n. One number stands for 1 to that number.}
 }
 \value{
-A matrix, from by to; a vector named by n.
+\itemize{
+\item \code{passage_times()}: a matrix of mean steps, from by to.
+\item \code{passage_distribution()}: a vector of probabilities, named by n.
+}
 }
 \description{
 \code{passage_times()} gives the mean number of steps from every state to every other, with mean

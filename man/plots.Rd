@@ -13,21 +13,21 @@
 \alias{autoplot.state_sequences}
 \title{Pictures of chains, sequences and walks}
 \usage{
-autoplot.markov_chain(object, type = "diagram", ...)
+\method{autoplot}{markov_chain}(object, type = "diagram", ...)
 
-autoplot.markov_set(object, type = "heatmap", ...)
+\method{autoplot}{markov_set}(object, type = "heatmap", ...)
 
-autoplot.markov_schedule(object, ...)
+\method{autoplot}{markov_schedule}(object, ...)
 
-autoplot.transition_counts(object, ...)
+\method{autoplot}{transition_counts}(object, ...)
 
 \method{plot}{markov_chain}(x, ...)
 
-autoplot.lattice_walk(object, ...)
+\method{autoplot}{lattice_walk}(object, ...)
 
-autoplot.estimate_path(object, ...)
+\method{autoplot}{estimate_path}(object, ...)
 
-autoplot.state_sequences(object, ..., title = "data")
+\method{autoplot}{state_sequences}(object, ..., title = "data")
 }
 \arguments{
 \item{object, x}{The object.}
@@ -36,10 +36,11 @@ autoplot.state_sequences(object, ..., title = "data")
 
 \item{...}{For a chain, by \code{type}:
 \itemize{
-\item \code{"diagram"}, \code{"visits"}: \code{layout}, an igraph layout function or a matrix of coordinates.
+\item \code{"diagram"}, \code{"visits"}: \code{layout}, an igraph layout function or a matrix of coordinates; and
+\code{seed} for a random layout, 1 by default so that a picture repeats.
 \item \code{"forecast"}, \code{"simplex"}: \code{steps} and \code{from}, as in \code{\link[=state_probabilities]{state_probabilities()}}.
 \item \code{"visits"}: \code{path}, sequences from \link[=simulate.markov_chain]{simulate()}.
-\item \code{"intervals"}: \code{level}.
+\item \code{"intervals"}, and a fitted schedule: \code{level}.
 \item \code{"likelihood"}: \code{path}, an \code{\link[=estimate_path]{estimate_path()}} to draw over it.
 }
 
@@ -66,7 +67,7 @@ and its caption says what it left out.
    Fit \tab \code{"intervals"} \tab Estimates with confidence intervals \cr
     \tab \code{"likelihood"} \tab For two states, the log-likelihood over the two chances of staying \cr
    Set \tab \code{"heatmap"} (default), \code{"intervals"} \tab The groups side by side \cr
-   Schedule \tab  \tab Each probability through the year \cr
+   Schedule, set of schedules, rain generator \tab  \tab Each probability through the year \cr
    Counts \tab  \tab A heat map \cr
    Sequences \tab  \tab A raster, with a row for each sequence \cr
    \code{\link[=estimate_path]{estimate_path()}} \tab  \tab The estimates as the data grow \cr

@@ -19,8 +19,8 @@ random_walk_chain(
 a table of edges with columns \code{from} and \code{to} or \code{source} and \code{target}, else its first two.}
 
 \item{weights}{An edge attribute or column, or a weight for each edge. By default \code{weight} if
-there is one, or a matrix's entries. \code{NA} gives every edge weight 1. Another numeric column,
-or an attribute such as \code{n} or \code{prob}, is an error until you say.}
+there is one, or a matrix's entries. \code{NA} gives every edge weight 1. If there is another
+numeric column, or an attribute such as \code{n} or \code{prob}, you must give \code{weights}.}
 
 \item{restart}{The chance at each step of jumping to \code{restart_to}: one less PageRank's damping.}
 
@@ -53,4 +53,8 @@ distribution is then proportional to strength, and is not solved for.
 links <- data.frame(from = c("a", "a", "b", "c"), to = c("b", "c", "c", "d"))
 stationary_distribution(random_walk_chain(links, restart = 0.15))
 stationary_distribution(random_walk_chain(links, directed = FALSE))
+}
+\references{
+Brin, S. and Page, L. (1998). The anatomy of a large-scale hypertextual Web search
+engine. \emph{Computer Networks and ISDN Systems} 30, 107-117. \doi{10.1016/S0169-7552(98)00110-X}
 }

@@ -32,3 +32,8 @@ paths <- c("ad > mail > buy", "ad", "mail > buy", "ad > buy")
 fit <- fit_chain(paths, split = " > ", start = "start", end = "lost", absorbing = "buy")
 removal_effects(fit, target = "buy")
 }
+\references{
+Anderl, E., Becker, I., von Wangenheim, F. and Schumann, J. H. (2016). Mapping the
+customer journey: lessons learned from graph-based online attribution modeling. \emph{International
+Journal of Research in Marketing} 33(3), 457-474. \doi{10.1016/j.ijresmar.2016.03.001}
+}

@@ -10,8 +10,8 @@ select_order(x, ..., max_order = 3)
 \item{x}{Data in any shape that \code{\link[=as_state_sequences]{as_state_sequences()}} reads, a \link{table} of counts, counts, or a
 \link[=count_query]{database table}.}
 
-\item{...}{Passed to \code{\link[=count_transitions]{count_transitions()}}: \code{order}, \code{lag}, \code{weights}, \code{by}, \code{season}, \code{start},
-\code{end}, and the arguments of \code{\link[=as_state_sequences]{as_state_sequences()}}.}
+\item{...}{Passed to \code{\link[=count_transitions]{count_transitions()}}, such as \code{state}, \code{id}, \code{time}, \code{by} and \code{season} (but
+not \code{"smooth"}).}
 
 \item{max_order}{The highest order to try. For counts, their order by default.}
 }

@@ -13,7 +13,10 @@ initial_distribution(chain)
 \item{chain}{A chain, a fit or a schedule; for \code{state_labels()}, a set, counts or sequences too.}
 }
 \value{
-A character vector; a named vector that sums to one.
+\itemize{
+\item \code{state_labels()}: a character vector, in the chain's order.
+\item \code{initial_distribution()}: a named vector that sums to one.
+}
 }
 \description{
 A fit's initial distribution is the share of its sequences that start in each state. Where no

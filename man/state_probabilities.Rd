@@ -23,7 +23,7 @@ steps, the number already taken: by default those in the history \code{from}.}
 A matrix with a row for each element of \code{steps} and a column for each state.
 }
 \description{
-Gives the distribution of the state after each number of steps, \code{from \%*\% P^steps}.
+Gives the distribution of the state after n steps from the distribution \eqn{\mu}, \eqn{\mu P^n}.
 }
 \examples{
 weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))

@@ -43,3 +43,8 @@ game <- markov_chain(rbind(c(0.5, 0.1, 0.4), c(0, 1, 0), c(0, 0, 1)), c("play", 
 stationary_distributions(game)
 limiting_distribution(game, from = "play")
 }
+\references{
+Grassmann, W. K., Taksar, M. I. and Heyman, D. P. (1985). Regenerative analysis and
+steady state distributions for Markov chains. \emph{Operations Research} 33(5).
+\doi{10.1287/opre.33.5.1107}
+}

@@ -24,14 +24,16 @@ test_homogeneity(
 \item{x}{Data or counts. For \code{test_homogeneity()}, data with \code{by} or \code{season}, a list of counts
 or tables, or a fitted set or schedule.}
 
-\item{...}{Passed to \code{\link[=count_transitions]{count_transitions()}}: \code{order}, \code{lag}, \code{weights}, \code{by}, \code{season}, \code{start},
-\code{end}, and the arguments of \code{\link[=as_state_sequences]{as_state_sequences()}}.}
+\item{...}{Passed to \code{\link[=count_transitions]{count_transitions()}}, such as \code{state}, \code{id}, \code{time}, \code{by} and \code{season} (but
+not \code{"smooth"}).
+\code{test_homogeneity()} also takes \code{order}.}
 
 \item{order}{The order of the null hypothesis.}
 
 \item{statistic}{\code{"G"} or \code{"pearson"}.}
 
-\item{simulate}{Whether to simulate the p-value. By default, when counts are thin.}
+\item{simulate}{Whether to simulate the p-value. By default, when counts are thin. Call
+\code{set.seed()} first to repeat it.}
 
 \item{draws}{The number of simulated tables.}
 
@@ -71,4 +73,8 @@ wet <- wet_days(fort_collins$mm)
 test_order(wet, order = 1)
 test_homogeneity(wet, time = fort_collins$date, season = "quarter")
 test_fit(wet, markov_chain(rbind(c(0.8, 0.2), c(0.5, 0.5)), states = c("dry", "wet")))
+}
+\references{
+Anderson, T. W. and Goodman, L. A. (1957). Statistical inference about Markov chains.
+\emph{The Annals of Mathematical Statistics} 28(1), 89-110. \doi{10.1214/aoms/1177707039}
 }

@@ -16,7 +16,7 @@ A matrix with dimnames: a \code{dgCMatrix} if the chain was typed as one or is l
 mostly zero, else a base matrix. \code{as.matrix(chain)} is always a base matrix.
 }
 \description{
-Gives the probability of being in each state \code{steps} steps after each other.
+Entry (i, j) is the probability of being in state j, \code{steps} steps after being in i.
 }
 \details{
 An unknown row (see \code{\link[=fit_chain]{fit_chain()}}) is all \code{NA} in a base matrix, and has \code{NA} on its diagonal in

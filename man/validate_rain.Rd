@@ -7,7 +7,7 @@
 \usage{
 validate_rain(generator, data, nsim = 200, level = 0.95, seed = NULL)
 
-autoplot.rain_validation(object, station = object$station[1L], ...)
+\method{autoplot}{rain_validation}(object, station = object$station[1L], ...)
 }
 \arguments{
 \item{generator}{A generator from \code{\link[=fit_rain]{fit_rain()}}.}
@@ -29,6 +29,7 @@ autoplot.rain_validation(object, station = object$station[1L], ...)
 \value{
 A data frame of class \code{rain_validation}: \code{station}, \code{statistic}, \code{month}, \code{observed},
 \code{simulated} (the mean), \code{low}, \code{high}, and whether the observed value is \code{inside}.
+\code{autoplot()} gives a ggplot of one station's rows.
 }
 \description{
 Simulates the record's dates many times, with the same days missing, and sets each observed

@@ -15,8 +15,10 @@ wet_days(mm, threshold = 0)
 A factor with levels \code{dry} and \code{wet}, missing where \code{mm} is.
 }
 \description{
-Turns daily amounts of rain into two states. A day is wet if it has more than \code{threshold},
-beyond the rounding of single precision (2e-7 of it).
+Turns daily amounts of rain into two states. A day is wet if it has more than \code{threshold}.
+}
+\details{
+An amount within 2e-7 of \code{threshold}, relatively, is dry: single precision rounds by that much.
 }
 \examples{
 wet_days(c(0, 0.2, 5, NA), threshold = 0.2)

@@ -750,6 +750,15 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_thread_count
+Rcpp::RObject cpp_thread_count();
+RcppExport SEXP _fastmarkov_cpp_thread_count() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_thread_count());
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_take_rows
 Rcpp::RObject cpp_take_rows(SEXP x, const Rcpp::IntegerVector& at);
 RcppExport SEXP _fastmarkov_cpp_take_rows(SEXP xSEXP, SEXP atSEXP) {
@@ -1344,6 +1353,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_gather", (DL_FUNC) &_fastmarkov_cpp_gather, 2},
     {"_fastmarkov_cpp_rank_numbers", (DL_FUNC) &_fastmarkov_cpp_rank_numbers, 2},
     {"_fastmarkov_cpp_rank_close_numbers", (DL_FUNC) &_fastmarkov_cpp_rank_close_numbers, 3},
+    {"_fastmarkov_cpp_thread_count", (DL_FUNC) &_fastmarkov_cpp_thread_count, 0},
     {"_fastmarkov_cpp_take_rows", (DL_FUNC) &_fastmarkov_cpp_take_rows, 2},
     {"_fastmarkov_cpp_bind_rows", (DL_FUNC) &_fastmarkov_cpp_bind_rows, 2},
     {"_fastmarkov_cpp_keep_entries", (DL_FUNC) &_fastmarkov_cpp_keep_entries, 2},

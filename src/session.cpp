@@ -43,3 +43,8 @@ void Session::report(double fraction) {
 }
 
 }  // namespace glue
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_thread_count() {
+  return glue::run([](fastmarkov::Runtime&) { return Rf_ScalarInteger(glue::thread_count()); });
+}

@@ -98,7 +98,10 @@ with_threads <- function(threads, code) {
   withr::with_options(list(fastmarkov.threads = threads), code)
 }
 
-has_wide_long_double <- function() isTRUE(.Machine$longdouble.eps < 1e-18)
+# tools/test-narrow builds the package, but not R, with narrow ones.
+has_wide_long_double <- function() {
+  isTRUE(.Machine$longdouble.eps < 1e-18) && !nzchar(Sys.getenv("FASTMARKOV_NARROW"))
+}
 
 real_data <- function(...) {
   folder <- Sys.getenv("FASTMARKOV_TEST_DATA")

@@ -88,6 +88,7 @@ test_that("a prior leaves impossible moves alone", {
 })
 
 test_that("jumps above order 1 land on the right contexts without being written out", {
+  skip_on_cran()
   withr::local_seed(9)
   x <- sample(c(letters, LETTERS), 500, TRUE, 1 / 1:52)
   for (fit in list(

@@ -248,6 +248,7 @@ test_that("a schedule of fits keeps their lag and their step", {
 })
 
 test_that("a cycle that is stepped agrees with the solver, and is not trusted if it mixes slowly", {
+  skip_on_cran()
   withr::local_seed(4)
   for (trial in 1:24) {
     k <- sample(c(40, 90), 1)
@@ -295,6 +296,8 @@ test_that("a schedule of ages does not come round again, and may be an array", {
   expect_refusal(periodic_distribution(schedule), "no cycle")
   expect_equal(state_probabilities(markov_schedule(by_age, "step"), 3, "1")[, "1"], 0.9 * 0.8 * 0.9)
   expect_equal(markov_schedule(simplify2array(by_age)), schedule)
+  from_birth <- markov_schedule(stats::setNames(by_age, 0:1))
+  expect_refusal(state_probabilities(from_birth, 3, "1"), "has 2 steps")
 })
 
 test_that("a smooth season invents no winter from summers", {

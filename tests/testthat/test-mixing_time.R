@@ -39,6 +39,7 @@ test_that("reducible chains and repeated eigenvalues have their whole spectrum",
 })
 
 test_that("the largest of many crowded complex eigenvalues are found", {
+  skip_on_cran()
   for (seed in 1:6) {
     chain <- random_chain(400, c(3, 5, 100)[seed %% 3 + 1], seed = seed)
     moduli <- Mod(eigen(as.matrix(chain), only.values = TRUE)$values)

@@ -6,6 +6,7 @@ draws <- function(...) {
 texts <- function(picture) unlist(lapply(picture$data, function(layer) as.character(layer$label)))
 
 test_that("every plot draws without a warning, at every size", {
+  skip_on_cran()
   withr::local_seed(33)
   withr::local_options(lifecycle_verbosity = "warning")
   for (k in c(1, 2, 3, 20, 2000)) {
