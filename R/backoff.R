@@ -15,11 +15,15 @@ node_counts <- function(counts) {
   if (length(counts$absorbing) == 0L) {
     return(table)
   }
-  # An absorbing state needs no history.
-  kept <- which(
-    table$contexts < symbol_base(states) |
-      !states[last_state(table$contexts, states)] %in% counts$absorbing
-  )
+  # An absorbing state needs no history, so it can only be the first of a context.
+  kept <- TRUE
+  is_free <- c(TRUE, !states %in% counts$absorbing)
+  rest <- table$contexts
+  for (place in seq_len(counts$order - 1L)) {
+    kept <- kept & (rest < symbol_base(states) | is_free[pmax(0L, last_state(rest, states)) + 1L])
+    rest <- floor(rest / symbol_base(states))
+  }
+  kept <- which(kept)
   list(rows = take_rows(table$rows, kept), contexts = table$contexts[kept])
 }
 

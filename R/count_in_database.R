@@ -57,7 +57,7 @@ count_in_database <- function(
   if (!is.null(states)) {
     states <- check_states(states)
   }
-  step <- step %||% if (!is.null(max_gap)) "any"
+  step <- default_step(step, max_gap, usual_step)
   source <- database_source(
     x,
     c(list(state = rlang::enquo(state), id = rlang::enquo(id), time = rlang::enquo(time)), wanted)

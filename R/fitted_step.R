@@ -11,11 +11,24 @@ step_as_text <- function(step, time, max_gap = NULL) {
 
 # The `max_gap` that is given, or else the one kept with the `usual_step`, in the units of `time`.
 session_gap <- function(max_gap, usual_step, time) {
-  if (is.null(max_gap)) {
-    step_from_text(attr(usual_step, "max_gap"), time)
-  } else {
-    check_duration(max_gap, time, "max_gap")
+  if (!is.null(max_gap)) {
+    return(check_duration(max_gap, time, "max_gap"))
   }
+  kept <- attr(usual_step, "max_gap")
+  if (is.null(kept)) {
+    return(NULL)
+  }
+  clocks <- c(sub(" .*", "", kept), clock_name(time))
+  ratio <- if (clocks[1L] == clocks[2L]) 1 else unit_days[clocks[1L]] / unit_days[clocks[2L]]
+  if (is.na(ratio)) {
+    abort("The fit's sessions were cut on another kind of `time`. Give `max_gap =` in these units.")
+  }
+  as.double(sub(".* ", "", kept)) * unname(ratio)
+}
+
+# Sessions are of events, unless the data or a fit have a step.
+default_step <- function(step, max_gap, usual_step) {
+  step %||% if (!is.null(max_gap) && length(usual_step) == 0L) "any"
 }
 
 clock_name <- function(time) {

@@ -36,7 +36,7 @@
 #' @export
 markov_schedule <- function(chains, season = NULL, step = NULL, states = NULL, initial = NULL) {
   check_given(missing(chains), "chains")
-  if (is_markovchain(chains)) {
+  if (isS4(chains) && is_markovchain(chains)) {
     abort("`chains` is from the markovchain package. Use `as_markov_chain()`.")
   }
   if (is.numeric(chains) && length(dim(chains)) == 3L) {
@@ -54,7 +54,7 @@ markov_schedule <- function(chains, season = NULL, step = NULL, states = NULL, i
   rule <- attr(chains, "rule")
   is_new_rule <- !follows_calendar(chains) || !identical(season %||% rule$season, rule$season)
   if (is_new_rule) {
-    repeats <- !is.null(season) || !are_numbered(labels)
+    repeats <- !is.null(season) || (rule$repeats %||% !are_numbered(labels))
     spelled <- Filter(function(kind) !is.null(spelled_places(labels, kind)), c("month", "quarter"))
     season <- check_choice(
       season %||% c(spelled, "step")[1L],
@@ -107,6 +107,9 @@ shared_settings <- function(chains) {
   }
   fields <- c("step", "opening", "closing", "absorbing")
   shared <- lapply(named(fields, fields), agreed)
+  # Fits that differ only in `max_gap` still share their step.
+  steps <- unique(gather_field(settings, "step"))
+  shared$step <- shared$step %||% if (length(steps) == 1L) steps
   shared$lag <- utils::head(sort(gather_field(settings, "lag"), decreasing = TRUE), 1L)
   Filter(length, shared)
 }

@@ -12,21 +12,22 @@ from_markovchain <- function(x, ...) {
   if (!isS4(x)) {
     x <- x[["estimate"]]
   }
-  if (inherits(x, "markovchain")) {
-    if ("by" %in% ...names()) {
-      abort("`by` is not needed: the object's own `byrow` is followed.")
-    }
-    return(markov_chain(x@transitionMatrix, by = if (x@byrow) "row" else "column", ...))
+  if ("by" %in% ...names()) {
+    abort("`by` is not needed: the object's own `byrow` is followed.")
   }
-  chains <- x@markovchains
+  if (inherits(x, "markovchain")) {
+    markov_chain(x@transitionMatrix, by = if (x@byrow) "row" else "column", ...)
+  } else {
+    schedule_of_list(x@markovchains, ...)
+  }
+}
+
+schedule_of_list <- function(chains, season = NULL, ...) {
   if (!all(nzchar(names(chains))) || anyDuplicated(names(chains)) > 0L) {
     names(chains) <- NULL
   }
-  if ("season" %in% ...names()) {
-    return(markov_schedule(chains, ...))
-  }
-  schedule <- markov_schedule(chains, season = "step", ...)
-  attr(schedule, "rule")$repeats <- FALSE
+  schedule <- markov_schedule(chains, season %||% "step", ...)
+  attr(schedule, "rule")$repeats <- !is.null(season)
   schedule
 }
 

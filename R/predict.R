@@ -8,8 +8,9 @@
 #' @param object A chain, a fit or a schedule.
 #' @param new_data The histories, a case for each sequence, in any shape that [as_state_sequences()]
 #'   reads. A vector is one history; for a case for each label, use `as.list()`. A history that ends
-#'   in missing values is forecast from its last known state, and if the fit had a `max_gap`, from
-#'   its last session. By default one case, from the initial distribution.
+#'   in missing values is forecast from its last known state. If the fit had a `max_gap`, each
+#'   history is its last session; give `max_gap` for a case for each session. By default one case,
+#'   from the initial distribution.
 #' @param ...,step Passed to [as_state_sequences()].
 #' @return `predict()`: a data frame with a row for each case and step: `id`, `step`, and a column
 #'   for each state. `most_likely_path()`: one [sequence][as_state_sequences] of `steps + 1` states,
@@ -51,7 +52,7 @@ predict.markov_chain <- function(
     ))
   }
   view <- view_for_model(first, new_data, ..., step = step, arg = "new_data")
-  if (!is.null(view$max_gap) && !"max_gap" %in% ...names()) {
+  if (isTRUE(view$is_gap_from_fit)) {
     view <- last_sessions(view)
   }
   cases <- last_known(first, view)
@@ -89,7 +90,7 @@ predict.markov_chain <- function(
 predict.markov_schedule <- predict.markov_chain
 
 last_sessions <- function(view) {
-  last <- which(c(view$session[-1L] == 1L, TRUE))
+  last <- which(c(view$session, 1L)[-1L] == 1L)
   view$session <- NULL
   unclass(new_state_sequences(view)[last])
 }
@@ -156,7 +157,14 @@ next_state_matrix <- function(chain, nodes) {
 last_known <- function(chain, view) {
   cases <- cpp_last_known(chain, view)
   if (anyNA(cases$node) || length(cases$node) == 0L) {
-    abort("Case ", c(which(is.na(cases$node)), 1L)[1L], " of `new_data` has no known state.")
+    case <- c(which(is.na(cases$node)), 1L)[1L]
+    abort(
+      "Case ",
+      if (length(view$id) > 0L) quoted(value_labels(ids_at(view, case))) else case,
+      " of `new_data` has no known state",
+      if (!is.null(view$max_gap)) " in its session",
+      "."
+    )
   }
   cases$missing <- view$ends - cases$position
   if (length(view$breaks) > 0L) {

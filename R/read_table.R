@@ -5,7 +5,7 @@ view_of_table <- function(view, id, time, step, max_gap, usual_step) {
   if (n > .Machine$integer.max) {
     abort("With `id` or `time`, `x` can have at most 2^31 - 1 rows.")
   }
-  step <- step %||% if (!is.null(max_gap)) "any"
+  step <- default_step(step, max_gap, usual_step)
   layout <- arrange_by_id(check_columns(id, n, "id", 8L), n)
   if (!is.null(time)) {
     time <- check_columns(time, n, "time", 2L)
@@ -29,6 +29,7 @@ view_of_table <- function(view, id, time, step, max_gap, usual_step) {
   view$max_gap <- session_gap(max_gap, usual_step, time)
   if (!is.null(view$max_gap)) {
     view <- split_sessions(view, view$max_gap)
+    view$is_gap_from_fit <- is.null(max_gap)
   }
   if (identical(step, "any")) {
     return(c(view, list(step = step)))

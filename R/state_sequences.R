@@ -2,6 +2,7 @@ sequence_fields <- c("codes", "ends", "breaks", "states", "id", "session", "time
 
 new_state_sequences <- function(view) {
   x <- c(list(format = format_version), named(unclass(view)[sequence_fields], sequence_fields))
+  x$max_gap <- .subset2(view, "max_gap")
   if (!is.null(attributes(x$codes))) {
     attributes(x$codes) <- NULL
   }
@@ -122,7 +123,8 @@ sequence_index <- function(x, i) {
     id = x$id[at],
     session = x$session[at],
     time = taken$time,
-    step = x$step
+    step = x$step,
+    max_gap = x$max_gap
   ))
 }
 

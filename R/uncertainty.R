@@ -150,7 +150,7 @@ in_order_of_terms <- function(value, terms) {
 sequence_drawer <- function(fit, data, ..., weights = NULL, by = NULL, season = NULL) {
   first <- first_chain(fit)
   made <- first$counts
-  view <- encode_view(sequence_view(data, ...))
+  view <- encode_view(sequence_view(data, ..., usual_step = made$step))
   view <- restate(view, setdiff(first$states, setdiff(c(made$opening, made$closing), view$states)))
   n <- length(view$ends)
   if (n < 2L) {

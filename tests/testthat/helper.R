@@ -98,7 +98,7 @@ with_threads <- function(threads, code) {
   withr::with_options(list(fastmarkov.threads = threads), code)
 }
 
-# tools/test-narrow builds the package, but not R, with narrow ones.
+# tools/test-like-arm builds the package, but not R, with narrow ones.
 has_wide_long_double <- function() {
   isTRUE(.Machine$longdouble.eps < 1e-18) && !nzchar(Sys.getenv("FASTMARKOV_NARROW"))
 }

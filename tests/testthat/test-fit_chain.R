@@ -353,3 +353,10 @@ test_that("groups with many contexts keep only their own", {
   expect_equal(as.matrix(set[[2]]), as.matrix(fit_chain(x[[2]], order = 3)))
   expect_equal(nobs(set), 3 * 997)
 })
+
+test_that("the likelihood and the scores agree on data that go on after an absorbing state", {
+  x <- strsplit("aazabazaazaabzabzab", "")[[1]]
+  fit <- quietly(fit_chain(x, order = 3, absorbing = "z", end = NA))
+  scored <- seq_along(x) > 3 & c("", x[-length(x)]) != "z"
+  expect_equal(sum(log(augment(fit, x)$.probability[scored])), as.double(logLik(fit)))
+})

@@ -296,6 +296,8 @@ test_that("a schedule of ages does not come round again, and may be an array", {
   expect_refusal(periodic_distribution(schedule), "no cycle")
   expect_equal(state_probabilities(markov_schedule(by_age, "step"), 3, "1")[, "1"], 0.9 * 0.8 * 0.9)
   expect_equal(markov_schedule(simplify2array(by_age)), schedule)
+  unnamed <- markov_schedule(unname(by_age))
+  expect_equal(markov_schedule(unnamed), unnamed)
   from_birth <- markov_schedule(stats::setNames(by_age, 0:1))
   expect_refusal(state_probabilities(from_birth, 3, "1"), "has 2 steps")
 })

@@ -321,3 +321,22 @@ test_that("a fit reads new data in the sessions that it was made with", {
   expect_equal(ahead$a, predict(second, list("b", c("b", "a")))$a)
   expect_false(isTRUE(all.equal(ahead$a[1], predict(second, c("a", "b"))$a)))
 })
+
+test_that("a fit's sessions hold on another clock, beside its step, and through sequences", {
+  visits <- data.frame(
+    at = .Date(c(1:4, 6:8, 50:53)),
+    page = c("a", "b", "a", "a", "b", "b", "a", "a", "b", "a", "b")
+  )
+  read <- function(f, ...) quietly(f(..., state = page, time = at))
+  fit <- read(fit_chain, visits, step = "day", max_gap = 10)
+  scores <- read(log_probability, fit, visits)
+  expect_equal(sum(scores), as.double(logLik(fit)))
+  expect_length(scores, 2)
+  expect_equal(read(log_probability, fit, visits, max_gap = 10), scores)
+  stamps <- transform(visits, at = .POSIXct(86400 * as.double(at), "UTC"))
+  expect_equal(read(log_probability, fit, stamps), scores)
+  expect_refusal(read(log_probability, fit, transform(visits, at = as.double(at))), "max_gap")
+  sequences <- read(as_state_sequences, visits, step = "day", max_gap = 10)
+  expect_equal(read(log_probability, fit_chain(sequences), visits), scores)
+  expect_equal(nrow(predict(fit, sequences)), 2)
+})
