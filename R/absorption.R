@@ -2,7 +2,8 @@
 #'
 #' `absorption_probability()` gives the chance of ending in each closed class, and
 #' `absorption_time()` the mean number of steps until one is entered. A closed class may be one
-#' absorbing state or many.
+#' absorbing state or many. Above order 1, a class is entered once it is certain and only its
+#' states can follow, even if the context still holds others.
 #'
 #' @inheritParams transition_matrix
 #' @return
@@ -45,6 +46,28 @@ absorption_probability <- function(chain) {
 #' @export
 absorption_time <- function(chain) {
   graph <- long_run_graph(chain)
-  solved <- solve_inside(graph, !recurrent_nodes(graph) & has_row(graph), step_times(graph))
+  solved <- solve_inside(graph, !arrived_nodes(chain, graph) & has_row(graph), step_times(graph))
   state_results(chain, solved$right, solved$error_bound)
+}
+
+# Above order 1, each node takes the number of the one closed class that has its state, or 0. It has
+# arrived if all that it leads to have the same number, which is tested bit by bit.
+arrived_nodes <- function(chain, graph) {
+  if (chain$order <= 1L) {
+    return(recurrent_nodes(graph))
+  }
+  classes <- cpp_classes(graph, FALSE)
+  number <- (cumsum(classes$closed) * classes$closed)[classes$class[seq_len(graph$nodes)]]
+  states <- node_states(chain)
+  closed <- number > 0L
+  home <- replace(integer(length(chain$states)), states[closed], number[closed])
+  home[states[closed & home[states] != number]] <- 0L
+  number[!closed] <- home[states[!closed]]
+  leads_to <- function(flags) leading_to(graph, pad_for_hub(graph, flags) > 0)
+  mixed <- FALSE
+  for (bit in 2^(0:log2(max(1L, number)))) {
+    has_bit <- bitwAnd(number, bit) > 0L
+    mixed <- mixed | (leads_to(has_bit) & leads_to(!has_bit))
+  }
+  !mixed
 }

@@ -34,7 +34,13 @@ add_aligned <- function(a, b) {
   begins <- function(rule) if (!is.null(rule$origin)) local_days(rule$origin)
   b_is_earlier <- identical(rules[[1L]]$step, rules[[2L]]$step) &&
     isTRUE(begins(rules[[2L]]) < begins(rules[[1L]]))
-  new_grouped_counts(sums, names(sums), rules[[1L + b_is_earlier]])
+  rule <- rules[[1L + b_is_earlier]]
+  labels <- if (all(names(sums) %in% rule$levels)) {
+    intersect(rule$levels, names(sums))
+  } else {
+    in_shared_order(names(sums), list(names(a), names(b)))
+  }
+  new_grouped_counts(if (identical(labels, names(sums))) sums else sums[labels], labels, rule)
 }
 
 add_pairs <- function(a, b) {

@@ -35,7 +35,10 @@ class_table <- function(chain, graph) {
 listed_classes <- function(chain, graph) {
   classes <- cpp_classes(graph, TRUE)
   nodes <- if (chain$order > 1L) {
-    which(reached_from(graph, listed_nodes(chain))[seq_len(graph$nodes)])
+    # A group's fit also lists the contexts of the other groups.
+    seen <- chain$counts$cells$context
+    sources <- if (length(seen) > 0L) context_nodes(chain, seen) else listed_nodes(chain)
+    which(reached_from(graph, sources)[seq_len(graph$nodes)])
   } else {
     listed_nodes(chain)
   }

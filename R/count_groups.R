@@ -10,14 +10,14 @@ eval_groups <- function(quo, x, view, arg) {
   found
 }
 
-# `codes` and `labels` for the groups that occur.
+# `codes` and `labels` for the groups that occur, and all the `levels` of a factor.
 label_groups <- function(columns, arg) {
   found <- index_columns(columns, arg)
   if (is.factor(found$values)) {
     used <- index_values(found$codes)
     found <- list(codes = used$codes, values = found$values[used$values])
   }
-  list(codes = found$codes, labels = value_labels(found$values))
+  list(codes = found$codes, labels = value_labels(found$values), levels = levels(found$values))
 }
 
 # One code for each pair of group and season.
@@ -69,6 +69,8 @@ assemble_counts <- function(
       step = several_steps(step, wanted$lag),
       origin = if (is_calendar(time)) min(time)
     )
+    # The order of a cycle must survive chunks that lack some of its seasons.
+    rule$levels <- season$levels
     owner <- rep(seq_len(max(1L, length(groups))), each = length(season$labels))
     parts <- lapply(split(parts, owner), new_grouped_counts, season$labels, rule)
   }

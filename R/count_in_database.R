@@ -95,7 +95,7 @@ count_in_database <- function(
     report_repeats(repeats)
   }
   if (pass$n_gaps > 0) {
-    report_gaps(pass$n_gaps, pass$step, time)
+    report_gaps(pass$n_gaps, pass$step, time, is.null(step))
   }
   counts_from_pass(pass, source, wanted, states)
 }

@@ -84,9 +84,9 @@ count_transitions <- function(
       }
       view_counter(view, x, wanted)(view_weights(wanted$weights, x, view))
     },
-    fastmarkov_gaps = function(note) gapped <<- TRUE
+    fastmarkov_guessed_gaps = function(note) gapped <<- TRUE
   )
-  if (gapped && !"step" %in% ...names()) {
+  if (gapped) {
     check_journeys_whole(counts, start, end, absorbing)
   }
   if (is.null(start) && is.null(end) && is.null(absorbing)) {

@@ -51,7 +51,7 @@ exact_entries <- function(chain) {
   if (!is.null(chain$typed) || (inherits(chain, "markov_fit") && is.null(chain$errors))) {
     value <- exact_weights(chain, from, rows$to + 1L, k)
     totals <- exact_sums(value, from, node_count(chain))[from]
-    # A row with no weight was declared.
+    # A row with no weight was declared, or pooled from counts that the fit does not hold.
     declared <- which(totals == 0)
     if (length(declared) > 0L) {
       value[declared] <- simplest_fraction(rows$value[declared])
@@ -86,7 +86,8 @@ exact_weights <- function(chain, from, to, k) {
   } else {
     chain$prior
   }
-  simplest_fraction(entries_at(table$rows, row, to, k)) + simplest_fraction(prior)
+  is_own <- chain$unseen != "pool" | row_degrees(table$rows)[row] > 0L
+  simplest_fraction(entries_at(table$rows, row, to, k)) + simplest_fraction(prior * is_own)
 }
 
 # The fraction with the smallest denominator among the numbers that round to each double.

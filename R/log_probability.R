@@ -14,6 +14,7 @@
 #' @param ... Passed to [as_state_sequences()].
 #' @param initial Whether to score the opening states too, the first that is known by the initial
 #'   distribution. A `prior` does not smooth that, so a state that began no sequence has chance 0.
+#'   At order 0 every state is scored by the fit's one row, whatever this says.
 #' @param start,end For `log_probability()`, states to put before and after each sequence, as in
 #'   [count_transitions()]. Every move from `start` on is scored, at any order. `end` follows each
 #'   sequence that does not finish in an absorbing state.

@@ -95,19 +95,19 @@ link_rows <- function(view, step) {
     view <- drop_repeats(view, spacing$ties + 1)
   }
   if (length(view$breaks) > 0L) {
-    report_gaps(length(view$breaks), view$step, view$time)
+    report_gaps(length(view$breaks), view$step, view$time, is.null(step))
   }
   view
 }
 
-report_gaps <- function(n, step, time) {
+report_gaps <- function(n, step, time, is_guess) {
   inform(
     "`time` has ",
     counted(n, "gap"),
     " in steps of ",
     describe_step(step, time),
     ". No transition is counted across a gap; for events in order, give `step = \"any\"`.",
-    class = "fastmarkov_gaps"
+    class = if (is_guess) "fastmarkov_guessed_gaps"
   )
 }
 

@@ -24,7 +24,8 @@ log_probability(
 \item{...}{Passed to \code{\link[=as_state_sequences]{as_state_sequences()}}.}
 
 \item{initial}{Whether to score the opening states too, the first that is known by the initial
-distribution. A \code{prior} does not smooth that, so a state that began no sequence has chance 0.}
+distribution. A \code{prior} does not smooth that, so a state that began no sequence has chance 0.
+At order 0 every state is scored by the fit's one row, whatever this says.}
 
 \item{start, end}{For \code{log_probability()}, states to put before and after each sequence, as in
 \code{\link[=count_transitions]{count_transitions()}}. Every move from \code{start} on is scored, at any order. \code{end} follows each

@@ -353,3 +353,28 @@ test_that("a list of counts is summed as by `+`", {
   }
   expect_refusal(as_transition_counts(list(each[[1]], count_transitions(1:3))), "`order`")
 })
+
+test_that("chunks that lack a season add up to the whole, in its order", {
+  x <- c("a", "b", "b", "a", "a", "a", "b", "b")
+  id <- rep(1:2, each = 4)
+  place <- c(1, 3, 1, 3, 1, 2, 1, 2)
+  parts <- c("morning", "noon", "evening")
+  for (season in list(place, factor(parts[place], parts))) {
+    count <- function(rows) count_transitions(x[rows], id = id[rows], season = season[rows])
+    expect_equal(count(1:4) + count(5:8), count(1:8))
+  }
+})
+
+test_that("a step given to an inner call settles the gaps in a journey", {
+  visits <- data.frame(id = rep(1:2, each = 3), t = c(1, 2, 4, 1:3), s = c("a", "a", "buy"))
+  journeys <- function(...) {
+    quietly(count_transitions(
+      count_transitions(visits, state = s, id = id, time = t, ...),
+      start = "in",
+      end = "out",
+      absorbing = "buy"
+    ))
+  }
+  expect_equal(as.matrix(journeys(step = 1))["a", "buy"], 1)
+  expect_refusal(journeys(), "step")
+})

@@ -360,3 +360,11 @@ test_that("the likelihood and the scores agree on data that go on after an absor
   scored <- seq_along(x) > 3 & c("", x[-length(x)]) != "z"
   expect_equal(sum(log(augment(fit, x)$.probability[scored])), as.double(logLik(fit)))
 })
+
+test_that("a group's structure and exact law are its own", {
+  set <- fit_chain(c("bab", "ababbb"), split = "", order = 2, by = c("G", "H"))
+  expect_true(is_irreducible(set[["G"]]))
+  skip_if_not_installed("gmp")
+  set <- fit_chain(c("aab", "bbbbba"), split = "", by = c("G", "H"), prior = 1, unseen = "pool")
+  expect_equal(as.character(stationary_distribution(set[["G"]], exact = TRUE)), c("4/11", "7/11"))
+})

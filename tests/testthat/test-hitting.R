@@ -261,3 +261,14 @@ test_that("the fundamental matrix inverts I - Q on the transient states", {
   stiff <- markov_chain(rbind(c(1, 1e-17), c(0, 1)))
   expect_relative(fundamental_matrix(stiff)[[1]], 1e17)
 })
+
+test_that("above order 1, building up a history is no part of the time to absorption", {
+  for (order in 2:4) {
+    fit <- fit_chain("aabbabaaabbbab", split = "", order = order, prior = 0.1)
+    expect_equal(absorption_time(fit), c(a = 0, b = 0))
+  }
+  fit <- fit_chain(c("aaaa", "aabb", "bbbb"), split = "", order = 2)
+  expect_equal(absorption_time(fit), hitting_time(fit, "b"))
+  fit <- fit_chain(c("aaabbb", "aacdcdc", "aeee"), split = "", order = 3)
+  expect_equal(absorption_time(fit), hitting_time(fit, c("b", "c", "d", "e")))
+})
