@@ -45,7 +45,27 @@ inline void add_scaled(Wide* y, Wide scale, const Wide* x, Index n) {
   for (Index j = 0; j < n; ++j) y[j] += scale * x[j];
 }
 
-inline double sum(const double* x, Index n) { return Eigen::Map<const Eigen::ArrayXd>(x, n).sum(); }
+// The total of terms(x[j], y[j]), where `terms` takes arrays. Eigen's own sum starts from an
+// aligned address, so with AVX its rounding would change from call to call.
+template <class Terms>
+double sum_of(const double* x, const double* y, Index n, const Terms& terms) {
+  using Lanes = Eigen::Array<double, 16, 1>;
+  using Pair = Eigen::Array2d;
+  using One = Eigen::Array<double, 1, 1>;
+  Index j = 0;
+  Pair pair = Pair::Zero();
+  if (n >= 16) {
+    Lanes sums = Lanes::Zero();
+    for (; j + 16 <= n; j += 16) sums += terms(Lanes::Map(x + j), Lanes::Map(y + j));
+    pair[0] = sums.sum();
+  }
+  for (; j + 2 <= n; j += 2) pair += terms(Pair::Map(x + j), Pair::Map(y + j));
+  return pair.sum() + (j < n ? terms(One::Map(x + j), One::Map(y + j)).sum() : 0);
+}
+
+inline double sum(const double* x, Index n) {
+  return sum_of(x, x, n, [](const auto& a, const auto&) { return a; });
+}
 inline Wide sum(const Wide* x, Index n) {
   Wide total;
   for (Index j = 0; j < n; ++j) total += x[j];
@@ -61,16 +81,11 @@ inline void add_exactly(double term, double& sum, double& lost) {
 }
 
 inline double dot(const double* x, const double* y, Index n) {
-  using Lanes = Eigen::Array<double, 16, 1>;
-  Lanes sums = Lanes::Zero();
-  Index j = 0;
-  for (; j + 16 <= n; j += 16) sums += Lanes::Map(x + j) * Lanes::Map(y + j);
-  return std::inner_product(x + j, x + n, y + j, sums.sum());
+  return sum_of(x, y, n, [](const auto& a, const auto& b) { return a * b; });
 }
 
 inline double total_variation(const double* x, const double* y, Index n) {
-  using Values = Eigen::Map<const Eigen::ArrayXd>;
-  return (Values(x, n) - Values(y, n)).abs().sum() / 2;
+  return sum_of(x, y, n, [](const auto& a, const auto& b) { return (a - b).abs(); }) / 2;
 }
 
 inline void divide(double* x, double divisor, Index n) {
