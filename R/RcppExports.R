@@ -305,6 +305,10 @@ cpp_cycle_laws <- function(graphs, phase, column_of, columns) {
     .Call(`_fastmarkov_cpp_cycle_laws`, graphs, phase, column_of, columns)
 }
 
+cpp_cycle_product <- function(graphs, phase) {
+    .Call(`_fastmarkov_cpp_cycle_product`, graphs, phase)
+}
+
 cpp_chances_by_way_of <- function(rows, state, chance, visits, start, states) {
     .Call(`_fastmarkov_cpp_chances_by_way_of`, rows, state, chance, visits, start, states)
 }

@@ -7,21 +7,63 @@ periodic_distribution <- function(schedule) {
   }
   cycle <- schedule_cycle(schedule)
   first <- cycle$chains[[1L]]
-  size <- length(cycle$phase)
-  result <- if (node_count(first) >= max(16, 600 / size)) {
-    cpp_cycle_laws(cycle$graphs, cycle$phase, node_states(first), length(first$states))
-  }
-  if (is.null(result)) {
-    whole <- unroll_cycle(cycle)
-    mass <- matrix(whole$mass[seq_len(whole$graph$nodes)] * size, ncol = size)
-    result <- with_error_bound(t(rowsum(mass, node_states(first))), whole$error_bound)
-  }
+  result <- cycle_laws(cycle, node_states(first), length(first$states))
   dimnames(result) <- list(cycle$labels, first$states)
   result
 }
 
-# The chain on pairs of time and node does not change, so the one solver takes it. Returns that
-# `graph` and its stationary `mass`.
+# For each point of the cycle, the long-run mass in each of `columns` groups of nodes.
+cycle_laws <- function(cycle, column_of, columns, unrolled = unroll_cycle(cycle)) {
+  n <- length(column_of)
+  size <- length(cycle$phase)
+  laws <- if (n >= max(16, 600 / size)) {
+    cpp_cycle_laws(cycle$graphs, cycle$phase, column_of, columns)
+  }
+  if (!is.null(laws)) {
+    return(laws)
+  }
+  product <- if (is_worth_multiplying(cycle, n)) cpp_cycle_product(cycle$graphs, cycle$phase)
+  if (is.null(product)) {
+    whole <- only_law(unrolled)
+    mass <- matrix(whole$mass[seq_len(unrolled$nodes)] * size, ncol = size)
+    return(with_error_bound(t(rowsum(mass, column_of)), whole$error_bound))
+  }
+  last <- only_law(list(rows = rows_from_dense(t(product)), nodes = n))
+  laws <- forecast(
+    cycle$chains,
+    cycle$graphs,
+    c(1L, cycle$phase),
+    vector_as_row(last$mass),
+    as.double(seq_len(size)),
+    column_of,
+    columns
+  )
+  with_error_bound(laws, last$error_bound)
+}
+
+# A short cycle is cheaper to unroll. So is a long walk on a line, which then makes a plane grid.
+is_worth_multiplying <- function(cycle, n) {
+  if (n <= 100L) {
+    return(TRUE)
+  }
+  products <- sum(1 + 1.5 * log2(rle(cycle$phase)$lengths))
+  if (n > 10 * length(cycle$phase) || products * n^3 > 1e12) {
+    return(FALSE)
+  }
+  graph <- cycle$graphs[[1L]]
+  n <= 400L || max(tabulate(cpp_distances(graph, which.max(row_degrees(graph$rows)), NULL))) > 8L
+}
+
+only_law <- function(graph) {
+  # Wide laws have a relative bound, which holds for each time's share too.
+  laws <- cpp_stationary(graph, TRUE)
+  if (sum(laws$closed) != 1L) {
+    abort("The long run of this schedule depends on its start. Use `state_probabilities()`.")
+  }
+  list(mass = from_wide(laws$mass), error_bound = laws$error_bound)
+}
+
+# The chain on pairs of time and node does not change, so the one solver takes it.
 unroll_cycle <- function(cycle) {
   chains <- cycle$chains
   n <- node_count(chains[[1L]])
@@ -41,12 +83,7 @@ unroll_cycle <- function(cycle) {
   if (!is.na(unknown)) {
     abort_unknown_phase(chains, unknown %% n + 1L, cycle$phase[after[unknown %/% n + 1L]])
   }
-  # Wide laws have a relative bound, which holds for each time's share too.
-  laws <- cpp_stationary(unrolled, TRUE)
-  if (sum(laws$closed) != 1L) {
-    abort("The long run of this schedule depends on its start. Use `state_probabilities()`.")
-  }
-  list(graph = unrolled, mass = from_wide(laws$mass), error_bound = laws$error_bound)
+  unrolled
 }
 
 # One graph, whose block t of `n` nodes moves by graph `phase[t]` to block `after[t]`. The blocks'

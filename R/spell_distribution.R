@@ -21,7 +21,10 @@ spell_distribution <- function(model, state = NULL, max_length = 30) {
     abort("These seasons came from a column, so their lengths are unknown. Take one with `[[`.")
   }
   chances <- if (inherits(model, "markov_schedule")) {
-    spell_chances(unroll_cycle(schedule_cycle(model)), chain, states, lengths)
+    cycle <- schedule_cycle(model)
+    graph <- unroll_cycle(cycle)
+    mass <- t(cycle_laws(cycle, seq_len(node_count(chain)), node_count(chain), graph))
+    spell_chances(list(graph = graph, mass = as.vector(mass)), chain, states, lengths)
   } else if (chain$order > 1L) {
     graph <- chain_graph(chain)
     spell_chances(list(graph = graph, mass = unique_law(chain, graph)$mass), chain, states, lengths)

@@ -907,6 +907,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_cycle_product
+Rcpp::RObject cpp_cycle_product(SEXP graphs, SEXP phase);
+RcppExport SEXP _fastmarkov_cpp_cycle_product(SEXP graphsSEXP, SEXP phaseSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type graphs(graphsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type phase(phaseSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cycle_product(graphs, phase));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_chances_by_way_of
 Rcpp::RObject cpp_chances_by_way_of(SEXP rows, SEXP state, SEXP chance, SEXP visits, SEXP start, SEXP states);
 RcppExport SEXP _fastmarkov_cpp_chances_by_way_of(SEXP rowsSEXP, SEXP stateSEXP, SEXP chanceSEXP, SEXP visitsSEXP, SEXP startSEXP, SEXP statesSEXP) {
@@ -1367,6 +1378,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_looks_tangled", (DL_FUNC) &_fastmarkov_cpp_looks_tangled, 1},
     {"_fastmarkov_cpp_has_fast_blas", (DL_FUNC) &_fastmarkov_cpp_has_fast_blas, 0},
     {"_fastmarkov_cpp_cycle_laws", (DL_FUNC) &_fastmarkov_cpp_cycle_laws, 4},
+    {"_fastmarkov_cpp_cycle_product", (DL_FUNC) &_fastmarkov_cpp_cycle_product, 2},
     {"_fastmarkov_cpp_chances_by_way_of", (DL_FUNC) &_fastmarkov_cpp_chances_by_way_of, 6},
     {"_fastmarkov_cpp_classes", (DL_FUNC) &_fastmarkov_cpp_classes, 2},
     {"_fastmarkov_cpp_distances", (DL_FUNC) &_fastmarkov_cpp_distances, 3},

@@ -1,4 +1,5 @@
 #include "core/cycle.h"
+#include "core/cycle_product.h"
 #include "core/passage.h"
 #include "core/removal.h"
 #include "core/roots.h"
@@ -193,6 +194,21 @@ Rcpp::RObject cpp_cycle_laws(SEXP graphs, SEXP phase, SEXP column_of, int column
     laws.attr("dim") = Rcpp::IntegerVector::create(schedule.phase.size(), columns);
     laws.attr("error_bound") = *bound;
     return laws;
+  });
+}
+
+// See CycleProduct. The result is transposed, or NULL.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_cycle_product(SEXP graphs, SEXP phase) {
+  return run([&](Runtime& runtime) -> Rcpp::RObject {
+    const Schedule schedule = as_schedule(graphs, phase, 1, &runtime);
+    require_intact(!schedule.phase.empty());
+    const int n = schedule.models[0].nodes();
+    runtime.require_memory(60.0 * n * n, "A whole cycle");
+    Engine engine(runtime, fast_blas);
+    const Buffer<double> product = CycleProduct(schedule, engine).run();
+    if (product.empty()) return R_NilValue;
+    return as_square(product, n);
   });
 }
 

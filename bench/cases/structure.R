@@ -32,6 +32,9 @@ input <- function(n) {
   incomes <- markov_chain(near)
   months <- markov_schedule(lapply(1:12, function(i) random_chain(max(3, n / 100), 3)), "month")
   monthly <- lapply(months, function(chain) Matrix::Matrix(as.matrix(chain), sparse = TRUE))
+  few <- round(sqrt(n) / 2)
+  slow <- replicate(12, diag(0.9999, few) + 1e-4 * as.matrix(random_chain(few)), simplify = FALSE)
+  sticky_months <- markov_schedule(slow, "month")
   touches <- sample(min(n / 10, 40), n, TRUE, 1 / seq_len(min(n / 10, 40)))
   paths <- split(as.character(touches), cumsum(stats::runif(n) < 0.25))
   paths[c(TRUE, FALSE, FALSE)] <- lapply(paths[c(TRUE, FALSE, FALSE)], c, "buy")
@@ -72,6 +75,21 @@ time_cases(
         year <- Reduce(function(x, p) as.vector(x %*% p), days, first, accumulate = TRUE)
         if (max(abs(year[[366]] - first)) < 1e-12) break
       }
+    }),
+    case(periodic_distribution(sticky_months), R = {
+      month <- as.POSIXlt(.Date(0:364))$mon + 1
+      power <- function(p, n) {
+        half <- if (n > 1) power(p %*% p, n %/% 2)
+        if (n == 1) {
+          p
+        } else if (n %% 2 == 1) {
+          p %*% half
+        } else {
+          half
+        }
+      }
+      year <- Reduce(`%*%`, Map(power, slow, tabulate(month)))
+      Reduce(`%*%`, slow[month], solve(t(diag(few) - year + 1), rep(1, few)), accumulate = TRUE)
     }),
     case(removal_effects(journeys, target = "buy"), R = {
       state <- sub(".*,", "", rownames(moves))

@@ -39,9 +39,14 @@ class Stepper {
       }
     });
     if (split) add_scaled(y, 1, other, graph_.count);
-    for (int hub = graph_.count - 1; hub >= nodes_; --hub) {
-      if (y[hub] != 0) spread(hub, std::exchange(y[hub], 0), y);
-    }
+    empty_hubs(y);
+  }
+
+  // y = the row of P for `node`.
+  void forward_from(int node, double* y) const {
+    std::fill_n(y, graph_.count, 0);
+    spread(node, 1, y);
+    empty_hubs(y);
   }
 
   // y = P x. The hubs' entries of x are set first.
@@ -80,6 +85,12 @@ class Stepper {
     if (is_run(i)) return add_scaled(y + to[first], mass, value + first, graph_.degree(i));
     for (int e = graph_.start[i], end = graph_.start[i + 1]; e < end; ++e) {
       y[to[e]] += mass * value[e];
+    }
+  }
+
+  void empty_hubs(double* y) const {
+    for (int hub = graph_.count - 1; hub >= nodes_; --hub) {
+      if (y[hub] != 0) spread(hub, std::exchange(y[hub], 0), y);
     }
   }
 

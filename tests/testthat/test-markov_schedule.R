@@ -327,3 +327,28 @@ test_that("a smooth season invents no winter from summers", {
   pooled <- quietly(fit_chain(summers, state = wet_days(mm), time = date))
   expect_equal(as.matrix(fit(unseen = "pool")[["01-15"]]), as.matrix(pooled))
 })
+
+test_that("a sticky cycle has the long run of the chain on pairs of step and state", {
+  withr::local_seed(5)
+  for (rate in c(1e-3, 1e-20, 1e-200)) {
+    own <- replicate(3, diag(1 - rate, 4) + rate * random_matrix(4), simplify = FALSE)
+    p <- own[rep(1:3, c(5, 1, 2))]
+    pairs <- matrix(0, 32, 32)
+    for (t in 1:8) {
+      pairs[4 * ((t - 2) %% 8) + 1:4, 4 * (t - 1) + 1:4] <- p[[t]]
+    }
+    expected <- 8 * stationary_distribution(markov_chain(pairs))
+    expect_relative(as.vector(t(periodic_distribution(markov_schedule(p)))), unname(expected))
+  }
+})
+
+test_that("a year of sticky months comes back to where it began", {
+  withr::local_seed(6)
+  months <- replicate(12, diag(1 - 1e-4, 120) + 1e-4 * random_matrix(120), simplify = FALSE)
+  year <- unname(periodic_distribution(markov_schedule(months, "month")))
+  days <- unname(months[as.POSIXlt(.Date(0:364))$mon + 1])
+  for (day in c(1, 31, 200, 365)) {
+    expect_relative(drop(year[(day - 2) %% 365 + 1, ] %*% days[[day]]), year[day, ])
+  }
+  expect_equal(rowSums(year), rep(1, 365))
+})
