@@ -68,13 +68,7 @@ check_room_in_gaps <- function(view) {
   sides <- lapply(0:1, function(side) view$time[view$breaks + side])
   tight <- which(in_steps(sides[[2L]], view$step) - in_steps(sides[[1L]], view$step) < 1)[1L]
   if (!is.na(tight)) {
-    abort(
-      "One step of the chain takes ",
-      describe_step(view$step, view$time),
-      " in `time`, but the row after ",
-      format(sides[[1L]][tight]),
-      " comes sooner. Give the `step =` of these rows, or thin them."
-    )
+    abort_too_close(view$step, view$time, "the row after", format(sides[[1L]][tight]), "is sooner")
   }
 }
 

@@ -87,14 +87,18 @@ check_not_closer <- function(smallest, step, time) {
     (step_size(step) - 1) * unit_days[[step_unit(step)]] / unit_days[[clock_name(time)]]
   }
   if (smallest < 0.9 * least) {
-    abort(
-      "One step of the chain takes ",
-      describe_step(step, time),
-      " in `time`, but some rows are ",
-      describe_step(smallest, time),
-      " apart. Give the `step =` of these rows, or thin them."
-    )
+    abort_too_close(step, time, "some rows are", describe_step(smallest, time), "apart")
   }
+}
+
+abort_too_close <- function(step, time, ...) {
+  abort(
+    "One step of the chain takes ",
+    describe_step(step, time),
+    " in `time`, but ",
+    paste(...),
+    ". Give the `step =` of these rows, or thin them."
+  )
 }
 
 # The step of a sum of counts, if they agree on one.
