@@ -3,7 +3,8 @@
 #' `absorption_probability()` gives the chance of ending in each closed class, and
 #' `absorption_time()` the mean number of steps until one is entered. A closed class may be one
 #' absorbing state or many. Above order 1, a class is entered once it is certain and only its
-#' states can follow, even if the context still holds others.
+#' states can follow, even if the context still holds others. Classes that share a state are entered
+#' only with a context of their own.
 #'
 #' @inheritParams transition_matrix
 #' @return

@@ -35,10 +35,16 @@ add_aligned <- function(a, b) {
   b_is_earlier <- identical(rules[[1L]]$step, rules[[2L]]$step) &&
     isTRUE(begins(rules[[2L]]) < begins(rules[[1L]]))
   rule <- rules[[1L + b_is_earlier]]
-  labels <- if (all(names(sums) %in% rule$levels)) {
-    intersect(rule$levels, names(sums))
-  } else {
+  if (is.null(rule)) {
+    return(new_grouped_counts(sums, names(sums)))
+  }
+  # The order of seasons is that of their cycle.
+  levels <- lapply(rules, .subset2, "levels")
+  rule$levels <- unique(unlist(levels[order(-lengths(levels))]))
+  labels <- if (is.null(rule$levels)) {
     in_shared_order(names(sums), list(names(a), names(b)))
+  } else {
+    union(intersect(rule$levels, names(sums)), names(sums))
   }
   new_grouped_counts(if (identical(labels, names(sums))) sums else sums[labels], labels, rule)
 }

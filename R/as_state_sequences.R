@@ -44,7 +44,7 @@
 #'   `"week"` (from Monday), `"month"`, `"quarter"`, `"year"`, several of one of these
 #'   (`"6 months"`), or `"any"`.
 #' @param max_gap A pause longer than this ends a session, and a new sequence begins. In the same
-#'   units as `step`, which then defaults to `"any"`.
+#'   units as `step`, which then defaults to `"any"`, or to that of a fit that reads the data.
 #' @param states The states, in order. Any other value in the data is an error.
 #' @param split Splits each string into a sequence: `""` for DNA or letters, `" "` for words (at
 #'   tabs and line ends too), `" > "` for paths. It is plain text, not a pattern, and spaces around

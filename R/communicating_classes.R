@@ -36,8 +36,9 @@ listed_classes <- function(chain, graph) {
   classes <- cpp_classes(graph, TRUE)
   nodes <- if (chain$order > 1L) {
     # A group's fit also lists the contexts of the other groups.
-    seen <- chain$counts$cells$context
-    sources <- if (length(seen) > 0L) context_nodes(chain, seen) else listed_nodes(chain)
+    listed <- listed_nodes(chain)
+    own <- listed[chain$contexts[listed] %in% chain$counts$cells$context]
+    sources <- union(if (length(own) > 0L) own else listed, which(classes$closed[classes$class]))
     which(reached_from(graph, sources)[seq_len(graph$nodes)])
   } else {
     listed_nodes(chain)

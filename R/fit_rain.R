@@ -25,6 +25,7 @@
 #' `spread` makes the variance of annual totals that of the record's usable years, and its
 #' `persistence` comes nearest to their lag-one covariance. It is zero unless there are 8 such
 #' years, and their variance is above the 80th percentile of what the daily model gives alone.
+#' Amounts are fitted before it, so a `spread` of 0.5 or more makes the largest days too large.
 #'
 #' The usable years are the complete ones, if there are 20. Otherwise they are those with 80% of
 #' their days, if these usually bring 80% of the rain. Their totals are scaled up by that share, and

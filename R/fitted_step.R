@@ -23,7 +23,9 @@ session_gap <- function(max_gap, usual_step, time) {
   if (is.na(ratio)) {
     abort("The fit's sessions were cut on another kind of `time`. Give `max_gap =` in these units.")
   }
-  as.double(sub(".* ", "", kept)) * unname(ratio)
+  gap <- as.double(sub(".* ", "", kept)) * unname(ratio)
+  # A pause of just that length must survive rounding, and a day that gains an hour.
+  if (ratio == 1) gap else gap * (1 + 1e-12) + 3600 * identical(clocks, c("Date", "POSIXct"))
 }
 
 # Sessions are of events, unless the data or a fit have a step.

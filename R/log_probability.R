@@ -6,7 +6,8 @@
 #' As in [logLik.markov_fit()], the first `order` states of a sequence, and of each stretch after a
 #' break, are conditioned on, unless `initial` or `start` is given. `time` is read with the `step`
 #' and `max_gap` that a fit was made with, unless others are given. `max_gap = Inf` joins sessions.
-#' A sum of counts keeps a `max_gap` only if all its parts have that one.
+#' A sum of counts keeps a `max_gap` only if all its parts have that one. Sequences that
+#' [as_state_sequences()] has read already are taken as they are.
 #'
 #' @param chain,x In `log_probability()`, a chain, fit or schedule, and the data in any shape that
 #'   [as_state_sequences()] reads. In `augment()`, `x` is the chain.

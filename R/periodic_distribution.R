@@ -51,7 +51,7 @@ is_worth_multiplying <- function(cycle, n) {
     return(FALSE)
   }
   graph <- cycle$graphs[[1L]]
-  n <= 400L || max(tabulate(cpp_distances(graph, which.max(row_degrees(graph$rows)), NULL))) > 8L
+  max(tabulate(cpp_distances(graph, which.max(row_degrees(graph$rows)), NULL))) > 8L
 }
 
 only_law <- function(graph) {
@@ -132,6 +132,9 @@ year_cycle <- function(schedule) {
   if (inherits(rule$origin, "POSIXct") && is.numeric(rule$step)) {
     origin <- as.POSIXct(format(common_year), "UTC")
   }
+  if (is.character(rule$step) && step_in_days(rule$step) > 30 && isFALSE(is.na(rule$origin))) {
+    origin <- same_place_in_year(rule$origin, rule$step)
+  }
   span <- 365 / unit_days[[clock_name(origin)]]
   steps <- if (is.numeric(rule$step)) ceiling(span / rule$step) else 365
   attr(schedule, "rule")$origin <- origin
@@ -139,4 +142,12 @@ year_cycle <- function(schedule) {
   # The cycle has the number of steps that comes nearest to a year.
   within <- seq_len(which.min(abs(as.double(year$time[-1L]) - as.double(origin) - span)))
   list(phase = year$phase[within], labels = substring(format(year$time[within]), 6L))
+}
+
+# Data at the end of each quarter, say, stay there: no other day has a chain that was fitted.
+same_place_in_year <- function(origin, step) {
+  months <- min(12, round(step_in_days(step) / unit_days[["month"]]))
+  month <- civil_dates(origin)$month
+  first <- civil_dates(common_year)$month + month %% 12 %% months
+  advance_time(.Date(local_days(origin)), first - month, "month")
 }

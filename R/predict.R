@@ -9,8 +9,8 @@
 #' @param new_data The histories, a case for each sequence, in any shape that [as_state_sequences()]
 #'   reads. A vector is one history; for a case for each label, use `as.list()`. A history that ends
 #'   in missing values is forecast from its last known state. If the fit had a `max_gap`, each
-#'   history is its last session; give `max_gap` for a case for each session. By default one case,
-#'   from the initial distribution.
+#'   history with a `time =` is its last session; give `max_gap` for a case for each session. By
+#'   default one case, from the initial distribution.
 #' @param ...,step Passed to [as_state_sequences()].
 #' @return `predict()`: a data frame with a row for each case and step: `id`, `step`, and a column
 #'   for each state. `most_likely_path()`: one [sequence][as_state_sequences] of `steps + 1` states,

@@ -31,7 +31,8 @@ fit_variation <- function(station, years, threshold) {
     return(none)
   }
   centred <- totals - mean(totals, na.rm = TRUE)
-  lagged <- sum(centred[-1L] * centred[-length(totals)], na.rm = TRUE) / n
+  products <- centred[-1L] * centred[-length(totals)]
+  lagged <- sum(products, na.rm = TRUE) / (sum(!is.na(products)) + 1)
   candidates <- lapply(c(0.7, 0.8, 0.85, 0.9, 0.93, 0.96), function(persistence) {
     # Persistent years vary less around their own mean than around the true one.
     shortfall <- function(spread) {

@@ -1,7 +1,8 @@
 #' Simulate daily rain
 #'
 #' Draws realisations over real calendar dates, leap days included, on threads. A seed gives the
-#' same rain at any thread count.
+#' same rain at any thread count. The chain starts dry, 30 days before `start`, to forget how it
+#' began.
 #'
 #' @inheritParams simulate.markov_chain
 #' @param object A generator from [fit_rain()].

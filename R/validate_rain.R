@@ -9,7 +9,8 @@
 #' [fit_rain()] does.
 #'
 #' Even a perfect model leaves about `1 - level` of the rows outside. The monthly rows and the SD
-#' were fitted, so the spells' tails and the maxima are the harder test.
+#' were fitted, so the spells' tails and the maxima are the harder test. With a positive
+#' `threshold`, the observed totals include the rain at or below it, which is never simulated.
 #'
 #' @param generator A generator from [fit_rain()].
 #' @param data The record, as for [fit_rain()]. It need not be the one that was fitted.

@@ -22,7 +22,8 @@ absorption_time(chain)
 \code{absorption_probability()} gives the chance of ending in each closed class, and
 \code{absorption_time()} the mean number of steps until one is entered. A closed class may be one
 absorbing state or many. Above order 1, a class is entered once it is certain and only its
-states can follow, even if the context still holds others.
+states can follow, even if the context still holds others. Classes that share a state are entered
+only with a context of their own.
 }
 \examples{
 game <- markov_chain(rbind(c(0.5, 0.1, 0.4), c(0, 1, 0), c(0, 0, 1)), c("play", "win", "lose"))

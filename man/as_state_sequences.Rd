@@ -29,7 +29,7 @@ such as \code{202403} or \code{"2024Q1"}, where 100 is a year), a \link{difftime
 (\code{"6 months"}), or \code{"any"}.}
 
 \item{max_gap}{A pause longer than this ends a session, and a new sequence begins. In the same
-units as \code{step}, which then defaults to \code{"any"}.}
+units as \code{step}, which then defaults to \code{"any"}, or to that of a fit that reads the data.}
 
 \item{states}{The states, in order. Any other value in the data is an error.}
 

@@ -47,7 +47,8 @@ of each observation given those before it. An impossible move scores \code{-Inf}
 As in \code{\link[=logLik.markov_fit]{logLik.markov_fit()}}, the first \code{order} states of a sequence, and of each stretch after a
 break, are conditioned on, unless \code{initial} or \code{start} is given. \code{time} is read with the \code{step}
 and \code{max_gap} that a fit was made with, unless others are given. \code{max_gap = Inf} joins sessions.
-A sum of counts keeps a \code{max_gap} only if all its parts have that one.
+A sum of counts keeps a \code{max_gap} only if all its parts have that one. Sequences that
+\code{\link[=as_state_sequences]{as_state_sequences()}} has read already are taken as they are.
 }
 \examples{
 weather <- markov_chain(rbind(c(0.9, 0.1), c(0.5, 0.5)), states = c("dry", "wet"))

@@ -23,8 +23,8 @@ most_likely_path(chain, steps, from = NULL, start = NULL, season = NULL)
 \item{new_data}{The histories, a case for each sequence, in any shape that \code{\link[=as_state_sequences]{as_state_sequences()}}
 reads. A vector is one history; for a case for each label, use \code{as.list()}. A history that ends
 in missing values is forecast from its last known state. If the fit had a \code{max_gap}, each
-history is its last session; give \code{max_gap} for a case for each session. By default one case,
-from the initial distribution.}
+history with a \verb{time =} is its last session; give \code{max_gap} for a case for each session. By
+default one case, from the initial distribution.}
 
 \item{steps}{Whole numbers of steps; 0 is the start.}
 

@@ -42,7 +42,8 @@ annual totals; and the mean and largest of the annual maxima. Annual ones use th
 \code{\link[=fit_rain]{fit_rain()}} does.
 
 Even a perfect model leaves about \code{1 - level} of the rows outside. The monthly rows and the SD
-were fitted, so the spells' tails and the maxima are the harder test.
+were fitted, so the spells' tails and the maxima are the harder test. With a positive
+\code{threshold}, the observed totals include the rain at or below it, which is never simulated.
 }
 \examples{
 decades <- fort_collins[fort_collins$date >= "1970-01-01", ]

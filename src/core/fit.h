@@ -93,8 +93,17 @@ struct Fit {
 
   // A small fit lists every transition from its states or seen contexts, a large one those seen.
   Index listed_rows() const {
-    return order > 1 ? counts.rows.count : order == 1 ? model.states : 1;
+    return order > 1 ? listed_contexts().size() : order == 1 ? model.states : 1;
   }
+
+  // One day of a smooth season has estimates for the contexts of the whole year.
+  Span<double> listed_contexts() const {
+    if (errors.empty() || order <= 1) return counts.contexts;
+    const auto shorter = static_cast<double>(model.layout.mask(order - 1));
+    const double* first = std::upper_bound(model.contexts.begin(), model.contexts.end(), shorter);
+    return {first, model.contexts.end() - first};
+  }
+
   bool lists_all() const { return listed_rows() * model.states <= 10000; }
   Index listed() const {
     return lists_all() ? listed_rows() * model.states : counts.rows.entries();
@@ -105,9 +114,12 @@ struct Fit {
   void for_each_listed(const Visit& visit) const {
     const bool all = lists_all();
     const Rows& seen = counts.rows;
-    for (int i = 0, row = 0; i < (all ? listed_rows() : seen.count); ++i) {
-      const double context = !all || order > 1 ? counts.contexts[i] : order * (i + kFirstState);
+    const Span<double> contexts = all ? listed_contexts() : counts.contexts;
+    const Index rows = all ? listed_rows() : seen.count;
+    for (int i = 0, row = 0; i < rows; ++i) {
+      const double context = !all || order > 1 ? contexts[i] : order * (i + kFirstState);
       const int node = node_of(context);
+      while (row < seen.count && counts.contexts[row] < context) ++row;
       int e = seen.start[row];
       const int end = row < seen.count && counts.contexts[row] == context ? seen.start[++row] : e;
       for (int state = 0; all && state < model.states; ++state) {

@@ -363,6 +363,8 @@ test_that("chunks that lack a season add up to the whole, in its order", {
     count <- function(rows) count_transitions(x[rows], id = id[rows], season = season[rows])
     expect_equal(count(1:4) + count(5:8), count(1:8))
   }
+  one <- function(part) count_transitions(x, season = factor(rep(part, 8)))
+  expect_named(one("morning") + one("noon") + one("evening"), parts)
 })
 
 test_that("a step given to an inner call settles the gaps in a journey", {

@@ -364,6 +364,9 @@ test_that("the likelihood and the scores agree on data that go on after an absor
 test_that("a group's structure and exact law are its own", {
   set <- fit_chain(c("bab", "ababbb"), split = "", order = 2, by = c("G", "H"))
   expect_true(is_irreducible(set[["G"]]))
+  set <- fit_chain(c("bbbbb", "aaaa"), split = "", order = 2, by = c("G", "H"), unseen = "pool")
+  expect_false(is_irreducible(set[["G"]]))
+  expect_false(is_irreducible(fit_chain(c("aaaaa", "bbb"), split = "", order = 3)))
   skip_if_not_installed("gmp")
   set <- fit_chain(c("aab", "bbbbba"), split = "", by = c("G", "H"), prior = 1, unseen = "pool")
   expect_equal(as.character(stationary_distribution(set[["G"]], exact = TRUE)), c("4/11", "7/11"))

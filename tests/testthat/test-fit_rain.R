@@ -139,6 +139,14 @@ test_that("scattered missing days keep the variation between years", {
   expect_relative(spread(holed), spread(fort_collins), 0.25)
 })
 
+test_that("years left out do not shorten the memory of the slow factor", {
+  generator <- fit_rain(fort_collins, order = 1, amounts = "gamma")
+  generator$stations[[1]][c("spread", "persistence")] <- list(0.3, 0.93)
+  rain <- simulate(generator, seed = 1, start = "2001-01-01", end = "3000-12-31")[c("date", "mm")]
+  rain$mm[withr::with_seed(1, sample(nrow(rain), 700))] <- NA
+  expect_gte(glance(fit_rain(rain, order = 1, amounts = "gamma"))$persistence, 0.9)
+})
+
 test_that("a blank station is refused", {
   rain <- fort_collins[1:800, ]
   rain$station <- replace(rep("s", 800), 3, "")

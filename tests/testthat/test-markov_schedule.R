@@ -352,3 +352,24 @@ test_that("a year of sticky months comes back to where it began", {
   }
   expect_equal(rowSums(year), rep(1, 365))
 })
+
+test_that("the cycle of data at the end of each month or quarter stays on those days", {
+  withr::local_seed(1)
+  ends <- seq(as.Date("1801-02-01"), by = "month", length.out = 2400) - 1
+  chance <- stats::plogis(3 * sin(2 * pi * (1:12) / 12))
+  wet <- runif(2400) < chance
+  smooth <- fit_chain(wet, time = ends, season = "smooth")
+  expect_lt(max(abs(periodic_distribution(smooth)[, "TRUE"] - chance)), 0.1)
+  quarters <- seq(3, 2400, 3)
+  sparse <- quietly(fit_chain(wet[quarters], time = ends[quarters], season = "month"))
+  expect_lt(max(abs(periodic_distribution(sparse)[, "TRUE"] - chance[1:4 * 3])), 0.1)
+})
+
+test_that("a smooth season's table has every context on every day", {
+  decade <- fort_collins[fort_collins$date >= "1990-01-01", ]
+  smooth <- fit_chain(decade, state = wet_days(mm), time = date, season = "smooth", order = 2)
+  table <- tidy(smooth)
+  expect_equal(nrow(table), 366 * 8)
+  expect_equal(sum(table$n), nobs(smooth))
+  expect_equal(table$estimate[table$season == "01-05"], c(t(as.matrix(smooth[["01-05"]]))))
+})

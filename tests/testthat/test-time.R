@@ -335,6 +335,11 @@ test_that("a fit's sessions hold on another clock, beside its step, and through 
   expect_equal(read(log_probability, fit, visits, max_gap = 10), scores)
   stamps <- transform(visits, at = .POSIXct(86400 * as.double(at), "UTC"))
   expect_equal(read(log_probability, fit, stamps), scores)
+  hours <- fit_chain(visits$page, time = as.difftime(1:11, units = "hours"), max_gap = 1)
+  expect_length(
+    log_probability(hours, visits$page, time = as.difftime(60 * 1:11, units = "mins")),
+    1
+  )
   expect_refusal(read(log_probability, fit, transform(visits, at = as.double(at))), "max_gap")
   sequences <- read(as_state_sequences, visits, step = "day", max_gap = 10)
   expect_equal(read(log_probability, fit_chain(sequences), visits), scores)
