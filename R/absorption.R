@@ -19,7 +19,7 @@ absorption_probability <- function(chain) {
   graph <- long_run_graph(chain)
   classes <- cpp_classes(graph, FALSE)
   count <- sum(classes$closed)
-  column <- (cumsum(classes$closed) * classes$closed)[classes$class]
+  column <- closed_class_numbers(classes)
   check_memory(16 * count * length(column), "A probability for each state and closed class")
   result <- matrix(0, length(column), count)
   result[cbind(which(column > 0L), column[column > 0L])] <- 1
@@ -51,14 +51,18 @@ absorption_time <- function(chain) {
   state_results(chain, solved$right, solved$error_bound)
 }
 
+# For each node, the place of its class among the closed ones, or 0.
+closed_class_numbers <- function(classes) {
+  (cumsum(classes$closed) * classes$closed)[classes$class]
+}
+
 # Above order 1, each node takes the number of the one closed class that has its state, or 0. It has
 # arrived if all that it leads to have the same number, which is tested bit by bit.
 arrived_nodes <- function(chain, graph) {
   if (chain$order <= 1L) {
     return(recurrent_nodes(graph))
   }
-  classes <- cpp_classes(graph, FALSE)
-  number <- (cumsum(classes$closed) * classes$closed)[classes$class[seq_len(graph$nodes)]]
+  number <- closed_class_numbers(cpp_classes(graph, FALSE))[seq_len(graph$nodes)]
   states <- node_states(chain)
   closed <- number > 0L
   home <- replace(integer(length(chain$states)), states[closed], number[closed])

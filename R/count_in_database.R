@@ -67,7 +67,7 @@ count_in_database <- function(
   }
   time <- source$limits
   given <- check_step(step, time)
-  step <- given %||% step_from_text(usual_step, time)
+  step <- default_step(given %||% step_from_text(usual_step, time), max_gap)
   source$max_gap <- session_gap(max_gap, usual_step, time)
   if (!is.null(source$max_gap)) {
     source <- add_sessions(source, source$max_gap)

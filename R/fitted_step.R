@@ -29,7 +29,7 @@ session_gap <- function(max_gap, usual_step, time) {
 }
 
 # Sessions are of events, unless the data or a fit have a step.
-default_step <- function(step, max_gap, usual_step) {
+default_step <- function(step, max_gap, usual_step = NULL) {
   step %||% if (!is.null(max_gap) && length(usual_step) == 0L) "any"
 }
 

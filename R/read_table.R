@@ -25,7 +25,7 @@ view_of_table <- function(view, id, time, step, max_gap, usual_step) {
     return(view)
   }
   given <- check_step(step, time)
-  step <- given %||% step_from_text(usual_step, time)
+  step <- default_step(given %||% step_from_text(usual_step, time), max_gap)
   view$max_gap <- session_gap(max_gap, usual_step, time)
   if (!is.null(view$max_gap)) {
     view <- split_sessions(view, view$max_gap)

@@ -345,3 +345,10 @@ test_that("a fit's sessions hold on another clock, beside its step, and through 
   expect_equal(read(log_probability, fit_chain(sequences), visits), scores)
   expect_equal(nrow(predict(fit, sequences)), 2)
 })
+
+test_that("`max_gap` means events where the fit's step does not apply", {
+  fit <- fit_chain(c("a", "b", "a", "a", "b"), time = 1:5)
+  x <- c("a", "b", "a", "b")
+  scores <- log_probability(fit, x, time = .POSIXct(c(0, 10, 20, 50), "UTC"), max_gap = 100)
+  expect_equal(unname(scores), 2 * log(2 / 3))
+})
