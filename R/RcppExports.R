@@ -173,16 +173,16 @@ cpp_fit_mixed_exponential <- function(values, counts) {
     .Call(`_fastmarkov_cpp_fit_mixed_exponential`, values, counts)
 }
 
-cpp_total_moments <- function(graphs, phase, start, paying, lead, means, squares) {
-    .Call(`_fastmarkov_cpp_total_moments`, graphs, phase, start, paying, lead, means, squares)
+cpp_total_moments <- function(graphs, phase, start, paying, means, squares) {
+    .Call(`_fastmarkov_cpp_total_moments`, graphs, phase, start, paying, means, squares)
 }
 
 cpp_wet_codes <- function(mm, threshold) {
     .Call(`_fastmarkov_cpp_wet_codes`, mm, threshold)
 }
 
-cpp_draw_rain <- function(stations, occurrences, threshold, paths, lead, first_day, months) {
-    .Call(`_fastmarkov_cpp_draw_rain`, stations, occurrences, threshold, paths, lead, first_day, months)
+cpp_draw_rain <- function(stations, occurrences, threshold, paths, first_day, months) {
+    .Call(`_fastmarkov_cpp_draw_rain`, stations, occurrences, threshold, paths, first_day, months)
 }
 
 cpp_spells <- function(x) {

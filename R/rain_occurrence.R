@@ -69,6 +69,19 @@ occurrence_prior <- function(pairs) {
   rbind(dry = c(dry = 0, wet = 1e-9 * never_dry), wet = after_wet / sum(after_wet))
 }
 
+rain_phases <- function(occurrence, date) {
+  if (inherits(occurrence, "markov_schedule")) {
+    date_seasons(date, attr(occurrence, "rule")$season)
+  }
+}
+
+# The chance of each node on `day`, after a year in which the chain forgets that it began dry.
+settled_nodes <- function(occurrence, chains, day, graphs = chain_graphs(chains)) {
+  n <- node_count(chains[[1L]])
+  phase <- rain_phases(occurrence, cpp_civil_dates(day - 365:0))
+  as.vector(forecast(chains, graphs, phase, unit_rows(1L), 365, seq_len(n), n))
+}
+
 wet_days_a_year <- function(chain) {
   start <- if (follows_calendar(chain)) common_year - 61
   sum(state_probabilities(chain, 61:425, "dry", start)[, "wet"])

@@ -78,42 +78,39 @@ record_years <- function(mm, month) {
   years
 }
 
-# The mean and variance of a year's total without the slow factor, its mean number of wet days, and
-# the mean excess over the threshold in each month.
+# The mean and variance of a year's total without the slow factor, and its mean number of wet days.
+# Of the excess over the threshold, the mean in each month and the variance of the year's.
 annual_moments <- function(station, threshold) {
   chains <- model_chains(station$occurrence)
-  # The chain runs for a while first, to forget how it began.
-  lead <- 62L
-  date <- civil_dates(common_year + -lead:364)
-  month <- date$month[-seq_len(lead)] %% 12L + 1L
+  graphs <- chain_graphs(chains)
+  date <- civil_dates(common_year + -1:364)
+  month <- date$month[-1L] %% 12L + 1L
+  start <- settled_nodes(station$occurrence, chains, as.double(common_year) - 1, graphs)
   excess <- excess_moments(station$amounts)
-  total <- cpp_total_moments(
-    chain_graphs(chains),
-    rain_phases(station$occurrence, date),
-    start_distribution(chains[[1L]], "dry"),
-    which(node_states(chains[[1L]]) == 2L),
-    lead,
-    (threshold + excess$mean)[month],
-    (threshold^2 + 2 * threshold * excess$mean + excess$square)[month]
-  )
+  moments <- function(base) {
+    cpp_total_moments(
+      graphs,
+      rain_phases(station$occurrence, date),
+      start,
+      which(node_states(chains[[1L]]) == 2L),
+      (base + excess$mean)[month],
+      (base^2 + 2 * base * excess$mean + excess$square)[month]
+    )
+  }
+  total <- moments(threshold)
   list(
     mean = total$mean,
     variance = total$variance,
     wet_days = sum(total$chances),
-    monthly = sum_by(total$chances, month, 12L) * excess$mean
+    monthly = sum_by(total$chances, month, 12L) * excess$mean,
+    excess_variance = (if (threshold > 0) moments(0) else total)$variance
   )
 }
 
 # What the slow factor adds to the covariance of annual totals `lag` years apart. It also stretches
-# each month's own scatter, taken here as all of the daily model's variance.
+# the scatter of each month's excess, taken here as all of the year's.
 slow_covariance <- function(moments, spread, persistence, lag = 0L) {
   apart <- abs(outer(1:12, 1:12 + 12L * lag, "-"))
   sum(outer(moments$monthly, moments$monthly) * expm1(spread^2 * persistence^apart)) +
-    (lag == 0L) * expm1(spread^2) * moments$variance
-}
-
-rain_phases <- function(occurrence, date) {
-  if (inherits(occurrence, "markov_schedule")) {
-    date_seasons(date, attr(occurrence, "rule")$season)
-  }
+    (lag == 0L) * expm1(spread^2) * moments$excess_variance
 }

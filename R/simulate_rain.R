@@ -1,8 +1,8 @@
 #' Simulate daily rain
 #'
 #' Draws realisations over real calendar dates, leap days included, on threads. A seed gives the
-#' same rain at any thread count. The chain starts dry, 30 days before `start`, to forget how it
-#' began.
+#' same rain at any thread count. The first day is drawn as if the chain had been running for a
+#' year.
 #'
 #' @inheritParams simulate.markov_chain
 #' @param object A generator from [fit_rain()].
@@ -31,32 +31,17 @@ simulate.rain_generator <- function(object, nsim = 1, seed = NULL, start = NULL,
   if (days < 1) {
     abort("`end` is before `start`. Give both: each defaults to the record's own.")
   }
-  # The chain runs for a while first, to forget how it began.
-  lead <- 30L
-  check_memory(nsim * (28 * days * length(stations) + 4 * (days + lead)), "This simulation")
+  check_memory(nsim * days * (28 * length(stations) + 4), "This simulation")
   check_row_count(nsim * days * length(stations))
-  date <- cpp_civil_dates(first - lead + 0:(days + lead - 1))
+  date <- cpp_civil_dates(first + 0:(days - 1))
   occurrences <- function(i) {
-    chain <- stations[[i]]$occurrence
-    cpp_simulate(
-      model_chains(chain),
-      rain_phases(chain, date),
-      1L,
-      nsim,
-      days + lead - 1,
-      NULL
-    )$codes
+    occurrence <- stations[[i]]$occurrence
+    chains <- model_chains(occurrence)
+    nodes <- cpp_draw_indices(settled_nodes(occurrence, chains, first), nsim)
+    cpp_simulate(chains, rain_phases(occurrence, date), nodes, nsim, days - 1, NULL)$codes
   }
   columns <- with_seed(seed, {
-    cpp_draw_rain(
-      stations,
-      occurrences,
-      object$threshold,
-      nsim,
-      lead,
-      first,
-      date$month[(lead + 1L):(lead + days)]
-    )
+    cpp_draw_rain(stations, occurrences, object$threshold, nsim, first, date$month)
   })
   station <- cpp_repeat_labels(names(stations), days, length(columns$mm))
   new_data_frame(list(sim = columns$sim, station = station, date = columns$date, mm = columns$mm))

@@ -23,8 +23,8 @@ A data frame: \code{sim}, \code{station}, \code{date}, \code{mm}.
 }
 \description{
 Draws realisations over real calendar dates, leap days included, on threads. A seed gives the
-same rain at any thread count. The chain starts dry, 30 days before \code{start}, to forget how it
-began.
+same rain at any thread count. The first day is drawn as if the chain had been running for a
+year.
 }
 \examples{
 generator <- fit_rain(fort_collins)

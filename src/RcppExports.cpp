@@ -527,18 +527,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_total_moments
-Rcpp::RObject cpp_total_moments(SEXP graphs, SEXP phase, SEXP start, SEXP paying, int lead, SEXP means, SEXP squares);
-RcppExport SEXP _fastmarkov_cpp_total_moments(SEXP graphsSEXP, SEXP phaseSEXP, SEXP startSEXP, SEXP payingSEXP, SEXP leadSEXP, SEXP meansSEXP, SEXP squaresSEXP) {
+Rcpp::RObject cpp_total_moments(SEXP graphs, SEXP phase, SEXP start, SEXP paying, SEXP means, SEXP squares);
+RcppExport SEXP _fastmarkov_cpp_total_moments(SEXP graphsSEXP, SEXP phaseSEXP, SEXP startSEXP, SEXP payingSEXP, SEXP meansSEXP, SEXP squaresSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type graphs(graphsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type phase(phaseSEXP);
     Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
     Rcpp::traits::input_parameter< SEXP >::type paying(payingSEXP);
-    Rcpp::traits::input_parameter< int >::type lead(leadSEXP);
     Rcpp::traits::input_parameter< SEXP >::type means(meansSEXP);
     Rcpp::traits::input_parameter< SEXP >::type squares(squaresSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_total_moments(graphs, phase, start, paying, lead, means, squares));
+    rcpp_result_gen = Rcpp::wrap(cpp_total_moments(graphs, phase, start, paying, means, squares));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -554,18 +553,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_draw_rain
-Rcpp::RObject cpp_draw_rain(SEXP stations, const Rcpp::Function& occurrences, double threshold, int paths, int lead, double first_day, SEXP months);
-RcppExport SEXP _fastmarkov_cpp_draw_rain(SEXP stationsSEXP, SEXP occurrencesSEXP, SEXP thresholdSEXP, SEXP pathsSEXP, SEXP leadSEXP, SEXP first_daySEXP, SEXP monthsSEXP) {
+Rcpp::RObject cpp_draw_rain(SEXP stations, const Rcpp::Function& occurrences, double threshold, int paths, double first_day, SEXP months);
+RcppExport SEXP _fastmarkov_cpp_draw_rain(SEXP stationsSEXP, SEXP occurrencesSEXP, SEXP thresholdSEXP, SEXP pathsSEXP, SEXP first_daySEXP, SEXP monthsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type stations(stationsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::Function& >::type occurrences(occurrencesSEXP);
     Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
     Rcpp::traits::input_parameter< int >::type paths(pathsSEXP);
-    Rcpp::traits::input_parameter< int >::type lead(leadSEXP);
     Rcpp::traits::input_parameter< double >::type first_day(first_daySEXP);
     Rcpp::traits::input_parameter< SEXP >::type months(monthsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_draw_rain(stations, occurrences, threshold, paths, lead, first_day, months));
+    rcpp_result_gen = Rcpp::wrap(cpp_draw_rain(stations, occurrences, threshold, paths, first_day, months));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1345,9 +1343,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_fill_gaps", (DL_FUNC) &_fastmarkov_cpp_fill_gaps, 6},
     {"_fastmarkov_cpp_lattice_coordinate", (DL_FUNC) &_fastmarkov_cpp_lattice_coordinate, 3},
     {"_fastmarkov_cpp_fit_mixed_exponential", (DL_FUNC) &_fastmarkov_cpp_fit_mixed_exponential, 2},
-    {"_fastmarkov_cpp_total_moments", (DL_FUNC) &_fastmarkov_cpp_total_moments, 7},
+    {"_fastmarkov_cpp_total_moments", (DL_FUNC) &_fastmarkov_cpp_total_moments, 6},
     {"_fastmarkov_cpp_wet_codes", (DL_FUNC) &_fastmarkov_cpp_wet_codes, 2},
-    {"_fastmarkov_cpp_draw_rain", (DL_FUNC) &_fastmarkov_cpp_draw_rain, 7},
+    {"_fastmarkov_cpp_draw_rain", (DL_FUNC) &_fastmarkov_cpp_draw_rain, 6},
     {"_fastmarkov_cpp_spells", (DL_FUNC) &_fastmarkov_cpp_spells, 1},
     {"_fastmarkov_cpp_dense_to_rows", (DL_FUNC) &_fastmarkov_cpp_dense_to_rows, 3},
     {"_fastmarkov_cpp_rows_to_dense", (DL_FUNC) &_fastmarkov_cpp_rows_to_dense, 2},

@@ -39,14 +39,14 @@ Rcpp::RObject cpp_fit_mixed_exponential(SEXP values, SEXP counts) {
 
 // See total_moments(). The `paying` nodes are from 1.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_total_moments(SEXP graphs, SEXP phase, SEXP start, SEXP paying, int lead,
-                                SEXP means, SEXP squares) {
+Rcpp::RObject cpp_total_moments(SEXP graphs, SEXP phase, SEXP start, SEXP paying, SEXP means,
+                                SEXP squares) {
   return run([&](Runtime& runtime) {
-    const Schedule schedule = as_schedule(graphs, phase, lead + Rf_xlength(means), &runtime);
+    const Schedule schedule = as_schedule(graphs, phase, Rf_xlength(means), &runtime);
     const int nodes = schedule.models[0].nodes();
     require_intact(Rf_xlength(start) == nodes && Rf_xlength(squares) == Rf_xlength(means));
     const TotalMoments moments = total_moments(schedule, doubles(start), from_zero(paying, nodes),
-                                               lead, doubles(means), doubles(squares), runtime);
+                                               doubles(means), doubles(squares), runtime);
     return Rcpp::List::create(Rcpp::Named("mean") = moments.mean,
                               Rcpp::Named("variance") = moments.variance,
                               Rcpp::Named("chances") = to_doubles(moments.chances));
@@ -68,7 +68,7 @@ Rcpp::IntegerVector cpp_wet_codes(SEXP mm, double threshold) {
 // R function that gives a station's paths.
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_draw_rain(SEXP stations, const Rcpp::Function& occurrences, double threshold,
-                            int paths, int lead, double first_day, SEXP months) {
+                            int paths, double first_day, SEXP months) {
   return run([&](Runtime& runtime) {
     const Index days = Rf_xlength(months);
     const Index stride = days * Rf_xlength(stations);
@@ -76,8 +76,8 @@ Rcpp::RObject cpp_draw_rain(SEXP stations, const Rcpp::Function& occurrences, do
     for (int s = 0; s < Rf_xlength(stations); ++s) {
       const RainOptions options = as_rain_options(VECTOR_ELT(stations, s), threshold);
       const Rcpp::RObject states = occurrences(s + 1);
-      require_intact(Rf_xlength(states) == paths * (lead + days));
-      draw_amounts(integers(states).data, paths, lead, integers(months), options, random_stream(),
+      require_intact(Rf_xlength(states) == paths * days);
+      draw_amounts(integers(states).data, paths, integers(months), options, random_stream(),
                    mm.begin() + s * days, stride, runtime);
     }
     Rcpp::IntegerVector sim = new_integers(mm.size());

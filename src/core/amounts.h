@@ -26,9 +26,9 @@ struct RainOptions {
   double persistence;  // Its correlation from month to month.
 };
 
-// Amounts for `paths` paths of wet (2) and dry (1) days, each after `lead` days to skip. `months`
-// holds each day's month, counted from year 0. Path i goes to `out + i * stride`.
-inline void draw_amounts(const int* states, Index paths, Index lead, Span<int> months,
+// Amounts for `paths` paths of wet (2) and dry (1) days. `months` holds each day's month, counted
+// from year 0. Path i goes to `out + i * stride`.
+inline void draw_amounts(const int* states, Index paths, Span<int> months,
                          const RainOptions& options, RandomStream seed, double* out, Index stride,
                          Runtime& runtime) {
   constexpr Index kBlock = 4096;
@@ -57,7 +57,7 @@ inline void draw_amounts(const int* states, Index paths, Index lead, Span<int> m
           const Index path = task / blocks;
           const Index begin = task % blocks * kBlock;
           const Index size = std::min(kBlock, days - begin);
-          const int* state = states + path * (lead + days) + lead + begin;
+          const int* state = states + path * days + begin;
           double* mm = out + path * stride + begin;
           std::fill_n(mm, size, 0.0);
           Index count = 0;

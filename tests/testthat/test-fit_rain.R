@@ -222,3 +222,18 @@ test_that("an amount that only rounding puts over the threshold is dry", {
   fit <- function(mm) tidy(fit_rain(data.frame(date = fort_collins$date[1:7300], mm), 0.3))
   expect_equal(fit(tenths * 0.1), fit(tenths / 10), tolerance = 1e-6)
 })
+
+test_that("the slow factor stretches only the rain above the threshold", {
+  generator <- fit_rain(fort_collins, threshold = 10)
+  years <- simulate(generator, 5000, seed = 1, start = "2001-01-01", end = "2001-12-31")
+  expect_relative(summary(generator)$table$sd, stats::sd(rowsum(years$mm, years$sim)), 0.025)
+})
+
+test_that("the first day is as wet as any, even where spells last for weeks", {
+  slow <- markov_chain(rbind(c(0.99, 0.01), c(0.01, 0.99)), c("dry", "wet"))
+  wet <- simulate(slow, seed = 1, steps = 19999)[[1]] == "wet"
+  record <- data.frame(date = as.Date("1950-01-01") + 1:20000, mm = wet * rep(1:8, 2500))
+  generator <- quietly(fit_rain(record, order = 1, season = "none"))
+  first <- simulate(generator, 1e4, seed = 1, start = "2030-01-01", end = "2030-01-01")
+  expect_lt(abs(mean(first$mm > 0) - mean(wet)), 0.02)
+})
