@@ -38,7 +38,7 @@ add_aligned <- function(a, b) {
   if (is.null(rule)) {
     return(new_grouped_counts(sums, names(sums)))
   }
-  # The order of seasons is that of their cycle.
+  rule$after <- shared_seasons_after(rules[[1L]]$after, rules[[2L]]$after)
   levels <- lapply(rules, .subset2, "levels")
   rule$levels <- unique(unlist(levels[order(-lengths(levels))]))
   labels <- if (is.null(rule$levels)) {
@@ -58,14 +58,14 @@ add_pairs <- function(a, b) {
 align_counts <- function(each) {
   parts <- lapply(each, count_parts)
   firsts <- lapply(parts, .subset2, 1L)
-  if (are_alike(firsts, c(addable_fields, merged_fields))) {
+  if (are_alike(firsts, c(addable_fields, merged_fields, "guessed_gaps"))) {
     return(each)
   }
   fields <- lapply(named(merge_fields(firsts), merged_fields), list)
   Map(
     function(counts, parts) {
       parts <- on_states(parts, fields$states[[1L]])
-      parts <- do.call(with_fields, c(list(parts), fields))
+      parts <- with_guessed_gaps(do.call(with_fields, c(list(parts), fields)), firsts)
       first <- parts[[1L]]
       if (length(first$absorbing) > 0L && length(first$closing) == 0L && !first$censored) {
         check_all_absorbed(pool_parts(parts))

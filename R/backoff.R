@@ -109,3 +109,13 @@ backed_off_rows <- function(parts, contexts) {
   }
   take_rows(bind_rows(levels), source)
 }
+
+# A group's fit without the contexts that only other groups have seen, which it backs off from.
+on_own_contexts <- function(chain) {
+  if (chain$order <= 1L || is.null(chain$counts) || identical(chain$unseen, "pool")) {
+    return(chain)
+  }
+  check_steppable(chain)
+  nodes <- which(chain$contexts %in% node_counts(check_counts(chain$counts))$contexts)
+  if (length(nodes) < node_count(chain)) on_nodes(chain, nodes) else chain
+}

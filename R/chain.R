@@ -111,9 +111,14 @@ within_reach <- function(chains, sources, steps) {
   if (length(nodes) == 0L) {
     return(list(chains = chains, nodes = seq_len(n)))
   }
-  rows <- take_rows(chain$rows, c(nodes, if (has_hub(chain)) n + 1L))
-  chains[[1L]] <- new_chain(chain$states, rows, chain$initial, chain$order, chain$contexts[nodes])
+  chains[[1L]] <- on_nodes(chain, nodes)
   list(chains = chains, nodes = nodes)
+}
+
+# A chain above order 1 with only some of its contexts.
+on_nodes <- function(chain, nodes) {
+  rows <- take_rows(chain$rows, c(nodes, if (has_hub(chain)) node_count(chain) + 1L))
+  new_chain(chain$states, rows, chain$initial, chain$order, chain$contexts[nodes])
 }
 
 # The same for a start `from`, with its `mass` on those nodes.

@@ -3,9 +3,9 @@ abort <- function(...) {
   stop(errorCondition(paste0(...), class = "fastmarkov_error"))
 }
 
-inform <- function(..., class = NULL) {
+inform <- function(...) {
   note <- simpleMessage(paste0(..., "\n"))
-  class(note) <- c(class, "fastmarkov_message", class(note))
+  class(note) <- c("fastmarkov_message", class(note))
   message(note)
 }
 

@@ -48,19 +48,14 @@ split_tally <- function(tallied, wanted, count) {
   )
 }
 
-# Nests the counts of each group and season under their labels.
-assemble_counts <- function(
-  parts,
-  wanted,
-  groups,
-  season,
-  step = NULL,
-  time = NULL,
-  max_gap = NULL
-) {
-  text <- step_as_text(step, time, max_gap)
+# Nests the counts of each group and season under their labels. `timing` has the fields of a view
+# that say how its `time` was read.
+assemble_counts <- function(parts, wanted, groups, season, timing = NULL) {
+  step <- timing$step
+  time <- timing$time
+  text <- step_as_text(step, time, timing$max_gap)
   if (!is.null(text)) {
-    parts <- with_fields(parts, step = list(text))
+    parts <- with_guessed_gaps(with_fields(parts, step = list(text)), list(timing))
   }
   parts <- lower_order(parts, wanted$order)
   if (!is.null(season)) {
@@ -69,8 +64,9 @@ assemble_counts <- function(
       step = several_steps(step, wanted$lag),
       origin = if (is_calendar(time)) min(time)
     )
-    # The order of a cycle must survive chunks that lack some of its seasons.
+    # A factor's order must survive chunks that lack some of its seasons.
     rule$levels <- season$levels
+    rule$after <- season$after
     owner <- rep(seq_len(max(1L, length(groups))), each = length(season$labels))
     parts <- lapply(split(parts, owner), new_grouped_counts, season$labels, rule)
   }

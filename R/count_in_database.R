@@ -11,7 +11,8 @@
 #' * A table has no row order, so `time` is required. With `step = "any"`, ties need a second
 #'   column, as in `time = c(stamp, serial)`, or are an error.
 #' * Expressions are translated by dbplyr, so write `state = mm > 0`, not `wet_days(mm)`.
-#' * There is no `split` or `periods`, and `order + lag` is at most 100.
+#' * There is no `split` or `periods`, and `order + lag` is at most 100. The order in which a
+#'   column's seasons come is not seen, so [periodic_distribution()] must be given it.
 #' * Dates and date-times work on SQLite (as ISO text), PostgreSQL, DuckDB and Spark, in the time
 #'   zone that `collect()` gives them. On other engines, and for quarters, `time` must be numbers.
 #'   Labels are compared by the column's own collation, and stray spaces in ids go unnoticed.
@@ -25,8 +26,10 @@
 #' @return The SQL of the counting pass, which has not been run.
 #' @examplesIf all(vapply(c("dbplyr", "RSQLite"), requireNamespace, NA, quietly = TRUE))
 #' log <- dbplyr::memdb_frame(user = 1, at = 1:4, page = c("home", "cart", "home", "home"))
-#' fit_chain(log, state = page, id = user, time = at)
 #' count_query(log, state = page, id = user, time = at)
+#' \donttest{
+#' fit_chain(log, state = page, id = user, time = at)
+#' }
 #' @export
 count_query <- function(x, ...) {
   if (missing(x) || !inherits(x, "tbl_lazy")) {
@@ -95,7 +98,8 @@ count_in_database <- function(
     report_repeats(repeats)
   }
   if (pass$n_gaps > 0) {
-    report_gaps(pass$n_gaps, pass$step, time, is.null(step))
+    report_gaps(pass$n_gaps, pass$step, time)
+    pass$guessed_gaps <- if (is.null(step)) TRUE
   }
   counts_from_pass(pass, source, wanted, states)
 }
@@ -179,7 +183,8 @@ counts_from_pass <- function(pass, source, wanted, states) {
   empty <- new_transition_counts(view$states, depth, NULL, NULL, wanted$lag)
   entries$part <- c(codes[present], codes[closing])
   parts <- with_entries(rep(list(empty), groups$count), entries)
-  assemble_counts(parts, wanted, by$labels, season, pass$step, source$limits, source$max_gap)
+  timing <- c(pass, list(time = source$limits, max_gap = source$max_gap))
+  assemble_counts(parts, wanted, by$labels, season, timing)
 }
 
 # Flags go through the engine as 0 and 1, since not every one can take the minimum of a flag.

@@ -70,24 +70,17 @@ count_transitions <- function(
   if (wanted$order == 0L && lag > 1) {
     abort("`lag` needs an `order` of 1 or more.")
   }
-  gapped <- FALSE
-  counts <- withCallingHandlers(
-    if (is_counted(x)) {
-      check_nothing_to_count(wanted, ...)
-      reuse_counts(x, if (!missing(order)) wanted$order)
-    } else if (inherits(x, "tbl_lazy")) {
-      count_in_database(x, wanted, ...)
-    } else {
-      view <- sequence_view(x, ...)
-      if ("split" %in% ...names() && missing(weights)) {
-        report_unused_counts(x)
-      }
-      view_counter(view, x, wanted)(view_weights(wanted$weights, x, view))
-    },
-    fastmarkov_guessed_gaps = function(note) gapped <<- TRUE
-  )
-  if (gapped) {
-    check_journeys_whole(counts, start, end, absorbing)
+  counts <- if (is_counted(x)) {
+    check_nothing_to_count(wanted, ...)
+    reuse_counts(x, if (!missing(order)) wanted$order)
+  } else if (inherits(x, "tbl_lazy")) {
+    count_in_database(x, wanted, ...)
+  } else {
+    view <- sequence_view(x, ...)
+    if ("split" %in% ...names() && missing(weights)) {
+      report_unused_counts(x)
+    }
+    view_counter(view, x, wanted)(view_weights(wanted$weights, x, view))
   }
   if (is.null(start) && is.null(end) && is.null(absorbing)) {
     return(counts)
@@ -134,18 +127,13 @@ view_counter <- function(view, x, wanted) {
     report_crossings(by$codes, view$breaks)
   }
   season <- eval_season(wanted$season, x, view)
+  if (identical(season$kind, "column")) {
+    season$after <- seasons_after(season, view, wanted$lag)
+  }
   groups <- cross_groups(by, season, view)
   function(weights) {
     tallied <- tally_view(view, wanted$order, wanted$lag, weights, groups$codes, groups$count)
-    assemble_counts(
-      split_tally(tallied, wanted, groups$count),
-      wanted,
-      by$labels,
-      season,
-      view$step,
-      view$time,
-      view$max_gap
-    )
+    assemble_counts(split_tally(tallied, wanted, groups$count), wanted, by$labels, season, view)
   }
 }
 

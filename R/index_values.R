@@ -61,8 +61,8 @@ in_order_met <- function(text) {
   list(codes = order(order(first))[found$codes], values = text[sort(first)])
 }
 
-value_labels <- function(values) {
-  if (is.object(values)) as.character(values) else as_labels(values, "id")
+value_labels <- function(values, arg = "id") {
+  if (is.object(values)) as.character(values) else as_labels(values, arg)
 }
 
 # The labels of `values` for `join_with_slashes()`, which writes whole numbers itself.

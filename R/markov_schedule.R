@@ -18,10 +18,13 @@
 #'   by English months or `Q1` to `Q4`, else `"step"`. In a calendar, such names or numbers set the
 #'   order. With no `season`, a list named by rising numbers, as ages and years are, does not
 #'   repeat: a step past its end is an error.
+#'
+#'   In `periodic_distribution()`, for a schedule fitted on a column: the season of each step of the
+#'   cycle. It is needed unless the data, in memory, went through the seasons in turn, a step each.
 #' @param step For a calendar, how long a step is: `"day"`, `"weekday"`, `"week"`, `"month"` or
 #'   `"quarter"`. By default that of the schedule or the dated fits given, or else a day.
 #' @inheritParams markov_chain
-#' @param schedule A schedule. One by step or by a column cycles through its chains in order.
+#' @param schedule A schedule. One by step cycles through its chains in order.
 #' @return
 #' * `markov_schedule()`: a `markov_schedule`, which is a named list of chains.
 #' * `periodic_distribution()`: a matrix with a column for each state, and a row for each point of
@@ -71,7 +74,10 @@ markov_schedule <- function(chains, season = NULL, step = NULL, states = NULL, i
   settings <- shared_settings(members)
   if (!is.null(step)) {
     rule$step <- check_choice(step, "step", calendar_steps)
-    if (rule$season != "step") settings$step <- if (!isTRUE(settings$lag > 1)) rule$step
+    if (rule$season != "step") {
+      kept <- attr(settings$step, "max_gap")
+      settings$step <- if (!isTRUE(settings$lag > 1)) structure(rule$step, max_gap = kept)
+    }
   } else if (is_new_rule && rule$season != "step") {
     rule <- utils::modifyList(rule, as.list(fitted_calendar_step(members)))
   }

@@ -23,7 +23,7 @@
 #' @order 1
 #' @export
 mixing_time <- function(chain, epsilon = 0.25, from = NULL) {
-  whole <- check_chain(chain)
+  whole <- on_own_contexts(check_chain(chain))
   chain <- occurring_part(whole)
   epsilon <- check_number(epsilon, "epsilon", 1e-12, 1, open = c(FALSE, TRUE))
   graph <- chain_graph(chain)

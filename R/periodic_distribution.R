@@ -1,11 +1,11 @@
 #' @rdname markov_schedule
 #' @export
-periodic_distribution <- function(schedule) {
+periodic_distribution <- function(schedule, season = NULL) {
   check_given(missing(schedule), "schedule")
   if (!inherits(schedule, "markov_schedule")) {
     abort("`schedule` must be a schedule, not ", describe(schedule), ".")
   }
-  cycle <- schedule_cycle(schedule)
+  cycle <- schedule_cycle(schedule, season)
   first <- cycle$chains[[1L]]
   result <- cycle_laws(cycle, node_states(first), length(first$states))
   dimnames(result) <- list(cycle$labels, first$states)
@@ -107,47 +107,4 @@ join_in_turn <- function(graphs, phase, after, n) {
     joined$to <- joined$to + shift
   }
   list(nodes = nodes, rows = joined)
-}
-
-# The `chains` and their `graphs`, and the `phase` and `labels` of each point of the cycle.
-schedule_cycle <- function(schedule) {
-  chains <- model_chains(schedule, "schedule")
-  if (isFALSE(attr(schedule, "rule")$repeats)) {
-    abort("This schedule ends, so it has no cycle. To repeat it, give `season = \"step\"`.")
-  }
-  if (step_stride(schedule) > 1L) {
-    check_unlagged(chains[[1L]], "cycle through every step")
-  }
-  points <- if (follows_calendar(schedule)) {
-    year_cycle(schedule)
-  } else {
-    list(phase = seq_along(chains), labels = names(chains))
-  }
-  c(points, list(chains = chains, graphs = chain_graphs(chains)))
-}
-
-year_cycle <- function(schedule) {
-  rule <- attr(schedule, "rule")
-  origin <- common_year
-  if (inherits(rule$origin, "POSIXct") && is.numeric(rule$step)) {
-    origin <- as.POSIXct(format(common_year), "UTC")
-  }
-  if (is.character(rule$step) && step_in_days(rule$step) > 30 && isFALSE(is.na(rule$origin))) {
-    origin <- same_place_in_year(rule$origin, rule$step)
-  }
-  span <- 365 / unit_days[[clock_name(origin)]]
-  steps <- if (is.numeric(rule$step)) ceiling(span / rule$step) else 365
-  attr(schedule, "rule")$origin <- origin
-  year <- future_phases(schedule, steps, origin, NULL)
-  # The cycle has the number of steps that comes nearest to a year.
-  within <- seq_len(which.min(abs(as.double(year$time[-1L]) - as.double(origin) - span)))
-  list(phase = year$phase[within], labels = substring(format(year$time[within]), 6L))
-}
-
-# Data at the end of each quarter, say, stay there: no other day has a chain that was fitted.
-same_place_in_year <- function(origin, step) {
-  months <- min(12, round(step_in_days(step) / unit_days[["month"]]))
-  month <- civil_dates(origin)$month
-  first <- civil_dates(common_year)$month + month %% 12 %% months
-  advance_time(.Date(local_days(origin)), first - month, "month")
 }

@@ -95,19 +95,19 @@ link_rows <- function(view, step) {
     view <- drop_repeats(view, spacing$ties + 1)
   }
   if (length(view$breaks) > 0L) {
-    report_gaps(length(view$breaks), view$step, view$time, is.null(step))
+    report_gaps(length(view$breaks), view$step, view$time)
+    view$guessed_gaps <- if (is.null(step)) TRUE
   }
   view
 }
 
-report_gaps <- function(n, step, time, is_guess) {
+report_gaps <- function(n, step, time) {
   inform(
     "`time` has ",
     counted(n, "gap"),
     " in steps of ",
     describe_step(step, time),
-    ". No transition is counted across a gap; for events in order, give `step = \"any\"`.",
-    class = if (is_guess) "fastmarkov_guessed_gaps"
+    ". No transition is counted across a gap; for events in order, give `step = \"any\"`."
   )
 }
 

@@ -61,6 +61,23 @@ eval_season <- function(quo, x, view) {
   list(codes = calendar_codes(view$time, kind), labels = calendar_seasons[[kind]], kind = kind)
 }
 
+# The season that comes a step after each in the data, by name. NA if some have several.
+seasons_after <- function(season, view, lag) {
+  codes <- per_observation(season$codes, view)
+  seasons <- list(codes = codes, ends = view$ends, breaks = view$breaks, states = season$labels)
+  cells <- tally_view(seasons, 1L, lag)$cells
+  if (length(cells$to) > length(cells$context)) {
+    return(NA_character_)
+  }
+  named(season$labels[cells$to + 1L], season$labels[cells$context - 1])
+}
+
+# The same for a sum of counts, from that of each part.
+shared_seasons_after <- function(a, b) {
+  both <- intersect(names(a), names(b))
+  if (anyNA(c(a, b)) || any(a[both] != b[both])) NA_character_ else c(a, b[!names(b) %in% both])
+}
+
 # The step into each observation, missed steps included. A first state goes with step 1.
 step_codes <- function(view) {
   position <- sequence_positions(view)
@@ -108,11 +125,17 @@ step_stride <- function(model) {
   if (by_observation) .subset2(model, 1L)$counts$lag %||% 1L else 1L
 }
 
+check_takes_season <- function(kind, is_given) {
+  if (is_given && !identical(kind, "column")) {
+    abort("`season` is only for a schedule whose seasons came from a column.")
+  }
+}
+
 season_phases <- function(schedule, labels) {
   if (is.null(labels)) {
     abort("This schedule's seasons came from a column. Give them in `season =`.")
   }
-  phase <- match(value_labels(labels), names(schedule))
+  phase <- match(value_labels(labels, "season"), names(schedule))
   if (anyNA(phase)) {
     abort(
       "`season` has ",
@@ -128,9 +151,7 @@ season_phases <- function(schedule, labels) {
 # The chain that drives the move into each observation of `view`; NULL for a plain chain.
 observed_phases <- function(model, view, x, season) {
   kind <- attr(model, "rule")$season
-  if (!identical(kind, "column") && !rlang::quo_is_null(season)) {
-    abort("`season` is only for a schedule whose seasons came from a column.")
-  }
+  check_takes_season(kind, !rlang::quo_is_null(season))
   if (is.null(kind)) {
     NULL
   } else if (kind == "step") {
@@ -170,9 +191,7 @@ start_after <- function(model, from, start) {
 # `origins` are several such starts, already checked, whose positions come one after another.
 future_phases <- function(model, steps, start, season, origins = NULL) {
   rule <- attr(model, "rule")
-  if (!identical(rule$season, "column") && !is.null(season)) {
-    abort("`season` is only for a schedule whose seasons came from a column.")
-  }
+  check_takes_season(rule$season, !is.null(season))
   if (is.null(rule)) {
     if (!is.null(start)) {
       abort("`start` is the date at which a schedule begins. For a first state, use `from`.")

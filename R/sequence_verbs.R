@@ -38,7 +38,8 @@ c.state_sequences <- function(..., recursive = FALSE, use.names = TRUE) {
     },
     time = time,
     step = steps[[1L]],
-    max_gap = if (length(unique(field("max_gap"))) == 1L) parts[[1L]]$max_gap
+    max_gap = if (length(unique(field("max_gap"))) == 1L) parts[[1L]]$max_gap,
+    guessed_gaps = if (any(gather_field(parts, "guessed_gaps"))) TRUE
   ))
 }
 

@@ -26,20 +26,27 @@ add_start_and_end <- function(parts, start, end, absorbing) {
     return(parts)
   }
   check_extendable(counts, start, end)
+  check_journeys_whole(counts, c(start, counts$opening), c(end, counts$closing))
   extend_sequences(parts, start, end)
 }
 
+# Marks `parts` if any of their `sources` had gaps in a step that was not given.
+with_guessed_gaps <- function(parts, sources) {
+  is_marked <- any(gather_field(sources, "guessed_gaps"))
+  if (is_marked) lapply(parts, `[[<-`, "guessed_gaps", TRUE) else parts
+}
+
 # A journey's arrival after a gap is no transition, so a guessed step would lose conversions.
-check_journeys_whole <- function(counts, start, end, absorbing) {
-  if (is.null(start) || is.null(absorbing) || is.null(end) || anyNA(end)) {
+check_journeys_whole <- function(counts, start, end) {
+  if (length(start) == 0L || length(end) == 0L || !isTRUE(counts$guessed_gaps)) {
     return(invisible())
   }
-  lost <- count_after_breaks(pool_counts(counts), as_labels(absorbing, "absorbing"))
+  lost <- count_after_breaks(counts, counts$absorbing)
   if (lost > 0) {
     abort(
       counted(lost, "journey reaches", "journeys reach"),
-      " an `absorbing` state across a gap in `time`, and would not count. Give `step = \"any\"` ",
-      "if the rows are events, or the `step` that they should have."
+      " an `absorbing` state across a gap in `time`, and would not count. With the rows, give ",
+      "`step = \"any\"` if they are events, or the `step` that they should have."
     )
   }
 }

@@ -3,6 +3,7 @@ sequence_fields <- c("codes", "ends", "breaks", "states", "id", "session", "time
 new_state_sequences <- function(view) {
   x <- c(list(format = format_version), named(unclass(view)[sequence_fields], sequence_fields))
   x$max_gap <- .subset2(view, "max_gap")
+  x$guessed_gaps <- .subset2(view, "guessed_gaps")
   if (!is.null(attributes(x$codes))) {
     attributes(x$codes) <- NULL
   }
@@ -124,7 +125,8 @@ sequence_index <- function(x, i) {
     session = x$session[at],
     time = taken$time,
     step = x$step,
-    max_gap = x$max_gap
+    max_gap = x$max_gap,
+    guessed_gaps = x$guessed_gaps
   ))
 }
 

@@ -29,7 +29,8 @@ and \code{season = "step"} each add a window, and repeated rows a second pass th
 \item A table has no row order, so \code{time} is required. With \code{step = "any"}, ties need a second
 column, as in \code{time = c(stamp, serial)}, or are an error.
 \item Expressions are translated by dbplyr, so write \code{state = mm > 0}, not \code{wet_days(mm)}.
-\item There is no \code{split} or \code{periods}, and \code{order + lag} is at most 100.
+\item There is no \code{split} or \code{periods}, and \code{order + lag} is at most 100. The order in which a
+column's seasons come is not seen, so \code{\link[=periodic_distribution]{periodic_distribution()}} must be given it.
 \item Dates and date-times work on SQLite (as ISO text), PostgreSQL, DuckDB and Spark, in the time
 zone that \code{collect()} gives them. On other engines, and for quarters, \code{time} must be numbers.
 Labels are compared by the column's own collation, and stray spaces in ids go unnoticed.
@@ -43,7 +44,9 @@ in ids. Only columns named in the call are checked, so write \code{mm > 0} there
 \examples{
 \dontshow{if (all(vapply(c("dbplyr", "RSQLite"), requireNamespace, NA, quietly = TRUE))) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 log <- dbplyr::memdb_frame(user = 1, at = 1:4, page = c("home", "cart", "home", "home"))
-fit_chain(log, state = page, id = user, time = at)
 count_query(log, state = page, id = user, time = at)
+\donttest{
+fit_chain(log, state = page, id = user, time = at)
+}
 \dontshow{\}) # examplesIf}
 }

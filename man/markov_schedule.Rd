@@ -13,7 +13,7 @@ markov_schedule(
   initial = NULL
 )
 
-periodic_distribution(schedule)
+periodic_distribution(schedule, season = NULL)
 }
 \arguments{
 \item{chains}{A list of matrices, or chains of order 1, on the same states; or an array of
@@ -23,7 +23,10 @@ from by to by chain.}
 \code{"month"}, for 12 chains; or \code{"quarter"}, for 4. By default the calendar's if the list is named
 by English months or \code{Q1} to \code{Q4}, else \code{"step"}. In a calendar, such names or numbers set the
 order. With no \code{season}, a list named by rising numbers, as ages and years are, does not
-repeat: a step past its end is an error.}
+repeat: a step past its end is an error.
+
+In \code{periodic_distribution()}, for a schedule fitted on a column: the season of each step of the
+cycle. It is needed unless the data, in memory, went through the seasons in turn, a step each.}
 
 \item{step}{For a calendar, how long a step is: \code{"day"}, \code{"weekday"}, \code{"week"}, \code{"month"} or
 \code{"quarter"}. By default that of the schedule or the dated fits given, or else a day.}
@@ -32,7 +35,7 @@ repeat: a step past its end is an error.}
 
 \item{initial}{The first state, or its distribution. Uniform by default.}
 
-\item{schedule}{A schedule. One by step or by a column cycles through its chains in order.}
+\item{schedule}{A schedule. One by step cycles through its chains in order.}
 }
 \value{
 \itemize{

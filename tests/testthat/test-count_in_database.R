@@ -12,6 +12,10 @@ for (engine in test_engines()) {
     expect_same <- function(table, data, ...) {
       theirs <- capture_messages(actual <- count_transitions(table, ...))
       ours <- capture_messages(expected <- count_transitions(data, ...))
+      # An engine does not see which of a column's seasons follows which.
+      if (!is.null(attr(expected, "rule"))) {
+        attr(expected, "rule")$after <- NULL
+      }
       expect_equal(actual, expected, tolerance = 0, ignore_attr = "tzone")
       expect_identical(theirs, ours)
     }

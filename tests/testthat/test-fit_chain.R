@@ -371,3 +371,15 @@ test_that("a group's structure and exact law are its own", {
   set <- fit_chain(c("aab", "bbbbba"), split = "", by = c("G", "H"), prior = 1, unseen = "pool")
   expect_equal(as.character(stationary_distribution(set[["G"]], exact = TRUE)), c("4/11", "7/11"))
 })
+
+test_that("a group mixes as its own fit does, whatever contexts the others have", {
+  withr::local_seed(12)
+  paths <- replicate(6, rep(sample(letters[1:4], 12, TRUE), 2), FALSE)
+  set <- fit_chain(paths, order = 3, by = 1:6, prior = 0.01)
+  for (i in 1:6) {
+    alone <- fit_chain(paths[[i]], order = 3, states = letters[1:4], prior = 0.01)
+    for (epsilon in c(0.9, 0.5, 0.25)) {
+      expect_identical(mixing_time(set[[i]], epsilon), mixing_time(alone, epsilon))
+    }
+  }
+})

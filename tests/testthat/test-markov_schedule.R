@@ -373,3 +373,33 @@ test_that("a smooth season's table has every context on every day", {
   expect_equal(sum(table$n), nobs(smooth))
   expect_equal(table$estimate[table$season == "01-05"], c(t(as.matrix(smooth[["01-05"]]))))
 })
+
+test_that("a column's seasons cycle as they did in the data, whatever their labels", {
+  withr::local_seed(21)
+  shifts <- c("morning", "noon", "evening", "night")
+  log <- data.frame(state = sample(c("a", "b"), 400, TRUE), shift = shifts)
+  count <- function(rows) count_transitions(log[rows, ], state = state, season = shift)
+  for (counts in list(count(1:400), count(1:2) + count(2:3) + count(3:400))) {
+    fit <- fit_chain(counts)
+    late <- state_probabilities(fit, 97:100, "a", season = rep(shifts, 25))
+    expect_equal(c(periodic_distribution(fit)[shifts, ]), c(late))
+  }
+  backwards <- fit_chain(count(1:400) + count(400:1))
+  expect_refusal(periodic_distribution(backwards), "in turn")
+
+  day <- rep(c("light", "dark"), c(3, 2))
+  fit <- fit_chain(log$state, season = rep(day, 80))
+  expect_refusal(periodic_distribution(fit), "in turn")
+  late <- state_probabilities(fit, 96:100, "a", season = rep(day, 20))
+  expect_equal(c(periodic_distribution(fit, day)), c(late))
+  expect_refusal(periodic_distribution(fit, "dusk"), "dusk")
+  expect_refusal(periodic_distribution(fit, character()), "empty")
+  expect_refusal(periodic_distribution(markov_schedule(fit), day), "from a column")
+})
+
+test_that("a new step keeps the sessions of a schedule's fits", {
+  visits <- data.frame(page = c("a", "b"), day = as.Date("2024-01-01") + c(0:3, 40:43))
+  fit <- fit_chain(visits, state = page, time = day, step = "day", max_gap = 5)
+  schedule <- markov_schedule(rep(list(fit), 12), "month", step = "day")
+  expect_length(log_probability(schedule, visits, state = page, time = day), 2)
+})

@@ -127,6 +127,17 @@ test_that("journeys are not cut short by a guessed step", {
   expect_refusal(fit(), "1 journey reaches")
   expect_equal(hitting_probability(fit(step = "any"), "buy")[["in"]], 2 / 3)
   expect_equal(nobs(quietly(fit(step = "day"))), 7)
+
+  journeys <- function(x) quietly(fit_chain(x, start = "in", end = "lost", absorbing = "buy"))
+  read <- function(f, rows, ...) {
+    quietly(f(clicks[rows, ], state = page, id = user, time = day, ...))
+  }
+  expect_refusal(journeys(read(count_transitions, 4:7) + read(count_transitions, 1:3)), "1 journey")
+  expect_refusal(
+    journeys(c(read(as_state_sequences, 4:7), read(as_state_sequences, 1:3))[-1]),
+    "1 j"
+  )
+  expect_equal(nobs(journeys(read(count_transitions, 1:7, step = "day"))), 7)
 })
 
 test_that("a date counts as its day, whether stored whole, as an integer or with a fraction", {
