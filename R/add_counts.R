@@ -118,18 +118,3 @@ merge_fields <- function(parts) {
     any(gather("typed"))
   )
 }
-
-# Labels that were sorted in every part, as numbers or as text, stay sorted in their sum.
-in_shared_order <- function(states, each) {
-  if (identical(states, each[[1L]])) {
-    return(states)
-  }
-  numbers <- function(labels) suppressWarnings(as.double(labels))
-  for (key in list(numbers, identity)) {
-    rank <- function(labels) order(key(labels), method = "radix", na.last = NA)
-    if (all(vapply(each, function(labels) identical(rank(labels), seq_along(labels)), NA))) {
-      return(states[rank(states)])
-    }
-  }
-  states
-}

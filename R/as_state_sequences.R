@@ -38,7 +38,7 @@
 #' @param x The data.
 #' @param state,id,time Columns of a data frame, bare, as strings or as expressions; or, for `id`
 #'   and `time`, vectors as long as `x`. `id = c(a, b)` combines columns. Sequences are sorted by
-#'   id.
+#'   id. In your own functions, pass on a bare name as `{{ column }}` and a string as `!!column`.
 #' @param step A number (days for dates, seconds for date-times, and months or quarters for times
 #'   such as `202403` or `"2024Q1"`, where 100 is a year), a [difftime], `"day"`, `"weekday"`,
 #'   `"week"` (from Monday), `"month"`, `"quarter"`, `"year"`, several of one of these
@@ -52,8 +52,9 @@
 #' @return A `state_sequences` object. `length()`, `lengths()`, `x[i]`, `x[[i]]` (a factor), `c()`,
 #'   `names<-`, `rep()`, `unique()`, `duplicated()`, `as.list()`, `as.data.frame()` (`id`, `time`,
 #'   `state`) and `as.matrix()` (labels, a row per sequence) work on it. `unlist()`,
-#'   `as.character()`, `is.na()`, `%in%` and `==` give a value for each observation. For `table()`,
-#'   `for`, `do.call()` and set operations, or to compare it with a factor, convert it first.
+#'   `as.character()`, `is.na()`, `%in%` and `==` give a value for each observation. `lapply()` and purrr
+#'   see a factor for each sequence. For `table()`, `rle()`, `for`, `do.call()` and set operations,
+#'   or to compare it with a factor, convert it first.
 #'   Factors and lists hold the observations alone; data frames and matrices also show gaps in time.
 #' @aliases state_sequences
 #' @examples

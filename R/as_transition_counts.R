@@ -38,6 +38,7 @@ as_transition_counts <- function(x, sizes = NULL, first = NULL, states = NULL) {
     }
     counts_from_entries(x, states)
   } else {
+    check_ends_named(x)
     counts_from_matrix(x, sizes, states)
   }
   if (is.null(sizes) && holds_shares(counts$cells, length(counts$states))) {
@@ -91,8 +92,20 @@ is_count_table <- function(x) {
   inherits(x, c("table", "ftable"))
 }
 
-is_entry_frame <- function(x) {
-  lists_moves(x) || (is.data.frame(x) && identical(names(x)[-(1:2)], "Freq"))
+# count(state, previous) has the origins second, so only the names can say which end is which.
+check_ends_named <- function(x) {
+  could_list_moves <- is.data.frame(x) &&
+    ncol(x) == 3L &&
+    names(x)[3L] %in% count_columns &&
+    is.null(row_labels_of(x)) &&
+    !(names(x)[2L] %in% x[[1L]] || names(x)[3L] %in% x[[1L]])
+  if (could_list_moves) {
+    abort(
+      "If `x` has a row for each move, name its first two columns `from` and `to`. If ",
+      quoted(names(x)[3L]),
+      " is a state, give a matrix."
+    )
+  }
 }
 
 typed_counts <- function(states, order, cells) {

@@ -7,6 +7,7 @@ eval_columns <- function(quo, data, n, arg) {
   }
   data <- if (is.data.frame(data)) data
   if (is.symbol(expr) && as.character(expr) %in% names(data)) {
+    check_not_masked(quo, names(data), arg)
     return(list(data[[as.character(expr)]]))
   }
   if (rlang::is_call(expr, "c") && length(expr) > 2L && n > 1L) {
@@ -27,6 +28,25 @@ eval_columns <- function(quo, data, n, arg) {
     pick_columns(data, value, arg)
   } else if (!is.null(value)) {
     list(value)
+  }
+}
+
+# A name may be a column and also a variable that names another, as in a wrapper's `state = state`.
+check_not_masked <- function(quo, columns, arg) {
+  name <- as.character(rlang::quo_get_expr(quo))
+  env <- rlang::quo_get_env(quo)
+  held <- if (exists(name, env)) tryCatch(get(name, env), error = function(e) NULL)
+  if (is_string(held) && held != name && held %in% columns) {
+    abort(
+      "`",
+      arg,
+      "` could be the column ",
+      quoted(name),
+      ", or ",
+      quoted(held),
+      ", which a variable of that name holds. Put the name in quotes, or `!!` before it for the ",
+      "variable."
+    )
   }
 }
 

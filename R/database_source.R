@@ -52,6 +52,9 @@ database_columns <- function(quo, names, arg) {
     return(unlist(parts, recursive = FALSE, use.names = FALSE))
   }
   if (any(all.vars(expr) %in% names) || any(all.vars(expr) == ".data")) {
+    if (is.symbol(expr)) {
+      check_not_masked(quo, names, arg)
+    }
     return(list(quo))
   }
   value <- eval_argument(quo, named(as.list(names), names), arg)

@@ -20,6 +20,11 @@ lists_moves <- function(x) {
   !is.null(ends) && !(is.numeric(x[[ends[1L]]]) && is_labelled_square(x))
 }
 
+# The same, or a table as as.data.frame() gives it.
+is_entry_frame <- function(x) {
+  lists_moves(x) || (is.data.frame(x) && identical(names(x)[-(1:2)], "Freq"))
+}
+
 is_edge_table <- function(x) {
   if (is.data.frame(x)) {
     return(!is_labelled_square(x))

@@ -5,6 +5,9 @@ expected_reward <- function(chain, reward, steps = Inf, discount = 1, start = NU
   chains <- model_chains(model)
   chain <- chains[[1L]]
   check_given(missing(reward), "reward")
+  if (is.logical(reward)) {
+    reward <- reward + 0
+  }
   if (!is.numeric(reward) || length(reward) == 0L || !all(is.finite(reward))) {
     abort("`reward` must be finite numbers.")
   }

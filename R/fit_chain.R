@@ -51,7 +51,11 @@ fit_chain <- function(x, ..., prior = 0, absorbing = NULL, unseen = "unknown", h
   counts <- count_transitions(x, ..., absorbing = absorbing)
   pooled <- pool_counts(counts)
   prior <- read_prior(prior, pooled$states)
-  if (length(pooled$states) == 0L || (length(pooled$cells$value) == 0L && identical(prior, 0))) {
+  # A prior can stand alone, but one column or one unsplit string was surely meant as a sequence.
+  needs_data <- identical(prior, 0) ||
+    length(pooled$states) == 1L ||
+    (is.matrix(x) && ncol(x) == 1L)
+  if (length(pooled$states) == 0L || (length(pooled$cells$value) == 0L && needs_data)) {
     abort(
       "`x` has no transitions to fit",
       if (pooled$order > 1L) " at this `order`",

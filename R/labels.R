@@ -48,6 +48,7 @@ check_states <- function(states, arg = "states") {
 }
 
 match_states <- function(labels, states, arg) {
+  numbers <- if (is.numeric(labels) && !is.object(labels)) labels
   labels <- as_labels(labels, arg)
   # Numbered states are found by their number, without making the text of a million others.
   place <- if (length(states) > 1e4) strtoi(labels, 10L)
@@ -55,6 +56,9 @@ match_states <- function(labels, states, arg) {
     return(place)
   }
   place <- match(labels, states)
+  if (anyNA(place) && !is.null(numbers)) {
+    place[is.na(place)] <- match(as.character(as.double(numbers[is.na(place)])), states)
+  }
   if (anyNA(place)) {
     abort(
       "`",
@@ -74,6 +78,39 @@ check_label <- function(x, arg) {
     abort("`", arg, "` must be one label.")
   }
   check_states(x, arg)
+}
+
+# The `labels` of several parts, given as met, in an order that keeps that of `each` if it can: the
+# longest part's, or sorted as numbers or as text.
+in_shared_order <- function(labels, each) {
+  sizes <- lengths(each)
+  longest <- each[[which.max(sizes)]]
+  if (identical(longest, labels) || setequal(longest, labels)) {
+    return(unique(longest))
+  }
+  check_written_alike(labels)
+  places <- match(unlist(each, use.names = FALSE), labels)
+  for (key in list(suppressWarnings(as.double(labels)), labels)) {
+    sorted <- order(key, method = "radix")
+    falls <- which(diff(order(sorted)[places]) < 0L)
+    if (!anyNA(key) && all(falls %in% cumsum(sizes))) {
+      return(labels[sorted])
+    }
+  }
+  labels
+}
+
+# R writes the number 100000 as "1e+05" in a table's names and a factor's levels.
+check_written_alike <- function(labels) {
+  short <- grep("^[1-9][.0-9]*e[+][0-9]+$", labels[grepl("e+", labels, fixed = TRUE)], value = TRUE)
+  twin <- short[as_labels(suppressWarnings(as.double(short)), "x") %in% labels]
+  if (length(twin) > 0L) {
+    abort(
+      "The state ",
+      quoted(twin[1L]),
+      " is written in full elsewhere. Use `as.integer()` first."
+    )
+  }
 }
 
 # A function for the C++ encoder: from the distinct values that it found, the states and each

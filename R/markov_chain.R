@@ -171,7 +171,7 @@ as_markov_chain <- function(x, ...) {
     check_chain(x, "x")
   } else if (inherits(x, c("transition_counts", "grouped_counts"))) {
     fit_chain(x, ...)
-  } else if (lists_moves(x)) {
+  } else if (is_entry_frame(x)) {
     markov_chain(matrix_of_entries(x), ...)
   } else if (is_markovchain(x)) {
     from_markovchain(x, ...)
@@ -190,7 +190,7 @@ matrix_of_entries <- function(x) {
       "`as_transition_counts()` and `random_walk_chain()`."
     )
   }
-  ends <- as.data.frame(x)[end_columns(names(x))]
+  ends <- as.data.frame(x)[edge_columns(x)]
   check_not_histories(ends[[1L]], ends[[2L]], "x")
   check_one_chain(x)
   if (all(vapply(ends, is.character, NA))) {

@@ -112,11 +112,11 @@ view_of_unlike <- function(x, states) {
   }
 }
 
-# One factor from codes with `levels`, which are taken in the order met.
+# One factor from codes with `levels`, whose order is kept where they agree on one.
 join_factors <- function(pieces) {
   each <- lapply(pieces, attr, "levels")
   labels <- as.character(unlist(each, use.names = FALSE))
-  levels <- unique(labels)
+  levels <- in_shared_order(unique(labels), each)
   codes <- unlist(pieces, use.names = FALSE)
   sizes <- lengths(pieces)
   check_intact(!any(codes < 1L | codes > rep.int(lengths(each), sizes), na.rm = TRUE))
@@ -166,7 +166,14 @@ looks_like_transitions <- function(x) {
     nrow(x) == ncol(x) &&
       ((!is.null(rownames(x)) && setequal(rownames(x), colnames(x))) ||
         length(unique(x[!is.na(x)])) > nrow(x) ||
-        any(x != floor(x), na.rm = TRUE))
+        any(x != floor(x), na.rm = TRUE) ||
+        has_own_diagonal(x))
+}
+
+# Large numbers on the diagonal alone are counts of staying put, however few the distinct values.
+has_own_diagonal <- function(x) {
+  stays <- diag(x)
+  nrow(x) > 1L && isTRUE(max(x) > nrow(x) + 1) && sum(x %in% stays) == nrow(x)
 }
 
 # Whether the first column is named unlike the next, seldom repeats, and has far more values.

@@ -124,7 +124,8 @@ abort_two_states <- function(states, time, id = NULL, step = NULL) {
     if (!is.null(id)) paste0(" for id ", quoted(value_labels(id))),
     if (is_calendar_step(step)) paste(", in steps of", describe_step(step, time)),
     ". Give `id =` if these ",
-    "are separate sequences, or `step = \"any\"` if they are events to take in order."
+    "are separate sequences, or `step = \"any\"` if they are events to take in order. A second ",
+    "column in `time` only orders such events."
   )
 }
 

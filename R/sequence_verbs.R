@@ -82,6 +82,19 @@ unlist.state_sequences <- function(x, recursive = TRUE, use.names = TRUE) {
   state_factor(check_sequences(x))
 }
 
+# What purrr maps over, and what a tibble's column is cut into. It is a record, since vctrs would
+# take the names of a plain list from the fields of `x`.
+#' @exportS3Method vctrs::vec_proxy
+vec_proxy.state_sequences <- function(x, ...) {
+  proxy <- new_data_frame(list(states = unname(as.list(x))))
+  if (is.null(names(x))) proxy else structure(proxy, row.names = names(x))
+}
+
+#' @exportS3Method vctrs::vec_restore
+vec_restore.state_sequences <- function(x, to, ...) {
+  named(x$states, if (is.character(.row_names_info(x, 0L))) rownames(x))
+}
+
 #' @export
 as.character.state_sequences <- function(x, ...) {
   as.character(unlist(x))

@@ -122,7 +122,8 @@ parse_other_time <- function(time, parsed) {
       "`time` has ",
       quoted(text[given & is.na(parsed)][1L]),
       ", which is not a number or an ISO date. ",
-      "Convert it first, as in `as.Date(x, format = \"%d/%m/%Y\")`."
+      "Convert it first, as in `as.Date(x, format = \"%d/%m/%Y\")`, or `ordered(x, levels)` for ",
+      "named visits."
     )
   }
   parsed

@@ -82,6 +82,9 @@ check_step <- function(step, time) {
     step <- step_unit(step)
   }
   if (step != "any" && !is_calendar(time)) {
+    if (inherits(time, "difftime") && step_unit(step) %in% c("day", "week")) {
+      return(step_in_days(step) / unit_days[[units(time)]])
+    }
     if (step_unit(step) == "year" && is.numeric(time) && all(range(time) %in% 1000:3000)) {
       return(step_size(step))
     }

@@ -152,7 +152,9 @@ refusals <- c(
   outer(c("Math.", "Summary.", "[<-.", "t."), c("markov_chain", "transition_counts"), paste0),
   outer(c("as.matrix.", "Math."), c("markov_set", "markov_schedule"), paste0)
 )
-untimed <- setdiff(exported, c(covered, refusals))
+# Only vctrs calls these, and their work is that of as.list().
+hooks <- paste0(c("vec_proxy", "vec_restore"), ".state_sequences")
+untimed <- setdiff(exported, c(covered, refusals, hooks))
 if (pattern == "" && length(untimed) > 0L) {
   stop("Not timed: ", toString(untimed))
 }

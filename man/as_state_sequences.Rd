@@ -21,7 +21,7 @@ as_state_sequences(
 
 \item{state, id, time}{Columns of a data frame, bare, as strings or as expressions; or, for \code{id}
 and \code{time}, vectors as long as \code{x}. \code{id = c(a, b)} combines columns. Sequences are sorted by
-id.}
+id. In your own functions, pass on a bare name as \code{{{ column }}} and a string as \code{!!column}.}
 
 \item{step}{A number (days for dates, seconds for date-times, and months or quarters for times
 such as \code{202403} or \code{"2024Q1"}, where 100 is a year), a \link{difftime}, \code{"day"}, \code{"weekday"},
@@ -41,8 +41,9 @@ each piece are dropped.}
 A \code{state_sequences} object. \code{length()}, \code{lengths()}, \code{x[i]}, \code{x[[i]]} (a factor), \code{c()},
 \verb{names<-}, \code{rep()}, \code{unique()}, \code{duplicated()}, \code{as.list()}, \code{as.data.frame()} (\code{id}, \code{time},
 \code{state}) and \code{as.matrix()} (labels, a row per sequence) work on it. \code{unlist()},
-\code{as.character()}, \code{is.na()}, \code{\%in\%} and \code{==} give a value for each observation. For \code{table()},
-\code{for}, \code{do.call()} and set operations, or to compare it with a factor, convert it first.
+\code{as.character()}, \code{is.na()}, \code{\%in\%} and \code{==} give a value for each observation. \code{lapply()} and purrr
+see a factor for each sequence. For \code{table()}, \code{rle()}, \code{for}, \code{do.call()} and set operations,
+or to compare it with a factor, convert it first.
 Factors and lists hold the observations alone; data frames and matrices also show gaps in time.
 }
 \description{

@@ -380,3 +380,48 @@ test_that("a step given to an inner call settles the gaps in a journey", {
   expect_equal(as.matrix(journeys(step = 1))["a", "buy"], 1)
   expect_refusal(journeys(), "step")
 })
+
+test_that("a table's column of numbered labels is not counted, though a state is never entered", {
+  wide <- data.frame(from = 1:3, `1` = c(0, 4, 0), `2` = c(5, 0, 6), check.names = FALSE)
+  moves <- data.frame(from = c("1", "2", "3"), to = c("2", "1", "2"), n = c(5, 4, 6))
+  expect_equal(as.data.frame(as_transition_counts(wide)), moves)
+  expect_equal(as.data.frame(as_transition_counts(data.frame(wide))), moves)
+  names(wide)[1] <- "new"
+  expect_refusal(as_transition_counts(wide), "could label the rows")
+})
+
+test_that("counts that could pass for other shapes are refused", {
+  moves <- data.frame(before = c(0, 0, 1), after = c(0, 1, 0), n = c(40, 10, 20))
+  expect_refusal(as_transition_counts(moves), "name its first two columns")
+  expect_refusal(fit_chain(rbind(c(30, 10), c(10, 30))), "as_transition_counts")
+  expect_refusal(fit_chain(diag(7, 3) + 1), "as_transition_counts")
+  expect_equal(nobs(fit_chain(10 * rbind(1:3, c(2, 3, 1), c(3, 1, 2)))), 6)
+  expect_refusal(fit_chain("aabab", prior = 1), "split")
+  expect_refusal(fit_chain(matrix(c("a", "b", "a")), prior = 1), "each row")
+})
+
+test_that("a name that is both a column and a variable naming another is refused", {
+  days <- data.frame(state = c("dry", "wet", "dry"), mood = c("up", "up", "down"))
+  masked <- function(state) state_labels(count_transitions(days, state = state))
+  injected <- function(state) state_labels(count_transitions(days, state = !!state))
+  expect_refusal(masked("mood"), "could be the column")
+  expect_equal(masked("state"), c("dry", "wet"))
+  expect_equal(injected("mood"), c("down", "up"))
+})
+
+test_that("a number that R abbreviates in a table is not a second state", {
+  typed <- as_transition_counts(table(c(0, 1e5), c(1e5, 0)))
+  expect_refusal(count_transitions(c(0, 1e5, 0)) + typed, "written in full")
+  expect_equal(unname(hitting_time(fit_chain(typed), 1e5)), c(1, 0))
+})
+
+test_that("factors that lack some levels keep the order that they share", {
+  grades <- list(factor(c("lo", "hi"), c("lo", "hi")), factor("mid", c("lo", "mid", "hi")))
+  expect_equal(state_labels(count_transitions(grades)), c("lo", "mid", "hi"))
+  expect_equal(
+    state_labels(count_transitions(grades[1]) + count_transitions(grades[2])),
+    c("lo", "mid", "hi")
+  )
+  numbers <- lapply(list(c(1, 10), c(2, 10), 3), factor)
+  expect_equal(state_labels(count_transitions(numbers)), c("1", "2", "3", "10"))
+})

@@ -174,3 +174,10 @@ test_that("a chain's table gives its states back in their order", {
   queue <- birth_death_chain(-2:10, 0.3, 0.5)
   expect_equal(as.matrix(as_markov_chain(tidy(queue))), as.matrix(queue))
 })
+
+test_that("a table of probabilities as a data frame is a chain, and flags are rewards", {
+  p <- rbind(a = c(a = 0.6, b = 0.4), b = c(0.1, 0.9))
+  chain <- as_markov_chain(as.data.frame(as.table(p)))
+  expect_equal(as.matrix(chain), p)
+  expect_equal(expected_reward(chain, c(b = TRUE, a = FALSE), 1), c(a = 0.4, b = 1.9))
+})

@@ -90,3 +90,13 @@ test_that("sequences are found by the names that they show", {
     expect_refusal(x["z"], "no such")
   }
 })
+
+test_that("purrr and tibbles see the sequences, not the fields that hold them", {
+  skip_if_not_installed("purrr")
+  skip_if_not_installed("vctrs")
+  paths <- simulate(random_chain(3), 50, seed = 1, steps = 4)
+  for (x in list(paths, stats::setNames(paths, paste0("p", 1:50)))) {
+    expect_identical(purrr::map(x, as.integer), lapply(x, as.integer))
+    expect_identical(vctrs::vec_slice(x, 50:20), as.list(x)[50:20])
+  }
+})

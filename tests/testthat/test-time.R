@@ -363,3 +363,9 @@ test_that("`max_gap` means events where the fit's step does not apply", {
   scores <- log_probability(fit, x, time = .POSIXct(c(0, 10, 20, 50), "UTC"), max_gap = 100)
   expect_equal(unname(scores), 2 * log(2 / 3))
 })
+
+test_that("durations take steps of days and weeks", {
+  since <- as.difftime(c(7, 14, 21, 35), units = "days")
+  counts <- quietly(count_transitions(c("a", "b", "a", "b"), time = since, step = "week"))
+  expect_equal(sum(as.matrix(counts)), 2)
+})
