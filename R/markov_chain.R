@@ -75,6 +75,7 @@ markov_chain <- function(P, states = NULL, initial = NULL, absorbing = NULL, by 
 
 check_orientation <- function(rows, sums) {
   is_all <- function(x, tolerance) {
+    x <- c(min(x), max(x))
     all(abs(x - 1) <= tolerance) || all(abs(x / 100 - 1) <= tolerance)
   }
   if (is_all(sums, 1e-9)) {
@@ -121,6 +122,9 @@ check_every_row <- function(table, sums, fixed, side) {
 
 # Returns what the rows sum to: 1, or 100 for percentages.
 check_row_sums <- function(sums, labels, arg, side) {
+  if (is_within(sums, 0.99, 1.01)) {
+    return(1)
+  }
   scale <- if (mean(c(abs(sums - 100) <= 1, FALSE)) >= 1 / 3) 100 else 1
   wrong <- which(abs(sums / scale - 1) > 0.01 + 1e-12)
   if (length(wrong) > 0L) {

@@ -85,7 +85,7 @@ step_codes <- function(view) {
     period <- in_steps(view$time, view$step)
     position <- as.integer(round(period - period[seq_along(period) - position + 1L])) + 1L
   }
-  pmax(position - 1L, 1L)
+  position - (position > 1L)
 }
 
 # The chains of a schedule, or a list of the one chain.

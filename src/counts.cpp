@@ -12,9 +12,13 @@ class KeyedRows {
  public:
   explicit KeyedRows(const KeyLayout& layout) : layout_(layout) {}
 
-  void count(std::uint64_t key) {
-    rows_ += starts_row(key) ? 1 : 0;
-    ++cells_;
+  // See CellTable::for_each().
+  template <class Number>
+  void count(std::uint64_t key, Span<Number> weights) {
+    int filled = 0;
+    for_each_in_blocks(weights.size(), [&](Index i) { filled += weights[i] != 0 ? 1 : 0; });
+    rows_ += filled > 0 && starts_row(key) ? 1 : 0;
+    cells_ += filled;
   }
 
   // Makes room for counted stretches, one after another, and points each at its own part.
@@ -39,15 +43,26 @@ class KeyedRows {
     return out.list;
   }
 
-  void write(std::uint64_t key, double weight) {
-    if (starts_row(key)) {
+  template <class Number>
+  void write(std::uint64_t key, Span<Number> weights) {
+    Index end = weights.size();
+    while (end > 0 && weights[end - 1] == 0) --end;
+    if (end > 0 && starts_row(key)) {
       if (layout_.group_bits > 0)
         group_[rows_] = static_cast<int>(key >> layout_.group_shift()) + 1;
       context_[rows_] = static_cast<double>(layout_.context(key));
       start_[rows_++] = static_cast<int>(cells_);
     }
-    to_[cells_] = static_cast<int>(layout_.last(key)) - static_cast<int>(kFirstState);
-    value_[cells_++] = weight;
+    const int first = static_cast<int>(layout_.last(key)) - static_cast<int>(kFirstState);
+    // A zero is written too, and then written over, which spares a branch.
+    Index cell = cells_;
+    for (int i = 0; i < end; ++i) {
+      const Number weight = weights[i];
+      to_[cell] = first + i;
+      value_[cell] = weight;
+      cell += weight != 0 ? 1 : 0;
+    }
+    cells_ = cell;
   }
 
  private:
@@ -79,11 +94,11 @@ Rcpp::List pack_cells(const CellTable& table, const IsMain& is_main, Runtime& ru
       KeyedRows own_main = main[s];
       KeyedRows own_rest = rest[s];
       table.for_each(
-          [&](std::uint64_t key, double weight) {
+          [&](std::uint64_t key, auto weights) {
             if (is_main(key)) {
-              visit(own_main, key, weight);
+              visit(own_main, key, weights);
             } else if (layout.last(key) != kNone) {
-              visit(own_rest, key, weight);
+              visit(own_rest, key, weights);
             }
           },
           cuts[s], cuts[s + 1]);
@@ -91,10 +106,10 @@ Rcpp::List pack_cells(const CellTable& table, const IsMain& is_main, Runtime& ru
       rest[s] = own_rest;
     });
   };
-  each_cell([](KeyedRows& rows, std::uint64_t key, double) { rows.count(key); });
+  each_cell([](KeyedRows& rows, std::uint64_t key, auto weights) { rows.count(key, weights); });
   const Rcpp::RObject cells = KeyedRows::allocate_for(main);
   const Rcpp::RObject margins = KeyedRows::allocate_for(rest);
-  each_cell([](KeyedRows& rows, std::uint64_t key, double weight) { rows.write(key, weight); });
+  each_cell([](KeyedRows& rows, std::uint64_t key, auto weights) { rows.write(key, weights); });
   return Rcpp::List::create(Rcpp::Named("cells") = cells, Rcpp::Named("margins") = margins);
 }
 

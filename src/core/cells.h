@@ -91,7 +91,11 @@ class CellTable {
         }
       });
     } else {
-      for_each([&](std::uint64_t key, double weight) { target.add(moved(key), weight); });
+      for_each([&](std::uint64_t key, auto weights) {
+        for (Index i = 0; i < weights.size(); ++i) {
+          if (weights[i] != 0) target.add(moved(key + i), weights[i]);
+        }
+      });
     }
     *this = std::move(target);
   }
@@ -111,14 +115,18 @@ class CellTable {
     return std::move(tables[0]);
   }
 
-  // Calls visit(key, weight) for the keys from `low` and below `high`. Only a combined table
-  // has them in order, as those limits need.
+  // Calls visit(key, weights) for the keys from `low` and below `high`. Only a combined table has
+  // them in order, as those limits need. Several weights, some of them zero, are for the states
+  // from that key's on, in one context.
   template <class Visit>
   void for_each(const Visit& visit, std::uint64_t low = 0, std::uint64_t high = UINT64_MAX) const {
     for_each_entry(counts_, low, high, visit);
     for_each_entry(sums_, low, high, visit);
-    for_each_run(between(singles_, low, high), visit);
-    for_each_run(between(cells_, low, high), visit);
+    const auto visit_one = [&](std::uint64_t key, double weight) {
+      visit(key, Span<double>(&weight, 1));
+    };
+    for_each_run(between(singles_, low, high), visit_one);
+    for_each_run(between(cells_, low, high), visit_one);
   }
 
   // Keys that cut a combined table into stretches of whole rows, each worth a thread's while.
@@ -150,10 +158,17 @@ class CellTable {
     const int bits = lane_bits_;
     const Number* first = array.data();
     high = std::min<std::uint64_t>(high, array.size() >> bits);
-    for (std::uint64_t key = low; key < high; ++key) {
+    const Index states = static_cast<Index>(layout_.mask(1)) + 1 - kFirstState;
+    for (std::uint64_t key = low; key < high;) {
       const Number* lanes = first + (key << bits);
+      if (bits == 0 && layout_.last(key) == kFirstState) {
+        visit(key, Span<Number>(lanes, states));
+        key += states;
+        continue;
+      }
       const Number weight = bits == 0 ? *lanes : lanes[0] + lanes[1] + lanes[2] + lanes[3];
-      if (weight != 0) visit(key, static_cast<double>(weight));
+      if (weight != 0) visit(key, Span<Number>(&weight, 1));
+      ++key;
     }
   }
 

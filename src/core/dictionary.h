@@ -43,6 +43,14 @@ class Dictionary {
     return symbol == kVacant || symbol == kNone ? -1 : Index{symbol} - kFirstState;
   }
 
+  // Gives the values met so far new symbols, in the order of their bit patterns.
+  void sort_symbols() {
+    std::vector<std::uint64_t> values = std::move(values_);
+    std::sort(values.begin(), values.end());
+    *this = Dictionary(storage_);
+    for (const std::uint64_t value : values) find_or_add(value);
+  }
+
   void encode(const void* data, Index begin, Index end, Symbol* out) {
     switch (storage_.kind) {
       case Storage::kCodes:

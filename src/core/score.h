@@ -78,15 +78,23 @@ class Scorer {
             const bool scored = known >= options_.order;
             const double term = observe(i, codes[i] - 1);
             record(i, scored ? term : NAN);
-            if (known < options_.order || moves_.empty() || !schedule_.phase.empty()) continue;
+            if (known < options_.order || moves_.empty()) continue;
             // The common case, with nothing left to decide.
             const auto states = static_cast<unsigned int>(model_.states);
-            for (; i + 1 < end && static_cast<unsigned int>(codes[i + 1]) - 1 < states; ++i) {
-              const Move& next = moves_[Index{node} * states + codes[i + 1] - 1];
-              if (std::isnan(next.term)) break;
-              total += next.term;
-              node = model_.contexts.empty() ? codes[i + 1] - 1 : next.node;
-              record(i + 1, next.term);
+            const auto follow = [&](const auto& moves_into) {
+              for (; i + 1 < end && static_cast<unsigned int>(codes[i + 1]) - 1 < states; ++i) {
+                const Move& next = moves_into(i + 1)[Index{node} * states + codes[i + 1] - 1];
+                if (std::isnan(next.term)) break;
+                total += next.term;
+                node = model_.contexts.empty() ? codes[i + 1] - 1 : next.node;
+                record(i + 1, next.term);
+              }
+            };
+            if (schedule_.phase.empty()) {
+              follow([&](Index) { return moves_.data(); });
+            } else {
+              const Index size = Index{model_.nodes()} * states;
+              follow([&](Index position) { return &moves_[schedule_.phase_at(position) * size]; });
             }
             last = i;
           }

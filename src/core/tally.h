@@ -23,7 +23,7 @@ class Tally {
     // Sums of fractional weights depend on their order, which only one thread keeps fixed.
     const bool threaded = sequences.total() > 2 * kGrain && options.weights.values.empty();
     const int workers = threaded ? runtime.threads() : 1;
-    dictionaries_.assign(workers, Dictionary(sequences.storage));
+    dictionaries_.assign(workers, first_dictionary());
     for (int w = 0; w < workers; ++w) {
       tables_.emplace_back(layout_for(dictionaries_[w].size()), sequences.total(),
                            !options.weights.values.empty());
@@ -63,6 +63,19 @@ class Tally {
     return KeyLayout(states, options_.depth, options_.group_count);
   }
   Index reach() const { return options_.depth + options_.lag - 1; }
+
+  // If the first observations show every state, numbers and letters get their final symbols at
+  // once, and no table need be renumbered.
+  Dictionary first_dictionary() const {
+    constexpr Index kSample = 1 << 14;
+    Dictionary dictionary(sequences_.storage);
+    if (sequences_.total() > 32 * kSample && sequences_.storage.kind != Storage::kAddresses) {
+      Buffer<Symbol> symbols(kSample);
+      dictionary.encode(sequences_.data, 0, kSample, symbols.data());
+      dictionary.sort_symbols();
+    }
+    return dictionary;
+  }
 
   // Missing values at either end of a sequence are padding: it runs between its known states.
   void find_observed_spans() {
