@@ -30,23 +30,27 @@ add_aligned <- function(a, b) {
     add <- if (is_nested(a)) function(...) Map(add_aligned, ...) else add_pairs
     sums[both] <- add(sums[both], .subset(b, at[both]))
   }
-  rules <- lapply(list(a, b), attr, "rule")
-  begins <- function(rule) if (!is.null(rule$origin)) local_days(rule$origin)
-  b_is_earlier <- identical(rules[[1L]]$step, rules[[2L]]$step) &&
-    isTRUE(begins(rules[[2L]]) < begins(rules[[1L]]))
-  rule <- rules[[1L + b_is_earlier]]
+  rule <- shared_rule(attr(a, "rule"), attr(b, "rule"))
   if (is.null(rule)) {
     return(new_grouped_counts(sums, names(sums)))
   }
-  rule$after <- shared_seasons_after(rules[[1L]]$after, rules[[2L]]$after)
-  levels <- lapply(rules, .subset2, "levels")
-  rule$levels <- unique(unlist(levels[order(-lengths(levels))]))
   labels <- if (is.null(rule$levels)) {
     in_shared_order(names(sums), list(names(a), names(b)))
   } else {
     union(intersect(rule$levels, names(sums)), names(sums))
   }
   new_grouped_counts(if (identical(labels, names(sums))) sums else sums[labels], labels, rule)
+}
+
+shared_rule <- function(a, b) {
+  begins <- function(rule) if (is.null(rule$origin)) Inf else local_days(rule$origin)
+  rule <- if (begins(b) < begins(a)) b else a
+  levels <- list(a$levels, b$levels)
+  if (any(lengths(levels) > 0L)) {
+    rule$levels <- in_shared_order(unique(unlist(levels)), levels, as_text = FALSE)
+  }
+  rule$after <- shared_seasons_after(a$after, b$after)
+  rule
 }
 
 add_pairs <- function(a, b) {
@@ -61,7 +65,9 @@ align_counts <- function(each) {
   if (are_alike(firsts, c(addable_fields, merged_fields, "guessed_gaps"))) {
     return(each)
   }
-  fields <- lapply(named(merge_fields(firsts), merged_fields), list)
+  sizes <- vapply(parts, function(parts) sum(stack_cells(parts)$value), 0)
+  fields <- lapply(named(merge_fields(firsts, sizes), merged_fields), list)
+  rule <- first_rule(each[[which.max(sizes)]])
   Map(
     function(counts, parts) {
       parts <- on_states(parts, fields$states[[1L]])
@@ -70,11 +76,28 @@ align_counts <- function(each) {
       if (length(first$absorbing) > 0L && length(first$closing) == 0L && !first$censored) {
         check_all_absorbed(pool_parts(parts))
       }
-      with_parts(counts, parts)
+      in_step_of(with_parts(counts, parts), rule)
     },
     each,
     parts
   )
+}
+
+first_rule <- function(counts) {
+  attr(counts, "rule") %||% attr(.subset2(counts, 1L), "rule")
+}
+
+# A small chunk cannot show its step, so its seasons take that of the `rule`, and its clock.
+in_step_of <- function(counts, rule) {
+  if (is.null(rule) || is_member(counts) || identical(first_rule(counts)$step, rule$step)) {
+    return(counts)
+  }
+  with_members(counts, count_parts(counts), function(members, labels, own) {
+    if (!is.null(own)) {
+      own[c("step", "origin")] <- list(rule$step, rule$origin)
+    }
+    new_grouped_counts(members, labels, own)
+  })
 }
 
 on_states <- function(parts, states) {
@@ -104,7 +127,7 @@ are_alike <- function(parts, fields) {
 # The fields in which a sum may differ from its parts, besides the counts themselves.
 merged_fields <- c("states", "step", "absorbing", "censored", "typed")
 
-merge_fields <- function(parts) {
+merge_fields <- function(parts, sizes) {
   differs <- !vapply(addable_fields, are_alike, NA, parts = parts)
   if (any(differs)) {
     abort("Counts made with a different `", names(which(differs))[1L], "` cannot be added.")
@@ -112,7 +135,7 @@ merge_fields <- function(parts) {
   gather <- function(field) unique(gather_field(parts, field))
   list(
     in_shared_order(gather("states"), lapply(parts, .subset2, "states")),
-    shared_step(parts),
+    shared_step(parts, sizes),
     gather("absorbing"),
     any(gather("censored")),
     any(gather("typed"))

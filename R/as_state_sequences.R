@@ -26,6 +26,7 @@
 #' `step` defaults to the commonest spacing, and to `"weekday"` for over a week of dates with no
 #' weekend among them. If under half of the pairs are that far apart, or some are closer, you
 #' must give `step`. Pairs that are not one step apart are gaps, and a message counts them.
+#' A month after the last day of one is the last day of the next.
 #' Calendar steps follow the time zone of `time`, across daylight-saving changes. Text with offsets,
 #' such as `+01:00`, keeps the day as written: it is given the first zone that has those offsets,
 #' whose name may not be yours. Rows equal in id, time and state count once; two states at one id
@@ -52,10 +53,10 @@
 #' @return A `state_sequences` object. `length()`, `lengths()`, `x[i]`, `x[[i]]` (a factor), `c()`,
 #'   `names<-`, `rep()`, `unique()`, `duplicated()`, `as.list()`, `as.data.frame()` (`id`, `time`,
 #'   `state`) and `as.matrix()` (labels, a row per sequence) work on it. `unlist()`,
-#'   `as.character()`, `is.na()`, `%in%` and `==` give a value for each observation. `lapply()` and purrr
-#'   see a factor for each sequence. For `table()`, `rle()`, `for`, `do.call()` and set operations,
-#'   or to compare it with a factor, convert it first.
-#'   Factors and lists hold the observations alone; data frames and matrices also show gaps in time.
+#'   `as.character()`, `is.na()`, `%in%` and `==` give a value for each observation. `lapply()` and
+#'   purrr see a factor for each sequence. For `table()`, `rle()`, `for`, `do.call()` and set
+#'   operations, or to compare it with a factor, convert it first. Factors and lists hold the
+#'   observations alone; data frames and matrices also show gaps in time.
 #' @aliases state_sequences
 #' @examples
 #' as_state_sequences(c("home > cart > buy", "home > search"), split = " > ")

@@ -200,8 +200,16 @@ eval_covariate <- function(quo, x, view, arg, most = 1L) {
   if (is.data.frame(x) || !is.null(view$rows)) {
     return(columns)
   }
+  may_be_sorted <- inherits(x, "state_sequences") && !is.null(view$id %||% view$time)
   lapply(columns, function(column) {
     column <- drop(column)
+    if (may_be_sorted && !is.matrix(column) && length(column) != length(view$ends)) {
+      abort(
+        "`x` may have sorted its rows by id and time, so `",
+        arg,
+        "` could be in either order. Give it as a column of the table, or of `as.data.frame(x)`."
+      )
+    }
     if (is.matrix(column)) {
       row_by_row(column, view, arg)
     } else if (length(column) == length(view$ends) && !is.null(names(column))) {

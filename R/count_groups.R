@@ -62,7 +62,7 @@ assemble_counts <- function(parts, wanted, groups, season, timing = NULL) {
     rule <- list(
       season = season$kind,
       step = several_steps(step, wanted$lag),
-      origin = if (is_calendar(time)) min(time)
+      origin = if (is_calendar(time) && length(time) > 0L) min(time)
     )
     # A factor's order must survive chunks that lack some of its seasons.
     rule$levels <- season$levels

@@ -24,7 +24,7 @@
 #' @param weights A weight for each observation or each sequence; in a data frame, a column.
 #'   For a matrix `x`, observations go row by row, or give a matrix of its shape. The weights of
 #'   named sequences are matched by name, if they have the same names. Names `1` to `n` must be
-#'   in the sequences' order.
+#'   in the sequences' order. `state_sequences` with ids or times take one for each sequence.
 #' @param by A group, given likewise; in a data frame, one or more columns.
 #' @param season `"month"`, `"quarter"`, `"smooth"` (day of the year), `"step"` (position in the
 #'   sequence), or a season for each observation, given as for `by`.
@@ -81,6 +81,12 @@ count_transitions <- function(
       report_unused_counts(x)
     }
     view_counter(view, x, wanted)(view_weights(wanted$weights, x, view))
+  }
+  if ("step" %in% seasons_of(counts) && count_parts(counts)[[1L]]$order == 0L) {
+    abort(
+      "With `season = \"step\"`, `order = 0` has no step for the first states. Give each ",
+      "observation's position as `by =` or `season =`: for a matrix, `col(x)`."
+    )
   }
   if (is.null(start) && is.null(end) && is.null(absorbing)) {
     return(counts)

@@ -52,7 +52,7 @@ year_cycle <- function(schedule) {
   if (inherits(rule$origin, "POSIXct") && is.numeric(rule$step)) {
     origin <- as.POSIXct(format(common_year), "UTC")
   }
-  if (is.character(rule$step) && step_in_days(rule$step) > 30 && isFALSE(is.na(rule$origin))) {
+  if (is_calendar_step(rule$step) && step_in_days(rule$step) > 30 && isFALSE(is.na(rule$origin))) {
     origin <- same_place_in_year(rule$origin, rule$step)
   }
   span <- 365 / unit_days[[clock_name(origin)]]

@@ -18,14 +18,17 @@ session_gap <- function(max_gap, usual_step, time) {
   if (is.null(kept)) {
     return(NULL)
   }
-  clocks <- c(sub(" .*", "", kept), clock_name(time))
-  ratio <- if (clocks[1L] == clocks[2L]) 1 else unit_days[clocks[1L]] / unit_days[clocks[2L]]
+  ratio <- clock_ratio(kept, time)
   if (is.na(ratio)) {
     abort("The fit's sessions were cut on another kind of `time`. Give `max_gap =` in these units.")
   }
-  gap <- as.double(sub(".* ", "", kept)) * unname(ratio)
+  gap <- as.double(sub(".* ", "", kept)) * ratio
   # A pause of just that length must survive rounding, and a day that gains an hour.
-  if (ratio == 1) gap else gap * (1 + 1e-12) + 3600 * identical(clocks, c("Date", "POSIXct"))
+  if (ratio == 1) {
+    gap
+  } else {
+    gap * (1 + 1e-12) + 3600 * (startsWith(kept, "Date") && is_calendar(time))
+  }
 }
 
 # Sessions are of events, unless the data or a fit have a step.
@@ -55,9 +58,18 @@ step_from_text <- function(text, time) {
     NULL
   } else if (!is_clocked(text)) {
     if (is_calendar(time) || text == "any") as.vector(text)
-  } else if (startsWith(text, clock_name(time))) {
-    as.double(sub(".* ", "", text))
+  } else if (grepl("^Date [0-9]+$", text) && inherits(time, "POSIXct")) {
+    # Days vary in length where the clocks change.
+    paste(sub(".* ", "", text), "days")
+  } else if (!is.na(clock_ratio(text, time))) {
+    as.double(sub(".* ", "", text)) * clock_ratio(text, time)
   }
+}
+
+# The units of `time` in one unit of the clocked `text`. NA if only one of them is plain numbers.
+clock_ratio <- function(text, time) {
+  clocks <- c(sub(" .*", "", text), clock_name(time))
+  if (clocks[1L] == clocks[2L]) 1 else unname(unit_days[clocks[1L]] / unit_days[clocks[2L]])
 }
 
 # The mean length of each unit of the calendar, and of each clock's.
@@ -103,13 +115,13 @@ abort_too_close <- function(step, time, ...) {
   )
 }
 
-# The step of a sum of counts, if they agree on one.
-shared_step <- function(parts) {
+# The step of a sum of counts, if they agree on one. They have `sizes` transitions.
+shared_step <- function(parts, sizes) {
   steps <- unique(gather_field(parts, "step"))
   if (length(steps) > 1L) {
-    # Where nothing moved, no spacing was seen.
-    moved <- Filter(function(part) length(part$cells$to) > 0L, parts)
-    steps <- unique(gather_field(moved, "step"))
+    # Where nothing moved, no spacing was seen, and a few days cannot show that weekends are out.
+    largest_first <- order(-sizes)[seq_len(sum(sizes > 0))]
+    steps <- unique(gather_field(parts[largest_first], "step"))
   }
   if (length(steps) < 2L) {
     kept <- unique(Filter(length, lapply(parts, .subset2, "step")))
@@ -119,9 +131,9 @@ shared_step <- function(parts) {
   clocked <- is_clocked(timed)
   units <- ifelse(clocked, sub(" .*", "", timed), step_unit(timed))
   shown <- sub("^(plain|Date|POSIXct) ", "", timed)
-  sizes <- vapply(sub("^[[:alpha:]]+ ", "", timed), step_size, 0)
+  multiples <- vapply(sub("^[[:alpha:]]+ ", "", timed), step_size, 0)
   is_plain <- units == "plain"
-  lengths <- sizes * ifelse(is_plain, 1, unit_days[units])
+  lengths <- multiples * ifelse(is_plain, 1, unit_days[units])
   for (alike in split(seq_along(timed), is_plain)) {
     if (!isTRUE(max(lengths[alike]) < 1.001 * min(lengths[alike]))) {
       abort("Counts made with a different `step` cannot be added or compared: ", quoted(shown), ".")

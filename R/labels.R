@@ -81,8 +81,8 @@ check_label <- function(x, arg) {
 }
 
 # The `labels` of several parts, given as met, in an order that keeps that of `each` if it can: the
-# longest part's, or sorted as numbers or as text.
-in_shared_order <- function(labels, each) {
+# longest part's, or sorted as numbers or `as_text`.
+in_shared_order <- function(labels, each, as_text = TRUE) {
   sizes <- lengths(each)
   longest <- each[[which.max(sizes)]]
   if (identical(longest, labels) || setequal(longest, labels)) {
@@ -90,7 +90,7 @@ in_shared_order <- function(labels, each) {
   }
   check_written_alike(labels)
   places <- match(unlist(each, use.names = FALSE), labels)
-  for (key in list(suppressWarnings(as.double(labels)), labels)) {
+  for (key in list(suppressWarnings(as.double(labels)), labels)[c(TRUE, as_text)]) {
     sorted <- order(key, method = "radix")
     falls <- which(diff(order(sorted)[places]) < 0L)
     if (!anyNA(key) && all(falls %in% cumsum(sizes))) {

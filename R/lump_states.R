@@ -4,8 +4,14 @@ lump_states <- function(chain, groups, tolerance = 1e-10) {
   check_first_order(check_chain(chain), "lump_states")
   check_given(missing(groups), "groups")
   tolerance <- check_number(tolerance, "tolerance")
-  check_all_known(chain)
   group <- read_groups(groups, chain$states)
+  settings <- data_settings(chain)
+  if (length(chain$unknown) > 0L) {
+    group <- droplevels(group[-chain$unknown])
+    sizes <- chain$sizes[-chain$unknown]
+    chain <- with_settings_of(occurring_part(chain), chain)
+    chain$sizes <- sizes
+  }
   labels <- levels(group)
   m <- length(labels)
   group <- as.integer(group)
@@ -48,7 +54,6 @@ lump_states <- function(chain, groups, tolerance = 1e-10) {
     own <- group[match(state, chain$states)]
     labels[own[sum(group == own) == 1L]]
   }
-  settings <- data_settings(chain)
   with_settings_of(
     lumped,
     chain,

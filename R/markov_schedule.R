@@ -125,8 +125,7 @@ shared_settings <- function(chains) {
 fitted_calendar_step <- function(chains) {
   steps <- unique(lapply(chains, function(chain) {
     settings <- data_settings(chain)
-    text <- sub("^Date ([0-9]+)$", "\\1 days", settings$step)
-    several_steps(step_from_text(text, .POSIXct(0)), settings$lag %||% 1)
+    several_steps(step_from_text(settings$step, .POSIXct(0)), settings$lag %||% 1)
   }))
   steps <- Filter(Negate(is.null), steps)
   if (length(steps) > 1L) {

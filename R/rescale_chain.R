@@ -1,7 +1,8 @@
 #' Change a chain's time step
 #'
 #' Gives a valid chain whose one step stands for `steps` of the original's: `1 / 12` turns annual
-#' ratings into monthly ones. The chain must be of order 1.
+#' ratings into monthly ones. The chain must be of order 1. Declared states that never occur are
+#' dropped.
 #'
 #' A matrix root often has small negative entries, and may not exist at all. Each row of the
 #' principal root is replaced by the nearest distribution that keeps impossible destinations
@@ -23,7 +24,9 @@ rescale_chain <- function(chain, steps) {
   check_first_order(check_chain(chain), "rescale_chain")
   check_given(missing(steps), "steps")
   steps <- check_number(steps, "steps", 0, 2^53, open = c(TRUE, FALSE))
-  check_all_known(chain)
+  if (length(chain$unknown) > 0L) {
+    chain <- with_settings_of(occurring_part(chain), chain)
+  }
   parts <- denominator_of(steps)
   best <- if (parts == 1L) {
     list(matrix = transition_matrix(chain, steps), error = 0)

@@ -1,8 +1,8 @@
 #' Run a chain backwards, or merge its states
 #'
 #' `reverse_chain()` gives the stationary chain seen backwards in time,
-#' \eqn{\pi_j p_{ji} / \pi_i}. The chain must be irreducible, but for declared states that never
-#' occur, which are dropped. Both functions need order 1.
+#' \eqn{\pi_j p_{ji} / \pi_i}. The chain must be irreducible. Both functions need order 1, and drop
+#' declared states that never occur.
 #'
 #' `lump_states()` merges states into groups, and says whether that is exact: whether every state of
 #' a group has the same chance of entering each group. If not, the merged process is not Markov, and

@@ -7,7 +7,8 @@
 #' The statistic is \eqn{G = 2 \sum O \log(O / E)} or Pearson's. Degrees of freedom come from the
 #' observed support: each context adds (rows seen - 1)(next states seen - 1). For `test_fit()`, each
 #' row visited adds one less than the moves that `chain` allows from it, and a move that it does not
-#' allow gives a p-value of 0.
+#' allow gives a p-value of 0. Like `logLik()`, each test conditions on the first `order` states of
+#' a sequence, so the move out of a `start` is tested only at order 1.
 #'
 #' When over a fifth of the expected counts are under 5, the chi-squared law is a poor guide, and
 #' the p-value is simulated with each context's totals held fixed. That needs whole counts. From

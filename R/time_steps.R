@@ -242,7 +242,9 @@ advance_time <- function(origin, ahead, step) {
   } else {
     date <- cpp_civil_dates(days)
     month <- date$month + ahead * c(month = 1, quarter = 3, year = 12)[[step]]
-    pmin(cpp_first_of_month(month) + date$day - 1, cpp_first_of_month(month + 1) - 1)
+    # From the end of a month, steps keep to the ends of months.
+    day <- ifelse(cpp_civil_dates(days + 1)$day == 1L, 31, date$day)
+    pmin(cpp_first_of_month(month) + day - 1, cpp_first_of_month(month + 1) - 1)
   }
   if (inherits(origin, "Date")) {
     return(.Date(target))

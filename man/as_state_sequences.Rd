@@ -41,10 +41,10 @@ each piece are dropped.}
 A \code{state_sequences} object. \code{length()}, \code{lengths()}, \code{x[i]}, \code{x[[i]]} (a factor), \code{c()},
 \verb{names<-}, \code{rep()}, \code{unique()}, \code{duplicated()}, \code{as.list()}, \code{as.data.frame()} (\code{id}, \code{time},
 \code{state}) and \code{as.matrix()} (labels, a row per sequence) work on it. \code{unlist()},
-\code{as.character()}, \code{is.na()}, \code{\%in\%} and \code{==} give a value for each observation. \code{lapply()} and purrr
-see a factor for each sequence. For \code{table()}, \code{rle()}, \code{for}, \code{do.call()} and set operations,
-or to compare it with a factor, convert it first.
-Factors and lists hold the observations alone; data frames and matrices also show gaps in time.
+\code{as.character()}, \code{is.na()}, \code{\%in\%} and \code{==} give a value for each observation. \code{lapply()} and
+purrr see a factor for each sequence. For \code{table()}, \code{rle()}, \code{for}, \code{do.call()} and set
+operations, or to compare it with a factor, convert it first. Factors and lists hold the
+observations alone; data frames and matrices also show gaps in time.
 }
 \description{
 Reads a vector, a list, a wide matrix, a long table or text as sequences. Every function that
@@ -78,6 +78,7 @@ A factor is read by its labels; if it is ordered and they are no such times, by 
 \code{step} defaults to the commonest spacing, and to \code{"weekday"} for over a week of dates with no
 weekend among them. If under half of the pairs are that far apart, or some are closer, you
 must give \code{step}. Pairs that are not one step apart are gaps, and a message counts them.
+A month after the last day of one is the last day of the next.
 Calendar steps follow the time zone of \code{time}, across daylight-saving changes. Text with offsets,
 such as \code{+01:00}, keeps the day as written: it is given the first zone that has those offsets,
 whose name may not be yours. Rows equal in id, time and state count once; two states at one id

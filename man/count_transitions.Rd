@@ -37,7 +37,7 @@ tests count them as one in \code{lag}, which is cautious. \code{logLik()} counts
 \item{weights}{A weight for each observation or each sequence; in a data frame, a column.
 For a matrix \code{x}, observations go row by row, or give a matrix of its shape. The weights of
 named sequences are matched by name, if they have the same names. Names \code{1} to \code{n} must be
-in the sequences' order.}
+in the sequences' order. \code{state_sequences} with ids or times take one for each sequence.}
 
 \item{by}{A group, given likewise; in a data frame, one or more columns.}
 

@@ -17,7 +17,7 @@ estimate_path(x, ..., order = 1, weights = NULL, points = 1000)
 \item{weights}{A weight for each observation or each sequence; in a data frame, a column.
 For a matrix \code{x}, observations go row by row, or give a matrix of its shape. The weights of
 named sequences are matched by name, if they have the same names. Names \code{1} to \code{n} must be
-in the sequences' order.}
+in the sequences' order. \code{state_sequences} with ids or times take one for each sequence.}
 
 \item{points}{At most this many evenly spaced points are reported; with fewer observations, each.
 If it is not given, they are also kept to about a million rows.}

@@ -20,7 +20,8 @@ spacing.
 }
 \description{
 Gives a valid chain whose one step stands for \code{steps} of the original's: \code{1 / 12} turns annual
-ratings into monthly ones. The chain must be of order 1.
+ratings into monthly ones. The chain must be of order 1. Declared states that never occur are
+dropped.
 }
 \details{
 A matrix root often has small negative entries, and may not exist at all. Each row of the

@@ -24,8 +24,8 @@ data in the fit's \code{step}.
 }
 \description{
 \code{reverse_chain()} gives the stationary chain seen backwards in time,
-\eqn{\pi_j p_{ji} / \pi_i}. The chain must be irreducible, but for declared states that never
-occur, which are dropped. Both functions need order 1.
+\eqn{\pi_j p_{ji} / \pi_i}. The chain must be irreducible. Both functions need order 1, and drop
+declared states that never occur.
 }
 \details{
 \code{lump_states()} merges states into groups, and says whether that is exact: whether every state of

@@ -425,3 +425,17 @@ test_that("factors that lack some levels keep the order that they share", {
   numbers <- lapply(list(c(1, 10), c(2, 10), 3), factor)
   expect_equal(state_labels(count_transitions(numbers)), c("1", "2", "3", "10"))
 })
+
+test_that("a column is not matched by place to sequences whose rows were sorted", {
+  rows <- data.frame(id = rep(c("z", "a"), each = 3), state = rep(c("x", "y"), each = 3))
+  weight <- rep(c(10, 1), each = 3)
+  read <- function(rows) as_state_sequences(rows, state = state, id = id)
+  expect_refusal(count_transitions(read(rows), weights = weight), "either order")
+  expect_equal(as.data.frame(count_transitions(read(rows), weights = c(z = 10, a = 1)))$n, c(20, 2))
+})
+
+test_that("independent waves of a panel are not pooled with the first", {
+  panel <- cbind(rep("a", 9), "b", "a")
+  expect_refusal(fit_chain(panel, order = 0, season = "step"), "col(x)")
+  expect_equal(c(logLik(fit_chain(panel, order = 0, season = col(panel)))), 0)
+})

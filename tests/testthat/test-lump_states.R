@@ -33,3 +33,14 @@ test_that("a chain made from a fit reads data in the fit's step, and keeps its s
   after <- fill_gaps(fit, list(c("a", NA)), type = "probability")
   expect_equal(c(after$b, after$buy, after$E), c(0.5, 0.5, 0))
 })
+
+test_that("a declared state that never occurs is dropped, as it is from a rescaled chain", {
+  x <- c("a", "a", "b", "c", "c", "a", "c", "b", "b", "a")
+  fit <- quietly(fit_chain(x, states = c("y", "a", "b", "z", "c")))
+  expect_equal(
+    as.matrix(quietly(lump_states(fit, list(rest = c("b", "c", "z"))))),
+    as.matrix(quietly(lump_states(fit_chain(x), list(rest = c("b", "c")))))
+  )
+  expect_equal(as.matrix(rescale_chain(fit, 2)), transition_matrix(fit_chain(x), 2))
+  expect_refusal(lump_states(quietly(fit_chain(c(x, "d"))), list(rest = c("b", "c"))), "unknown")
+})

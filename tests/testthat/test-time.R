@@ -369,3 +369,52 @@ test_that("durations take steps of days and weeks", {
   counts <- quietly(count_transitions(c("a", "b", "a", "b"), time = since, step = "week"))
   expect_equal(sum(as.matrix(counts)), 2)
 })
+
+test_that("a sum of seasons takes its step from the data, whichever chunk comes first", {
+  withr::local_seed(6)
+  rows <- function(time) data.frame(time, state = sample(c("a", "b"), length(time), TRUE))
+  count <- function(data, ...) {
+    count_transitions(data, state = state, time = time, season = "month", ...)
+  }
+  dates <- function(fit) as.data.frame(simulate(fit, steps = 9))$time
+  months <- rows(seq(as.Date("2000-01-01"), by = "month", length.out = 400))
+  for (small in list(months[1, ], months[0, ])) {
+    expect_equal(dates(fit_chain(count(small) + count(months))), months$time[1:10])
+  }
+  expect_equal(
+    dates(fit_chain(count(months[0, ], step = "month") + count(months))),
+    months$time[1:10]
+  )
+  set <- fit_chain(
+    count(months[1, ], by = rep("x", 1) == "x") + count(months, by = rep(FALSE, 400)),
+    prior = 1
+  )
+  expect_equal(dates(set[["TRUE"]]), months$time[1:10])
+
+  days <- as.Date("2020-01-01") + 0:999
+  working <- rows(days[!format(days, "%u") %in% 6:7])
+  fit <- fit_chain(count(working[1:3, ]) + count(working[-(1:2), ]))
+  expect_equal(sum(log_probability(fit, working, state = state, time = time)), c(logLik(fit)))
+  expect_refusal(periodic_distribution(fit_chain(count(working, step = "any"))), "events")
+})
+
+test_that("a fit's step holds on another clock", {
+  x <- c("a", "b", "a", "a", "b", "b")
+  fit <- fit_chain(x, time = as.Date("2020-03-01") + 14 * 0:5)
+  days <- as.Date("2020-03-01") + 14 * c(0:2, 4:6)
+  score <- function(time) quietly(log_probability(fit, x, time = time))
+  expect_equal(score(days), log(2 / 3 * 1 / 2 * 2 / 3 * 1 / 2))
+  expect_equal(score(as.POSIXct(format(days), "Europe/London")), score(days))
+  expect_equal(score(difftime(days, days[1], units = "weeks")), score(days))
+  expect_refusal(score(.POSIXct(86400 * 0:5, "UTC")), "One step of the chain")
+  hourly <- fit_chain(x, time = .POSIXct(3600 * 0:5, "UTC"))
+  expect_refusal(log_probability(hourly, x, time = days), "nothing to score")
+})
+
+test_that("steps from the end of a short month keep to the ends of months", {
+  withr::local_seed(7)
+  ends <- seq(as.Date("2000-07-01"), by = "quarter", length.out = 300) - 1
+  fit <- quietly(fit_chain(sample(2, 300, TRUE), time = ends, season = "smooth", harmonics = 3))
+  expect_equal(as.data.frame(simulate(fit, steps = 20))$time, ends[1:21])
+  expect_equal(rownames(periodic_distribution(fit)), c("03-31", "06-30", "09-30", "12-31"))
+})
