@@ -64,12 +64,12 @@ class Tally {
   }
   Index reach() const { return options_.depth + options_.lag - 1; }
 
-  // If the first observations show every state, numbers and letters get their final symbols at
-  // once, and no table need be renumbered.
+  // Tables start at the size that the first observations call for. If those show every state,
+  // numbers and letters also get their final symbols, and no table need be renumbered.
   Dictionary first_dictionary() const {
     constexpr Index kSample = 1 << 14;
     Dictionary dictionary(sequences_.storage);
-    if (sequences_.total() > 32 * kSample && sequences_.storage.kind != Storage::kAddresses) {
+    if (sequences_.total() > 32 * kSample) {
       Buffer<Symbol> symbols(kSample);
       dictionary.encode(sequences_.data, 0, kSample, symbols.data());
       dictionary.sort_symbols();
