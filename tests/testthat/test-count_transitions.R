@@ -439,3 +439,18 @@ test_that("independent waves of a panel are not pooled with the first", {
   expect_refusal(fit_chain(panel, order = 0, season = "step"), "col(x)")
   expect_equal(c(logLik(fit_chain(panel, order = 0, season = col(panel)))), 0)
 })
+
+test_that("a long vector is counted alike whether or not its start shows every state", {
+  withr::local_seed(14)
+  for (late in list(NULL, c(-7L, 500L, NA))) {
+    x <- c(sample(c(1:40, NA), 6e5, TRUE), late, 3L, -2L[length(late) > 0])
+    states <- sort(unique(x))
+    k <- length(states)
+    codes <- match(x, states)
+    expected <- tabulate((codes[-1] - 1L) * k + codes[-length(x)], k^2)
+    for (values in list(x, as.double(x), as.character(x))) {
+      counts <- as.matrix(count_transitions(values))
+      expect_equal(c(counts[paste(states), paste(states)]), expected)
+    }
+  }
+})
