@@ -54,9 +54,10 @@
 #'   `names<-`, `rep()`, `unique()`, `duplicated()`, `as.list()`, `as.data.frame()` (`id`, `time`,
 #'   `state`) and `as.matrix()` (labels, a row per sequence) work on it. `unlist()`,
 #'   `as.character()`, `is.na()`, `%in%` and `==` give a value for each observation. `lapply()` and
-#'   purrr see a factor for each sequence. For `table()`, `rle()`, `for`, `do.call()` and set
-#'   operations, or to compare it with a factor, convert it first. Factors and lists hold the
-#'   observations alone; data frames and matrices also show gaps in time.
+#'   purrr see a factor for each sequence. `head()`, `rev()` and `sample()` pick whole sequences,
+#'   even if there is only one. For `table()`, `rle()`, `for`, `do.call()` and set operations, or to
+#'   compare it with a factor, convert it first. Factors and lists hold the observations alone; data
+#'   frames and matrices also show gaps in time.
 #' @aliases state_sequences
 #' @examples
 #' as_state_sequences(c("home > cart > buy", "home > search"), split = " > ")
@@ -121,7 +122,7 @@ sequence_view <- function(
   id <- eval_columns(rlang::enquo(id), x, n, "id")
   time <- eval_columns(rlang::enquo(time), x, n, "time")
   if (is.null(time) && (!is.null(max_gap) || !(is.null(step) || identical(step, "any")))) {
-    abort("`step` and `max_gap` need `time =`.")
+    abort("`step` and `max_gap` need `time =`. Write `steps` or `max_order` in full, if meant.")
   }
   if (is.null(id) && is.null(split) && !is.list(values)) {
     check_ungrouped(x)
@@ -145,7 +146,10 @@ sequence_view <- function(
 state_values <- function(x, state) {
   if (!is.data.frame(x)) {
     if (!rlang::quo_is_null(state)) {
-      abort("`state` names a column, but `x` is not a data frame.")
+      abort(
+        "`state` names a column, but `x` is not a data frame. Name other arguments, as in ",
+        "`order = 2`."
+      )
     }
     return(x)
   }

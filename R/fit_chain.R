@@ -59,8 +59,8 @@ fit_chain <- function(x, ..., prior = 0, absorbing = NULL, unseen = "unknown", h
     abort(
       "`x` has no transitions to fit",
       if (pooled$order > 1L) " at this `order`",
-      ". A string needs `split =`, a matrix has one sequence in each row, and a file must be ",
-      "read first (see `read_rain()`)."
+      ". A string needs `split =` (plain text), a matrix has one sequence in each row, rows must ",
+      "be one `step` apart, and a file must be read first (see `read_rain()`)."
     )
   }
   if (unseen == "absorb" && pooled$lag > 1) {
@@ -75,8 +75,10 @@ fit_chain <- function(x, ..., prior = 0, absorbing = NULL, unseen = "unknown", h
 
 read_prior <- function(prior, states) {
   if (is.null(dim(prior))) {
-    if (length(prior) > 1L) {
-      abort("`prior` must be one number or a matrix, such as `as.matrix()` of counts.")
+    if (length(prior) > 1L || any(names(prior) %in% states)) {
+      abort(
+        "`prior` must be one number for every move, or a matrix, such as `as.matrix()` of counts."
+      )
     }
     check_number(prior, "prior", max = 1e300)
   } else {

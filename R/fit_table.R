@@ -68,6 +68,6 @@ transition_names <- function(cells) {
 }
 
 # A matrix of the low and high end of each cell's interval.
-cell_intervals <- function(cells, level) {
-  cpp_intervals(cells, (1 - check_level(level)) / 2)
+cell_intervals <- function(cells, level, arg = "level") {
+  cpp_intervals(cells, (1 - check_level(level, arg)) / 2)
 }

@@ -50,6 +50,9 @@ check_states <- function(states, arg = "states") {
 match_states <- function(labels, states, arg) {
   numbers <- if (is.numeric(labels) && !is.object(labels)) labels
   labels <- as_labels(labels, arg)
+  if (!is.null(names(numbers))) {
+    check_not_places(names(numbers), labels, states, arg)
+  }
   # Numbered states are found by their number, without making the text of a million others.
   place <- if (length(states) > 1e4) strtoi(labels, 10L)
   if (!is.null(place) && isTRUE(all(place > 0L)) && identical(states[place], labels)) {
@@ -71,6 +74,22 @@ match_states <- function(labels, states, arg) {
     )
   }
   place
+}
+
+# which() and which.max() give places, named by their states.
+check_not_places <- function(names, labels, states, arg) {
+  wrong <- which(names != labels & names %in% states & labels %in% states)[1L]
+  if (!is.na(wrong)) {
+    abort(
+      "`",
+      arg,
+      "` is ",
+      labels[wrong],
+      " but is named ",
+      quoted(names[wrong]),
+      ", and both are states. Use `names()` or `unname()`."
+    )
+  }
 }
 
 check_label <- function(x, arg) {

@@ -5,8 +5,8 @@
 #' @inheritParams simulate.markov_chain
 #' @param steps The number of steps.
 #' @param dim The number of dimensions.
-#' @param prob The chances of +x, -x, +y, -y and so on; in one dimension, that of +x will do. Equal
-#'   by default.
+#' @param prob The chances of `"+x"`, `"-x"`, `"+y"`, `"-y"` and so on, in that order or by those
+#'   names; in one dimension, that of +x will do. Equal by default.
 #' @return A data frame of class `lattice_walk` with a row for each point: `sim`, `step`, and `x`,
 #'   `y`, `z`, or past three dimensions `x1`, `x2` and so on.
 #' @examples
@@ -20,6 +20,10 @@ lattice_walk <- function(steps, dim = 1, nsim = 1, prob = NULL, seed = NULL) {
   points <- nsim * (steps + 1)
   check_memory(4 * points * (dim + 3), "These walks")
   check_row_count(points)
+  axes <- if (dim <= 3) c("x", "y", "z")[seq_len(dim)] else paste0("x", seq_len(dim))
+  if (length(prob) > 1L && !is.null(names(prob))) {
+    prob <- state_vector(prob, paste0(c("+", "-"), rep(axes, each = 2L)), "prob")
+  }
   prob <- check_weights(prob %||% rep(0.5 / dim, 2 * dim), "prob")
   if (dim == 1 && length(prob) == 1L) {
     prob <- c(prob, max(0, 1 - prob))
@@ -31,10 +35,9 @@ lattice_walk <- function(steps, dim = 1, nsim = 1, prob = NULL, seed = NULL) {
   rows <- bind_rows(list(unit_rows(rep(2 * dim + 1, 2 * dim)), vector_as_row(prob / sum(prob))))
   chain <- new_chain(as.character(seq_along(prob)), rows)
   moves <- with_seed(seed, cpp_simulate(list(chain), NULL, 1L, nsim, steps, NULL))$codes
-  axes <- lapply(seq_len(dim), function(axis) {
+  axes <- lapply(named(seq_len(dim), axes), function(axis) {
     cpp_lattice_coordinate(moves, steps + 1, 2L * axis - 1L)
   })
-  names(axes) <- if (dim <= 3) c("x", "y", "z")[seq_len(dim)] else paste0("x", seq_len(dim))
   walks <- new_data_frame(c(
     list(
       sim = rep.int(seq_len(nsim), rep.int(steps + 1, nsim)),

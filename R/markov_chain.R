@@ -13,6 +13,7 @@
 #'
 #' @param P A square matrix, a sparse matrix, or a data frame, whose first column may hold labels.
 #' @param states The labels, in order. By default the names of `P`, else `"1"`, `"2"` and so on.
+#'   New labels replace those of `P` by place, unless they are named by them or differ only in case.
 #' @param initial The first state, or its distribution. Uniform by default.
 #' @param absorbing States that are never left. They need no row in `P`; one that is there is
 #'   replaced.
@@ -36,6 +37,9 @@ markov_chain <- function(P, states = NULL, initial = NULL, absorbing = NULL, by 
   }
   if (lists_moves(P) && !is.numeric(P[[edge_columns(P)[2L]]])) {
     abort("`P` lists moves. Use `as_markov_chain()`, or for counts `as_transition_counts()`.")
+  }
+  if (looks_like_distribution(states)) {
+    abort("`states` are labels, and come second. For a first distribution, give `initial =`.")
   }
   by_given <- !missing(by)
   by_column <- if (by_given) {
@@ -71,6 +75,14 @@ markov_chain <- function(P, states = NULL, initial = NULL, absorbing = NULL, by 
     chain$initial <- start_distribution(chain, initial, "initial")
   }
   chain
+}
+
+# The labels 0 and 1 sum to one too.
+looks_like_distribution <- function(x) {
+  is_plain_number(x) &&
+    is_within(x, 0, 1) &&
+    abs(sum(x) - 1) < 1e-6 &&
+    (!is.null(names(x)) || anyDuplicated(x) > 0L || !cpp_all_whole(x))
 }
 
 check_orientation <- function(rows, sums) {

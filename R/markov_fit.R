@@ -34,6 +34,7 @@
 #' glance(fit)
 #' @export
 logLik.markov_fit <- function(object, ...) {
+  check_no_new_data(...)
   totals <- fit_totals(object, TRUE)
   # A smooth season has its own, far fewer, degrees of freedom.
   nested <- inherits(object, "markov_set") && is_nested(object)
@@ -41,6 +42,13 @@ logLik.markov_fit <- function(object, ...) {
   likelihood <- sum(totals$logLik)
   attributes(likelihood) <- list(nobs = sum(totals$nobs), df = sum(df), class = "logLik")
   likelihood
+}
+
+# Other packages pass their own arguments to these generics, so only likely slips are refused.
+check_no_new_data <- function(...) {
+  if (...length() > 0L && any((...names() %||% "") %in% c("", "newdata", "new_data", "data"))) {
+    abort("This is the likelihood of the fit's own data. For others, use `log_probability()`.")
+  }
 }
 
 # The fit `x`, or the first of a set or a schedule of them.
@@ -111,12 +119,11 @@ confint.markov_fit <- function(object, parm = NULL, level = 0.95, ...) {
 #' @rdname logLik.markov_fit
 #' @export
 tidy.markov_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
-  # Other packages pass their own arguments to tidy(), so only likely slips are refused.
-  if (any(c("level", "conf_level", "conf_int") %in% ...names())) {
+  if (any(c("level", "conf_level", "conf_int", "confint") %in% ...names())) {
     abort("The arguments of `tidy()` are `conf.int` and `conf.level`.")
   }
   cells <- fit_estimates(x)
-  bounds <- if (check_flag(conf.int, "conf.int")) cell_intervals(cells, conf.level)
+  bounds <- if (check_flag(conf.int, "conf.int")) cell_intervals(cells, conf.level, "conf.level")
   new_data_frame(c(
     lapply(cells$keys, `[`, cells$member),
     list(
@@ -148,7 +155,7 @@ as.data.frame.markov_chain <- function(x, ...) {
 #' @rdname logLik.markov_fit
 #' @export
 glance.markov_fit <- function(x, ...) {
-  likelihood <- logLik(x)
+  likelihood <- logLik(x, ...)
   first <- first_chain(x)
   new_data_frame(c(
     list(states = length(first$states), order = first$order, nobs = attr(likelihood, "nobs")),

@@ -169,6 +169,9 @@ autoplot.state_sequences <- function(object, ..., title = "data") {
   if (...length() > 0L && !all(nzchar(...names() %||% ""))) {
     abort("Name each further set of sequences, as in `model = paths`.")
   }
+  if (any(c("main", "sub", "xlab", "ylab", "col", "type", "xlim", "ylim") %in% ...names())) {
+    abort("This is a ggplot, so set titles and scales by adding to it, as in `+ labs()`.")
+  }
   panels <- named(
     lapply(list(object, ...), as_state_sequences),
     c(check_label(title, "title"), ...names())

@@ -91,6 +91,7 @@ sparse_columns <- function(x) {
 # Names both sides, and settles the order of the states.
 label_matrix <- function(table, states, arg) {
   n <- row_count(table$rows)
+  given <- states
   if (!is.null(states)) {
     states <- check_states(states)
   }
@@ -130,13 +131,28 @@ label_matrix <- function(table, states, arg) {
       (same || !any(rows %in% columns)) &&
       !any(found %in% states)
   ) {
-    table$row_labels <- table$column_labels <- found <- states
+    table$row_labels <- table$column_labels <- found <- if (same) {
+      renamed(found, given, states)
+    } else {
+      states
+    }
   }
   if (!is.null(states) && !identical(found, states)) {
     match_states(found, states, arg)
   }
   table$states <- states %||% found
   table
+}
+
+# The new `states` in the order of the `old`: by the names that they were `given` with, by spelling
+# if only the case differs, and otherwise by place.
+renamed <- function(old, given, states) {
+  for (place in list(match(old, names(given)), match(tolower(old), tolower(states)))) {
+    if (!anyNA(place) && anyDuplicated(place) == 0L) {
+      return(states[place])
+    }
+  }
+  states
 }
 
 check_same_case <- function(rows, columns, arg) {

@@ -43,6 +43,14 @@ c.state_sequences <- function(..., recursive = FALSE, use.names = TRUE) {
   ))
 }
 
+#' @export
+rbind.state_sequences <- function(...) {
+  abort("Sequences are not a matrix. Pool them with `c()`, or bind their `as.matrix()`.")
+}
+
+#' @export
+cbind.state_sequences <- rbind.state_sequences
+
 is_same_step <- function(a, b) {
   if (is.numeric(a) && is.numeric(b)) abs(a / b - 1) < 1e-6 else identical(a, b)
 }

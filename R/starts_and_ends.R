@@ -3,10 +3,10 @@
 add_start_and_end <- function(parts, start, end, absorbing) {
   counts <- pool_parts(parts)
   if (!is.null(start)) {
-    start <- check_label(start, "start")
+    start <- check_added_state(start, "start", counts$states)
   }
   stopped <- is.atomic(end) && length(end) == 1L && is.na(end)
-  end <- if (!stopped && !is.null(end)) check_label(end, "end")
+  end <- if (!stopped && !is.null(end)) check_added_state(end, "end", counts$states)
   if (!is.null(absorbing)) {
     absorbing <- as_labels(absorbing, "absorbing")
     match_states(setdiff(absorbing, end), counts$states, "absorbing")
@@ -28,6 +28,24 @@ add_start_and_end <- function(parts, start, end, absorbing) {
   check_extendable(counts, start, end)
   check_journeys_whole(counts, c(start, counts$opening), c(end, counts$closing))
   extend_sequences(parts, start, end)
+}
+
+check_added_state <- function(x, arg, states) {
+  label <- check_label(if (is_calendar(x)) format(x) else x, arg)
+  is_slip <- is.logical(x) || grepl("^[0-9]{4}-[0-9]{2}(-|$)", label)
+  if (is_slip && !label %in% states) {
+    abort(
+      "`",
+      arg,
+      "` names a state to add to each sequence, not ",
+      if (is.logical(x)) {
+        "a flag. Leave it out, or give `end = NA` if observation just stopped."
+      } else {
+        "a date. For a period, take those rows of the data."
+      }
+    )
+  }
+  label
 }
 
 # Marks `parts` if any of their `sources` had gaps in a step that was not given.

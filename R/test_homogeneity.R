@@ -55,6 +55,9 @@ count_by_period <- function(
   end = NULL,
   absorbing = NULL
 ) {
+  if (any(c("by", "season") %in% ...names())) {
+    abort("`periods` are the groups to compare, so give no `by` or `season` with them.")
+  }
   # The move to `end` would take an earlier period than the moves that it competes with.
   if (!is.null(end) && !anyNA(end)) {
     abort("With `periods`, put `end` in the sequences themselves, or give `end = NA`.")

@@ -106,6 +106,9 @@ finish_matrix <- function(x, chain, nodes, unknown) {
 
 #' @export
 as.matrix.markov_chain <- function(x, ...) {
+  if ("steps" %in% ...names()) {
+    abort("For several `steps`, use `transition_matrix()`.")
+  }
   one_step_matrix(check_chain(x, "x"), FALSE)
 }
 

@@ -148,6 +148,7 @@ refusals <- c(
   paste0(c("predict", "simulate", "augment"), ".markov_set"),
   paste0(c("predict", "augment"), ".rain_generator"),
   paste0(c("[<-", "[[<-", "Summary", "as.double", "as.integer"), ".state_sequences"),
+  paste0(c("rbind", "cbind"), ".state_sequences"),
   paste0("Ops.markov_", c("chain", "set", "schedule")),
   outer(c("Math.", "Summary.", "[<-.", "t."), c("markov_chain", "transition_counts"), paste0),
   outer(c("as.matrix.", "Math."), c("markov_set", "markov_schedule"), paste0)

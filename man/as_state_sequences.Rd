@@ -42,9 +42,10 @@ A \code{state_sequences} object. \code{length()}, \code{lengths()}, \code{x[i]},
 \verb{names<-}, \code{rep()}, \code{unique()}, \code{duplicated()}, \code{as.list()}, \code{as.data.frame()} (\code{id}, \code{time},
 \code{state}) and \code{as.matrix()} (labels, a row per sequence) work on it. \code{unlist()},
 \code{as.character()}, \code{is.na()}, \code{\%in\%} and \code{==} give a value for each observation. \code{lapply()} and
-purrr see a factor for each sequence. For \code{table()}, \code{rle()}, \code{for}, \code{do.call()} and set
-operations, or to compare it with a factor, convert it first. Factors and lists hold the
-observations alone; data frames and matrices also show gaps in time.
+purrr see a factor for each sequence. \code{head()}, \code{rev()} and \code{sample()} pick whole sequences,
+even if there is only one. For \code{table()}, \code{rle()}, \code{for}, \code{do.call()} and set operations, or to
+compare it with a factor, convert it first. Factors and lists hold the observations alone; data
+frames and matrices also show gaps in time.
 }
 \description{
 Reads a vector, a list, a wide matrix, a long table or text as sequences. Every function that

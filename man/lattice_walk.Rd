@@ -13,8 +13,8 @@ lattice_walk(steps, dim = 1, nsim = 1, prob = NULL, seed = NULL)
 
 \item{nsim}{The number of paths.}
 
-\item{prob}{The chances of +x, -x, +y, -y and so on; in one dimension, that of +x will do. Equal
-by default.}
+\item{prob}{The chances of \code{"+x"}, \code{"-x"}, \code{"+y"}, \code{"-y"} and so on, in that order or by those
+names; in one dimension, that of +x will do. Equal by default.}
 
 \item{seed}{If given, the seed for this call; R's random stream is left as it was.}
 }

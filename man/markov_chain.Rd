@@ -15,7 +15,8 @@ as_markovchain(x)
 \arguments{
 \item{P}{A square matrix, a sparse matrix, or a data frame, whose first column may hold labels.}
 
-\item{states}{The labels, in order. By default the names of \code{P}, else \code{"1"}, \code{"2"} and so on.}
+\item{states}{The labels, in order. By default the names of \code{P}, else \code{"1"}, \code{"2"} and so on.
+New labels replace those of \code{P} by place, unless they are named by them or differ only in case.}
 
 \item{initial}{The first state, or its distribution. Uniform by default.}
 

@@ -31,7 +31,8 @@ cycle. It is needed unless the data, in memory, went through the seasons in turn
 \item{step}{For a calendar, how long a step is: \code{"day"}, \code{"weekday"}, \code{"week"}, \code{"month"} or
 \code{"quarter"}. By default that of the schedule or the dated fits given, or else a day.}
 
-\item{states}{The labels, in order. By default the names of \code{P}, else \code{"1"}, \code{"2"} and so on.}
+\item{states}{The labels, in order. By default the names of \code{P}, else \code{"1"}, \code{"2"} and so on.
+New labels replace those of \code{P} by place, unless they are named by them or differ only in case.}
 
 \item{initial}{The first state, or its distribution. Uniform by default.}
 
