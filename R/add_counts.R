@@ -49,6 +49,7 @@ shared_rule <- function(a, b) {
   if (any(lengths(levels) > 0L)) {
     rule$levels <- in_shared_order(unique(unlist(levels)), levels, as_text = FALSE)
   }
+  rule$mid_month <- a$mid_month %||% b$mid_month
   rule$after <- shared_seasons_after(a$after, b$after)
   rule
 }
@@ -65,7 +66,7 @@ align_counts <- function(each) {
   if (are_alike(firsts, c(addable_fields, merged_fields, "guessed_gaps"))) {
     return(each)
   }
-  sizes <- vapply(parts, function(parts) sum(stack_cells(parts)$value), 0)
+  sizes <- vapply(parts, step_evidence, 0)
   fields <- lapply(named(merge_fields(firsts, sizes), merged_fields), list)
   rule <- first_rule(each[[which.max(sizes)]])
   Map(

@@ -26,7 +26,6 @@
 #' `step` defaults to the commonest spacing, and to `"weekday"` for over a week of dates with no
 #' weekend among them. If under half of the pairs are that far apart, or some are closer, you
 #' must give `step`. Pairs that are not one step apart are gaps, and a message counts them.
-#' A month after the last day of one is the last day of the next.
 #' Calendar steps follow the time zone of `time`, across daylight-saving changes. Text with offsets,
 #' such as `+01:00`, keeps the day as written: it is given the first zone that has those offsets,
 #' whose name may not be yours. Rows equal in id, time and state count once; two states at one id
@@ -39,7 +38,7 @@
 #' @param x The data.
 #' @param state,id,time Columns of a data frame, bare, as strings or as expressions; or, for `id`
 #'   and `time`, vectors as long as `x`. `id = c(a, b)` combines columns. Sequences are sorted by
-#'   id. In your own functions, pass on a bare name as `{{ column }}` and a string as `!!column`.
+#'   id. In your own functions, pass a column on as `{{ column }}`.
 #' @param step A number (days for dates, seconds for date-times, and months or quarters for times
 #'   such as `202403` or `"2024Q1"`, where 100 is a year), a [difftime], `"day"`, `"weekday"`,
 #'   `"week"` (from Monday), `"month"`, `"quarter"`, `"year"`, several of one of these

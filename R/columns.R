@@ -35,7 +35,15 @@ eval_columns <- function(quo, data, n, arg) {
 check_not_masked <- function(quo, columns, arg) {
   name <- as.character(rlang::quo_get_expr(quo))
   env <- rlang::quo_get_env(quo)
-  held <- if (exists(name, env)) tryCatch(get(name, env), error = function(e) NULL)
+  if (!exists(name, env)) {
+    return(invisible())
+  }
+  held <- do.call(substitute, list(as.symbol(name), env))
+  held <- if (is.symbol(held) && as.character(held) %in% setdiff(columns, name)) {
+    as.character(held)
+  } else {
+    tryCatch(suppressWarnings(get(name, env)), error = function(e) NULL)
+  }
   if (is_string(held) && held != name && held %in% columns) {
     abort(
       "`",
@@ -44,8 +52,8 @@ check_not_masked <- function(quo, columns, arg) {
       quoted(name),
       ", or ",
       quoted(held),
-      ", which a variable of that name holds. Put the name in quotes, or `!!` before it for the ",
-      "variable."
+      ", which a variable of that name holds. Put the name in quotes for the column, or in ",
+      "`{{ }}` for the variable."
     )
   }
 }
@@ -207,7 +215,8 @@ eval_covariate <- function(quo, x, view, arg, most = 1L) {
       abort(
         "`x` may have sorted its rows by id and time, so `",
         arg,
-        "` could be in either order. Give it as a column of the table, or of `as.data.frame(x)`."
+        "` could be in either order. Give it with the data that `x` was read from, or as a ",
+        "column of `as.data.frame(x)`."
       )
     }
     if (is.matrix(column)) {

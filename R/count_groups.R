@@ -22,6 +22,9 @@ label_groups <- function(columns, arg) {
 
 # One code for each pair of group and season.
 cross_groups <- function(by, season, view) {
+  if (any(lengths(list(by$labels, season$labels)) == 0L & lengths(list(by, season)) > 0L)) {
+    abort("`x` is empty, so it has no groups or seasons.")
+  }
   count <- as.double(max(1L, length(by$labels))) * max(1L, length(season$labels))
   check_memory(4000 * count, paste(big(count), "groups"))
   codes <- if (is.null(by) || is.null(season)) {
@@ -67,6 +70,12 @@ assemble_counts <- function(parts, wanted, groups, season, timing = NULL) {
     # A factor's order must survive chunks that lack some of its seasons.
     rule$levels <- season$levels
     rule$after <- season$after
+    # 28 February alone does not show whether data fall on the 28th or on month ends.
+    rule$mid_month <- if (
+      is_in_months(step) && !is.null(rule$origin) && !all(is_month_end(range(time)))
+    ) {
+      TRUE
+    }
     owner <- rep(seq_len(max(1L, length(groups))), each = length(season$labels))
     parts <- lapply(split(parts, owner), new_grouped_counts, season$labels, rule)
   }

@@ -52,8 +52,8 @@ year_cycle <- function(schedule) {
   if (inherits(rule$origin, "POSIXct") && is.numeric(rule$step)) {
     origin <- as.POSIXct(format(common_year), "UTC")
   }
-  if (is_calendar_step(rule$step) && step_in_days(rule$step) > 30 && isFALSE(is.na(rule$origin))) {
-    origin <- same_place_in_year(rule$origin, rule$step)
+  if (is_in_months(rule$step) && isFALSE(is.na(rule$origin))) {
+    origin <- same_place_in_year(rule$origin, rule$step, is.null(rule$mid_month))
   }
   span <- 365 / unit_days[[clock_name(origin)]]
   steps <- if (is.numeric(rule$step)) ceiling(span / rule$step) else 365
@@ -65,9 +65,9 @@ year_cycle <- function(schedule) {
 }
 
 # Data at the end of each quarter, say, stay there: no other day has a chain that was fitted.
-same_place_in_year <- function(origin, step) {
+same_place_in_year <- function(origin, step, to_ends) {
   months <- min(12, round(step_in_days(step) / unit_days[["month"]]))
   month <- civil_dates(origin)$month
   first <- civil_dates(common_year)$month + month %% 12 %% months
-  advance_time(.Date(local_days(origin)), first - month, "month")
+  advance_time(.Date(local_days(origin)), first - month, "month", to_ends)
 }

@@ -22,7 +22,8 @@ lists_moves <- function(x) {
 
 # The same, or a table as as.data.frame() gives it.
 is_entry_frame <- function(x) {
-  lists_moves(x) || (is.data.frame(x) && identical(names(x)[-(1:2)], "Freq"))
+  lists_moves(x) ||
+    (is.data.frame(x) && identical(names(x)[-(1:2)], "Freq") && !is_labelled_square(x))
 }
 
 is_edge_table <- function(x) {

@@ -58,9 +58,9 @@ step_from_text <- function(text, time) {
     NULL
   } else if (!is_clocked(text)) {
     if (is_calendar(time) || text == "any") as.vector(text)
-  } else if (grepl("^Date [0-9]+$", text) && inherits(time, "POSIXct")) {
+  } else if (grepl("^(Date|days|weeks) [0-9]+$", text) && inherits(time, "POSIXct")) {
     # Days vary in length where the clocks change.
-    paste(sub(".* ", "", text), "days")
+    sprintf("%.0f days", as.double(sub(".* ", "", text)) * unit_days[[sub(" .*", "", text)]])
   } else if (!is.na(clock_ratio(text, time))) {
     as.double(sub(".* ", "", text)) * clock_ratio(text, time)
   }
@@ -115,11 +115,17 @@ abort_too_close <- function(step, time, ...) {
   )
 }
 
-# The step of a sum of counts, if they agree on one. They have `sizes` transitions.
+# How well the counts `parts` show their step. Five days in a row show that weekends count.
+step_evidence <- function(parts) {
+  moves <- sum(stack_cells(parts)$value)
+  if (moves >= 5 && identical(as.vector(parts[[1L]]$step), "day")) Inf else moves
+}
+
+# The step of a sum of counts, if they agree on one. `sizes` has the evidence for each.
 shared_step <- function(parts, sizes) {
   steps <- unique(gather_field(parts, "step"))
   if (length(steps) > 1L) {
-    # Where nothing moved, no spacing was seen, and a few days cannot show that weekends are out.
+    # Where nothing moved, no spacing was seen.
     largest_first <- order(-sizes)[seq_len(sum(sizes > 0))]
     steps <- unique(gather_field(parts[largest_first], "step"))
   }

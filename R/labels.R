@@ -107,9 +107,10 @@ in_shared_order <- function(labels, each, as_text = TRUE) {
   if (identical(longest, labels) || setequal(longest, labels)) {
     return(unique(longest))
   }
-  check_written_alike(labels)
+  text <- as_labels(labels, "x")
+  check_written_alike(text)
   places <- match(unlist(each, use.names = FALSE), labels)
-  for (key in list(suppressWarnings(as.double(labels)), labels)[c(TRUE, as_text)]) {
+  for (key in list(suppressWarnings(as.double(text)), text)[c(TRUE, as_text)]) {
     sorted <- order(key, method = "radix")
     falls <- which(diff(order(sorted)[places]) < 0L)
     if (!anyNA(key) && all(falls %in% cumsum(sizes))) {

@@ -17,7 +17,7 @@ frame_as_matrix <- function(x, arg) {
   x <- lapply(x, `[`, filled)
   row_names <- row_names[filled]
   first <- as_labels(if (is.numeric(x[[1L]])) x[[1L]] else as.character(x[[1L]]), arg)
-  if (!is.numeric(x[[1L]]) || (!is_labelled && begins_with_labels(x, first, arg))) {
+  if (!is.numeric(x[[1L]]) || (!is_labelled && begins_with_labels(x, first, row_names, arg))) {
     row_names <- first
     x <- x[-1L]
   }
@@ -41,16 +41,17 @@ frame_as_matrix <- function(x, arg) {
 
 # Whether the first of the columns `x`, which holds the numbers `first`, labels the rows. A state
 # that is never entered has no column, so the labels need not all name one.
-begins_with_labels <- function(x, first, arg) {
+begins_with_labels <- function(x, first, row_names, arg) {
   if (is_named_after(x[-1L], first)) {
     return(TRUE)
   }
   numbered <- grepl("^(X[.]?|-)?[0-9]+$", names(x))
-  could_be <- identical(which(!numbered), 1L) &&
+  could_be <- is.null(row_names) &&
+    identical(which(!numbered), 1L) &&
     all(grepl("^-?[0-9]+$", first)) &&
     anyDuplicated(first) == 0L &&
     any(restore_mangled(names(x), first) %in% first)
-  if (could_be && length(x) == length(first) && !tolower(names(x)[1L]) %in% c("from", "to")) {
+  if (could_be && !tolower(names(x)[1L]) %in% c("from", "to")) {
     abort(
       "The column ",
       quoted(names(x)[1L]),

@@ -240,7 +240,7 @@ future_phases <- function(model, steps, start, season, origins = NULL) {
   if (length(origin) > 1L) {
     origin <- rep(origin, each = steps + 1)
   }
-  time <- advance_time(origin, 0:steps, rule$step)
+  time <- advance_time(origin, 0:steps, rule$step, is.null(rule$mid_month))
   list(phase = calendar_codes(time, rule$season), time = time, step = rule$step)
 }
 

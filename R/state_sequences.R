@@ -183,8 +183,9 @@ mark_gaps <- function(x) {
   ahead <- sequence(copies) - 1L
   added <- ahead > 0L
   x$codes <- replace(x$codes[source], added, NA)
+  later <- x$time[source[added] + 1L]
   x$time <- x$time[source]
-  x$time[added] <- advance_time(x$time[added], ahead[added], x$step)
+  x$time[added] <- advance_time(x$time[added], ahead[added], x$step, is_month_end(later))
   x$ends <- c(0, cumsum(copies))[x$ends + 1]
   x["breaks"] <- list(NULL)
   x

@@ -148,6 +148,10 @@ as_days <- function(time) {
   if (inherits(time, "Date")) time else local_days(time)
 }
 
+is_month_end <- function(time) {
+  cpp_civil_dates(local_days(time) + 1)$day == 1L
+}
+
 # Each time's `month`, counted from year 0, and `day` of the month.
 civil_dates <- function(time) {
   cpp_civil_dates(as_days(time))

@@ -32,6 +32,10 @@ several_steps <- function(step, times) {
   }
 }
 
+is_in_months <- function(step) {
+  is_calendar_step(step) && step_unit(step) %in% c("month", "quarter", "year")
+}
+
 # Times that are one step apart differ by one.
 in_steps <- function(time, step) {
   (if (is.character(step)) period_number(time, step) else as.double(time)) / step_size(step)
@@ -223,8 +227,9 @@ infer_spacing <- function(view) {
   )
 }
 
-# The times `ahead` steps after `origin`. Both are recycled.
-advance_time <- function(origin, ahead, step) {
+# The times `ahead` steps after `origin`. With `to_ends`, steps from the end of a month keep to the
+# ends of months. All but `step` are recycled.
+advance_time <- function(origin, ahead, step, to_ends = TRUE) {
   if (!is.character(step)) {
     return(origin + ahead * step)
   }
@@ -242,8 +247,7 @@ advance_time <- function(origin, ahead, step) {
   } else {
     date <- cpp_civil_dates(days)
     month <- date$month + ahead * c(month = 1, quarter = 3, year = 12)[[step]]
-    # From the end of a month, steps keep to the ends of months.
-    day <- ifelse(cpp_civil_dates(days + 1)$day == 1L, 31, date$day)
+    day <- ifelse(to_ends & is_month_end(origin), 31, date$day)
     pmin(cpp_first_of_month(month) + day - 1, cpp_first_of_month(month + 1) - 1)
   }
   if (inherits(origin, "Date")) {

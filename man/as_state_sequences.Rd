@@ -21,7 +21,7 @@ as_state_sequences(
 
 \item{state, id, time}{Columns of a data frame, bare, as strings or as expressions; or, for \code{id}
 and \code{time}, vectors as long as \code{x}. \code{id = c(a, b)} combines columns. Sequences are sorted by
-id. In your own functions, pass on a bare name as \code{{{ column }}} and a string as \code{!!column}.}
+id. In your own functions, pass a column on as \code{{{ column }}}.}
 
 \item{step}{A number (days for dates, seconds for date-times, and months or quarters for times
 such as \code{202403} or \code{"2024Q1"}, where 100 is a year), a \link{difftime}, \code{"day"}, \code{"weekday"},
@@ -79,7 +79,6 @@ A factor is read by its labels; if it is ordered and they are no such times, by 
 \code{step} defaults to the commonest spacing, and to \code{"weekday"} for over a week of dates with no
 weekend among them. If under half of the pairs are that far apart, or some are closer, you
 must give \code{step}. Pairs that are not one step apart are gaps, and a message counts them.
-A month after the last day of one is the last day of the next.
 Calendar steps follow the time zone of \code{time}, across daylight-saving changes. Text with offsets,
 such as \code{+01:00}, keeps the day as written: it is given the first zone that has those offsets,
 whose name may not be yours. Rows equal in id, time and state count once; two states at one id

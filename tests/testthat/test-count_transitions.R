@@ -403,8 +403,9 @@ test_that("counts that could pass for other shapes are refused", {
 test_that("a name that is both a column and a variable naming another is refused", {
   days <- data.frame(state = c("dry", "wet", "dry"), mood = c("up", "up", "down"))
   masked <- function(state) state_labels(count_transitions(days, state = state))
-  injected <- function(state) state_labels(count_transitions(days, state = !!state))
+  injected <- function(state) state_labels(count_transitions(days, state = {{ state }}))
   expect_refusal(masked("mood"), "could be the column")
+  expect_refusal(masked(mood), "could be the column")
   expect_equal(masked("state"), c("dry", "wet"))
   expect_equal(injected("mood"), c("down", "up"))
 })

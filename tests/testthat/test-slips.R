@@ -43,3 +43,18 @@ test_that("arguments that would be ignored are refused", {
   expect_refusal(plot(paths, main = "a"), "labs()")
   expect_refusal(test_homogeneity(x, by = x, periods = 2), "no `by`")
 })
+
+test_that("a column of counts is not taken for labels, nor a state for a column of counts", {
+  x <- data.frame(none = c(50, 2), `1` = c(7, 20), `2` = c(1, 3), check.names = FALSE)
+  expect_refusal(as_transition_counts(x), "could label the rows")
+  rownames(x) <- c("new", "1")
+  expect_equal(as_transition_counts(x)["new", "none"], 50)
+  use <- data.frame(now = c("Rare", "Freq"), Rare = c(0.5, 0.2), Freq = c(0.5, 0.8))
+  expect_equal(as_markov_chain(use), markov_chain(use))
+})
+
+test_that("factors in two encodings share their states", {
+  summer <- "\u00e9t\u00e9"
+  seasons <- list(factor(c(summer, "hiver")), factor(c(iconv(summer, "UTF-8", "latin1"), "mai")))
+  expect_setequal(state_labels(count_transitions(seasons)), c(summer, "hiver", "mai"))
+})

@@ -395,6 +395,9 @@ test_that("a sum of seasons takes its step from the data, whichever chunk comes 
   working <- rows(days[!format(days, "%u") %in% 6:7])
   fit <- fit_chain(count(working[1:3, ]) + count(working[-(1:2), ]))
   expect_equal(sum(log_probability(fit, working, state = state, time = time)), c(logLik(fit)))
+  whole <- rows(days[1:30])
+  fit <- fit_chain(count(working) + count(whole))
+  expect_equal(dates(fit), days[1:10])
   expect_refusal(periodic_distribution(fit_chain(count(working, step = "any"))), "events")
 })
 
@@ -417,4 +420,12 @@ test_that("steps from the end of a short month keep to the ends of months", {
   fit <- quietly(fit_chain(sample(2, 300, TRUE), time = ends, season = "smooth", harmonics = 3))
   expect_equal(as.data.frame(simulate(fit, steps = 20))$time, ends[1:21])
   expect_equal(rownames(periodic_distribution(fit)), c("03-31", "06-30", "09-30", "12-31"))
+
+  bills <- seq(as.Date("2001-02-28"), by = "month", length.out = 200)
+  fit <- fit_chain(sample(2, 200, TRUE), time = bills, season = "month")
+  expect_equal(as.data.frame(simulate(fit, steps = 20))$time, bills[1:21])
+  for (days in list(bills[1:9], seq(as.Date("2001-03-01"), by = "month", length.out = 9) - 1)) {
+    filled <- quietly(fill_gaps(fit, rep(1:2, 4), time = days[-2]))
+    expect_equal(as.data.frame(filled)$time, days)
+  }
 })
