@@ -99,25 +99,38 @@ check_label <- function(x, arg) {
   check_states(x, arg)
 }
 
-# The `labels` of several parts, given as met, in an order that keeps that of `each` if it can: the
-# longest part's, or sorted as numbers or `as_text`.
+# The `labels` of several parts, given as met, in an order that keeps that of `each` if it can.
 in_shared_order <- function(labels, each, as_text = TRUE) {
-  sizes <- lengths(each)
-  longest <- each[[which.max(sizes)]]
-  if (identical(longest, labels) || setequal(longest, labels)) {
-    return(unique(longest))
+  if (identical(labels, each[[1L]])) {
+    return(labels)
+  }
+  places <- match(unlist(each, use.names = FALSE), labels)
+  labels[shared_order(labels, places, lengths(each), as_text)]
+}
+
+# That order: of a part that has them all, or sorted as numbers or `as_text` if every part is, or
+# else as met. `places` has the parts' labels in turn, `sizes` at a time.
+shared_order <- function(labels, places, sizes, as_text = TRUE) {
+  ends <- cumsum(sizes)
+  longest <- which.max(sizes)
+  own <- places[ends[longest] - sizes[longest] + seq_len(sizes[longest])]
+  own <- unique(own[!is.na(own)])
+  if (length(own) == length(labels)) {
+    return(own)
   }
   text <- as_labels(labels, "x")
   check_written_alike(text)
-  places <- match(unlist(each, use.names = FALSE), labels)
-  for (key in list(suppressWarnings(as.double(text)), text)[c(TRUE, as_text)]) {
+  keys <- list(suppressWarnings(as.double(text)), text)[c(TRUE, as_text)]
+  for (key in Filter(Negate(anyNA), keys)) {
     sorted <- order(key, method = "radix")
-    falls <- which(diff(order(sorted)[places]) < 0L)
-    if (!anyNA(key) && all(falls %in% cumsum(sizes))) {
-      return(labels[sorted])
+    ranks <- order(sorted)[places]
+    falls <- ranks[-1L] < ranks[-length(ranks)]
+    falls[ends] <- FALSE
+    if (!any(falls, na.rm = TRUE)) {
+      return(sorted)
     }
   }
-  labels
+  seq_along(labels)
 }
 
 # R writes the number 100000 as "1e+05" in a table's names and a factor's levels.

@@ -85,23 +85,17 @@ view_of_list <- function(x, states) {
   view <- if (!inherits(model, c("integer64", "haven_labelled"))) {
     encode_pieces(x, as_state_vector(model), states, check = TRUE)
   }
-  c(view %||% view_of_unlike(x, states), list(id = names(x)))
+  c(view %||% view_of_factors(x, states) %||% view_of_unlike(x, states), list(id = names(x)))
 }
 
-# Vectors that differ in type, or factors that differ in levels. One that is all missing has no say.
+# Vectors that differ in type. One that is all missing has no say.
 view_of_unlike <- function(x, states) {
-  x <- unclass(x)
-  plain <- !vapply(x, inherits, NA, "factor") | lengths(lapply(x, attr, "dim")) > 1L
-  x[plain] <- lapply(x[plain], function(item) as_state_vector(item %||% logical()))
-  factors <- replace(!plain, plain, vapply(x[plain], is.factor, NA))
+  x <- lapply(unclass(x), function(item) as_state_vector(item %||% logical()))
+  factors <- vapply(x, is.factor, NA)
   informative <- Filter(function(piece) !all(is.na(piece)), x[!factors])
   if (any(factors) && length(informative) == 0L) {
-    x[!factors] <- lapply(x[!factors], as.integer)
-    # Without its class, a factor's length needs no search for a method.
-    x <- lapply(x, unclass)
-    view <- encode_view(view_of_vector(join_factors(x), states))
-    attributes(view$codes) <- NULL
-    return(replace(view, "ends", list(cumsum(as.double(lengths(x))))))
+    x[!factors] <- lapply(x[!factors], function(piece) new_factor(as.integer(piece), character()))
+    return(view_of_factors(x, states))
   }
   flags <- vapply(informative, is.logical, NA)
   numbers <- vapply(informative, is.numeric, NA)
@@ -112,16 +106,18 @@ view_of_unlike <- function(x, states) {
   }
 }
 
-# One factor from codes with `levels`, whose order is kept where they agree on one.
-join_factors <- function(pieces) {
-  each <- lapply(pieces, attr, "levels")
-  labels <- as.character(unlist(each, use.names = FALSE))
-  levels <- in_shared_order(unique(labels), each)
-  codes <- unlist(pieces, use.names = FALSE)
-  sizes <- lengths(pieces)
-  check_intact(!any(codes < 1L | codes > rep.int(lengths(each), sizes), na.rm = TRUE))
-  first <- cumsum(lengths(each)) - lengths(each)
-  new_factor(match(labels, levels)[codes + rep.int(first, sizes)], levels)
+# Factors with their own levels, whose order is kept where they agree on one. NULL for other lists.
+view_of_factors <- function(x, states) {
+  stacked <- cpp_stack_factors(x)
+  if (is.null(stacked)) {
+    return(NULL)
+  }
+  met <- in_order_met(stacked$levels)
+  sorted <- shared_order(met$values, met$codes, stacked$sizes)
+  joined <- new_factor(order(sorted)[met$codes][stacked$codes], met$values[sorted])
+  view <- encode_view(view_of_vector(joined, states))
+  attributes(view$codes) <- NULL
+  replace(view, "ends", list(stacked$ends))
 }
 
 view_of_matrix <- function(x, states) {

@@ -55,6 +55,44 @@ Rcpp::RObject cpp_encode(SEXP pieces, SEXP model, int levels, bool fractions,
   });
 }
 
+// A list of factors as one: all their `levels` in turn, and `codes` that index those. `sizes` has
+// each one's number of levels. NULL unless all are factors.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_stack_factors(SEXP pieces) {
+  return run([&](Runtime& runtime) -> Rcpp::RObject {
+    const Index n = Rf_xlength(pieces);
+    Buffer<SEXP> own_levels(n);
+    Rcpp::NumericVector ends = new_doubles(n);
+    Index total = 0;
+    Index level_count = 0;
+    for (Index i = 0; i < n; ++i) {
+      SEXP piece = VECTOR_ELT(pieces, i);
+      own_levels[i] = Rf_getAttrib(piece, R_LevelsSymbol);
+      if (!Rf_isFactor(piece) || Rf_length(Rf_getAttrib(piece, R_DimSymbol)) > 1) return R_NilValue;
+      require_intact(TYPEOF(own_levels[i]) == STRSXP);
+      ends[i] = static_cast<double>(total += Rf_xlength(piece));
+      level_count += Rf_xlength(own_levels[i]);
+    }
+    if (level_count > INT_MAX) throw fastmarkov_error("`x` has over 2^31 - 1 levels in all.");
+    const Rcpp::RObject levels(allocate(STRSXP, level_count));
+    Rcpp::IntegerVector sizes = new_integers(n);
+    Rcpp::IntegerVector codes = new_integers(total);
+    int* out = codes.begin();
+    int before = 0;
+    for (Index i = 0; i < n; ++i) {
+      const int size = sizes[i] = Rf_length(own_levels[i]);
+      for (const int code : integers(VECTOR_ELT(pieces, i))) {
+        require_intact(code == NA_INTEGER || (code >= 1 && code <= size));
+        *out++ = code == NA_INTEGER ? code : before + code;
+      }
+      for (int j = 0; j < size; ++j) SET_STRING_ELT(levels, before++, STRING_ELT(own_levels[i], j));
+      if (i % 1024 == 0) runtime.checkpoint();
+    }
+    return Rcpp::List::create(Rcpp::Named("codes") = codes, Rcpp::Named("ends") = ends,
+                              Rcpp::Named("levels") = levels, Rcpp::Named("sizes") = sizes);
+  });
+}
+
 // The rows in order of id, and where each id's rows end. NULL if the ids are spread too thinly
 // to be counted directly, or one is missing.
 // [[Rcpp::export(rng = false)]]

@@ -13,6 +13,7 @@ input <- function(n) {
   id <- rep(seq_len(n / 5), each = 5L)
   wide <- matrix(text, ncol = 5L, byrow = TRUE)
   short <- unname(split(text, id))
+  factors <- lapply(split(text, (seq_len(n) - 1L) %/% 20L), factor)
   paths <- do.call(paste, c(asplit(wide, 2L), sep = " > "))
   events <- data.frame(page = text, id = id, t = 1:5)[sample(n), ]
   named <- data.frame(page = events$page, id = paste0("u", events$id), t = events$t)
@@ -68,6 +69,7 @@ time_cases(
     }),
     case(count_transitions(text, weights = weight), R = rowsum(weight[-1], tuples(code(text)))),
     case(count_transitions(short), R = count_list(short)),
+    case(count_transitions(factors), R = count_list(lapply(factors, as.character))),
     case(count_transitions(wide), R = count_within(code(t(wide)), rep(5L, n / 5))),
     case(count_transitions(sequences), R = count_within(numbers, rep(5L, n / 5))),
     case(count_transitions(paths, split = " > "), R = count_list(strsplit(paths, " > ", TRUE))),
