@@ -229,6 +229,10 @@ cpp_encode <- function(pieces, model, levels, fractions, label, check = FALSE) {
     .Call(`_fastmarkov_cpp_encode`, pieces, model, levels, fractions, label, check)
 }
 
+cpp_plain_kinds <- function(pieces) {
+    .Call(`_fastmarkov_cpp_plain_kinds`, pieces)
+}
+
 cpp_stack_factors <- function(pieces) {
     .Call(`_fastmarkov_cpp_stack_factors`, pieces)
 }

@@ -90,19 +90,26 @@ view_of_list <- function(x, states) {
 
 # Vectors that differ in type. One that is all missing has no say.
 view_of_unlike <- function(x, states) {
-  x <- lapply(unclass(x), function(item) as_state_vector(item %||% logical()))
-  factors <- vapply(x, is.factor, NA)
-  informative <- Filter(function(piece) !all(is.na(piece)), x[!factors])
-  if (any(factors) && length(informative) == 0L) {
+  x <- unclass(x)
+  odd <- cpp_plain_kinds(x) == 0L
+  x[odd] <- lapply(x[odd], function(item) {
+    item <- as_state_vector(item %||% logical())
+    if (is.factor(item)) item else as.vector(unclass(item))
+  })
+  kinds <- cpp_plain_kinds(x)
+  factors <- kinds == 0L
+  has_say <- function(kind) !all(is.na(unlist(x[kinds == kind], use.names = FALSE)))
+  has <- vapply(c(flags = 1L, numbers = 2L, text = 3L), has_say, NA)
+  if (any(factors) && !any(has)) {
     x[!factors] <- lapply(x[!factors], function(piece) new_factor(as.integer(piece), character()))
-    return(view_of_factors(x, states))
-  }
-  flags <- vapply(informative, is.logical, NA)
-  numbers <- vapply(informative, is.numeric, NA)
-  if (!any(factors) && all(numbers | (flags & any(numbers)))) {
-    encode_pieces(lapply(x, as.double), double(), states)
+    view_of_factors(x, states)
+  } else if (!any(factors) && !has[["text"]] && (has[["numbers"]] || !has[["flags"]])) {
+    x[kinds == 3L] <- lapply(x[kinds == 3L], as.double)
+    numbers <- encode_pieces(list(as.double(unlist(x, use.names = FALSE))), double(), states)
+    replace(numbers, "ends", list(cumsum(as.double(lengths(x, FALSE)))))
   } else {
-    encode_pieces(lapply(x, as_labels, "x"), character(), states)
+    x[kinds != 3L] <- lapply(x[kinds != 3L], as_labels, "x")
+    encode_pieces(x, character(), states)
   }
 }
 

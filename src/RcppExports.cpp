@@ -692,6 +692,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_plain_kinds
+Rcpp::IntegerVector cpp_plain_kinds(SEXP pieces);
+RcppExport SEXP _fastmarkov_cpp_plain_kinds(SEXP piecesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pieces(piecesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_plain_kinds(pieces));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_stack_factors
 Rcpp::RObject cpp_stack_factors(SEXP pieces);
 RcppExport SEXP _fastmarkov_cpp_stack_factors(SEXP piecesSEXP) {
@@ -1367,6 +1377,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_fastmarkov_cpp_row_degrees", (DL_FUNC) &_fastmarkov_cpp_row_degrees, 1},
     {"_fastmarkov_cpp_empty_rows", (DL_FUNC) &_fastmarkov_cpp_empty_rows, 1},
     {"_fastmarkov_cpp_encode", (DL_FUNC) &_fastmarkov_cpp_encode, 6},
+    {"_fastmarkov_cpp_plain_kinds", (DL_FUNC) &_fastmarkov_cpp_plain_kinds, 1},
     {"_fastmarkov_cpp_stack_factors", (DL_FUNC) &_fastmarkov_cpp_stack_factors, 1},
     {"_fastmarkov_cpp_group_rows", (DL_FUNC) &_fastmarkov_cpp_group_rows, 1},
     {"_fastmarkov_cpp_sort_by_time", (DL_FUNC) &_fastmarkov_cpp_sort_by_time, 3},

@@ -8,10 +8,13 @@ using namespace glue;
 
 namespace {
 
+// asplit() and tapply() give arrays with one side, which are vectors too.
+bool is_flat(SEXP x) { return Rf_length(Rf_getAttrib(x, R_DimSymbol)) <= 1; }
+
 // Whether `item` is a vector with the type and any levels of `model`.
 bool is_like(SEXP item, SEXP model, int type, bool is_object) {
   if (static_cast<int>(TYPEOF(item)) != type || (Rf_isObject(item) != 0) != is_object) return false;
-  if (!Rf_isNull(Rf_getAttrib(item, R_DimSymbol))) return false;
+  if (!is_flat(item)) return false;
   return !is_object ||
          (Rf_isFactor(item) && R_compute_identical(Rf_getAttrib(item, R_LevelsSymbol),
                                                    Rf_getAttrib(model, R_LevelsSymbol), 16));
@@ -55,6 +58,20 @@ Rcpp::RObject cpp_encode(SEXP pieces, SEXP model, int levels, bool fractions,
   });
 }
 
+// For each of `pieces`: 1 for flags, 2 for numbers, 3 for text, and 0 unless it is a plain vector.
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_plain_kinds(SEXP pieces) {
+  Rcpp::IntegerVector kinds = new_integers(Rf_xlength(pieces));
+  for (Index i = 0; i < kinds.size(); ++i) {
+    SEXP piece = VECTOR_ELT(pieces, i);
+    const int type = TYPEOF(piece);
+    const bool is_plain = Rf_isObject(piece) == 0 && is_flat(piece);
+    const int kind = type == INTSXP || type == REALSXP ? 2 : type == STRSXP ? 3 : 0;
+    kinds[i] = !is_plain ? 0 : type == LGLSXP ? 1 : kind;
+  }
+  return kinds;
+}
+
 // A list of factors as one: all their `levels` in turn, and `codes` that index those. `sizes` has
 // each one's number of levels. NULL unless all are factors.
 // [[Rcpp::export(rng = false)]]
@@ -68,7 +85,7 @@ Rcpp::RObject cpp_stack_factors(SEXP pieces) {
     for (Index i = 0; i < n; ++i) {
       SEXP piece = VECTOR_ELT(pieces, i);
       own_levels[i] = Rf_getAttrib(piece, R_LevelsSymbol);
-      if (!Rf_isFactor(piece) || Rf_length(Rf_getAttrib(piece, R_DimSymbol)) > 1) return R_NilValue;
+      if (!Rf_isFactor(piece) || !is_flat(piece)) return R_NilValue;
       require_intact(TYPEOF(own_levels[i]) == STRSXP);
       ends[i] = static_cast<double>(total += Rf_xlength(piece));
       level_count += Rf_xlength(own_levels[i]);

@@ -194,3 +194,15 @@ test_that("flags among numbers, labelled numbers and one-column series are plain
   expect_equal(count_transitions(survey, weights = labelled(c(1, 1))), expected)
   expect_equal(count_transitions(ts(cbind(x = c(1, 0, 1)))), count_transitions(c(1, 0, 1)))
 })
+
+test_that("the vectors of a list may differ in type, and those all missing have no say", {
+  read <- function(...) unname(lapply(as_state_sequences(list(...)), as.character))
+  expect_equal(
+    read(1:2, c(1e5, 2), NA_character_, TRUE),
+    list(c("1", "2"), c("100000", "2"), NA_character_, "1")
+  )
+  expect_equal(read("a", 1e5, NA, NULL), list("a", "100000", NA_character_, character()))
+  expect_equal(read(c(TRUE, FALSE), NA_real_), list(c("TRUE", "FALSE"), NA_character_))
+  expect_equal(read(factor("b"), NA, array("a")), list("b", NA_character_, "a"))
+  expect_equal(state_labels(as_state_sequences(list(10L, 9, I(8)))), c("8", "9", "10"))
+})
