@@ -133,12 +133,12 @@ counts_from_entries <- function(x, states) {
   if (!is.null(states)) {
     states <- check_states(states)
   }
-  check_no_totals(from, seq_along(n), n, states)
-  check_no_totals(to, seq_along(n), n, states)
+  check_margins <- function() lapply(list(from, to), check_no_totals, seq_along(n), n, states)
   past <- list(from)
   if (is_no_history(from)) {
     past <- list()
   } else if (are_histories(from, to)) {
+    check_margins()
     pieces <- split_histories(from, to[1L])
     if (length(unique(lengths(pieces))) > 1L) {
       abort("The contexts in `from` differ in length.")
@@ -146,6 +146,9 @@ counts_from_entries <- function(x, states) {
     past <- lapply(seq_len(max(1L, lengths(pieces))), function(i) vapply(pieces, `[`, "", i))
   }
   view <- view_of_list(c(past, list(to)), states)
+  if (any(grepl(margin_pattern, view$states, perl = TRUE, useBytes = TRUE))) {
+    check_margins()
+  }
   check_complete(view$codes, "from")
   codes <- matrix(view$codes, nrow(x), length(past) + 1L)
   entries <- list(

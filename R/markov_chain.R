@@ -210,7 +210,9 @@ matrix_of_entries <- function(x) {
   check_not_histories(ends[[1L]], ends[[2L]], "x")
   check_one_chain(x)
   if (all(vapply(ends, is.character, NA))) {
-    ends[] <- lapply(ends, factor, unique(unlist(ends, use.names = FALSE)))
+    met <- in_order_met(unlist(ends, use.names = FALSE))
+    rows <- seq_len(nrow(ends))
+    ends[] <- lapply(list(met$codes[rows], met$codes[rows + nrow(ends)]), new_factor, met$values)
   }
   # tidy() shows an unknown row as NA, and it is then reported as absent.
   chances <- x[[column]]

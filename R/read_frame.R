@@ -5,7 +5,9 @@ frame_as_matrix <- function(x, arg) {
   check_row_numbers(x, row_names, arg)
   is_labelled <- is_named_after(x, row_names)
   x <- as.list(x)
-  is_blank <- function(column) is.na(column) | (!is.numeric(column) & trimws(column) == "")
+  is_blank <- function(column) {
+    is.na(column) | (if (is.numeric(column)) FALSE else trimws(column) == "")
+  }
   x <- x[
     !(vapply(x, function(column) all(is_blank(column)), NA) &
       grepl("^(X[.0-9]*|V[0-9]+|[.]{3}[0-9]+|)$", names(x)))
@@ -14,8 +16,10 @@ frame_as_matrix <- function(x, arg) {
     abort("`", arg, "` must have columns of numbers.")
   }
   filled <- !Reduce(`&`, lapply(x, is_blank))
-  x <- lapply(x, `[`, filled)
-  row_names <- row_names[filled]
+  if (!all(filled)) {
+    x <- lapply(x, `[`, filled)
+    row_names <- row_names[filled]
+  }
   first <- as_labels(if (is.numeric(x[[1L]])) x[[1L]] else as.character(x[[1L]]), arg)
   if (!is.numeric(x[[1L]]) || (!is_labelled && begins_with_labels(x, first, row_names, arg))) {
     row_names <- first
