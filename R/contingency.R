@@ -15,7 +15,7 @@ cell_statistic <- function(observed, expected, pearson) {
 }
 
 wants_simulation <- function(options, thin, counts, df) {
-  whole <- all(counts == round(counts))
+  whole <- cpp_all_whole(counts)
   if (isTRUE(options$simulate) && !whole) {
     abort("`simulate = TRUE` needs whole counts.")
   }
@@ -29,13 +29,18 @@ test_independence <- function(stratum, row, cells, options) {
     abort("`x` has no transitions to test.")
   }
   margin <- function(values) {
-    codes <- pair_codes(stratum, values)
+    size <- max(values)
+    # Where pairs are few, numbering them all is quicker than finding those that occur.
+    are_few <- is.integer(values) &&
+      min(values) > 0L &&
+      as.double(strata) * size <= 2 * length(values)
+    codes <- if (are_few) (stratum - 1L) * size + values else pair_codes(stratum, values)
     totals <- sum_by(cells$value, codes, max(codes))
     owner <- replace(integer(length(totals)), codes, stratum)
     list(
       at_cells = totals[codes],
-      totals = totals,
-      owner = owner,
+      totals = totals[owner > 0L],
+      owner = owner[owner > 0L],
       count = as.double(tabulate(owner, strata))
     )
   }

@@ -29,14 +29,16 @@ test_homogeneity <- function(
     )
   }
   parts <- testable_parts(counts)
-  cells <- cell_entries(informative_cells(parts))
-  if (is_nested(counts)) {
+  rows <- informative_cells(parts)
+  rows$context <- if (is_nested(counts)) {
     # Groups are compared within each season.
-    season <- in_order_met(member_keys(counts)$season)$codes
-    cells$context <- pair_codes(season[cells$part], cells$context)
+    pair_codes(in_order_met(member_keys(counts)$season)$codes[row_parts(rows)], rows$context)
+  } else {
+    index_values(rows$context)$codes
   }
+  cells <- cell_entries(rows)
   result <- test_independence(
-    index_values(cells$context)$codes,
+    cells$context,
     cells$part,
     cells,
     test_options(statistic, simulate, draws)
