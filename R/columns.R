@@ -38,12 +38,10 @@ check_not_masked <- function(quo, columns, arg) {
   if (!exists(name, env)) {
     return(invisible())
   }
-  held <- do.call(substitute, list(as.symbol(name), env))
-  held <- if (is.symbol(held) && as.character(held) %in% setdiff(columns, name)) {
-    as.character(held)
-  } else {
-    tryCatch(suppressWarnings(get(name, env)), error = function(e) NULL)
-  }
+  # An argument that cannot be evaluated may be a bare name.
+  held <- tryCatch(suppressWarnings(get(name, env)), error = function(e) {
+    deparse1(do.call(substitute, list(as.symbol(name), env)))
+  })
   if (is_string(held) && held != name && held %in% columns) {
     abort(
       "`",

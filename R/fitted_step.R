@@ -115,10 +115,11 @@ abort_too_close <- function(step, time, ...) {
   )
 }
 
-# How well the counts `parts` show their step. Five days in a row show that weekends count.
+# How well the counts `parts` show their step. Five daily moves a sequence must cross a weekend.
 step_evidence <- function(parts) {
   moves <- sum(stack_cells(parts)$value)
-  if (moves >= 5 && identical(as.vector(parts[[1L]]$step), "day")) Inf else moves
+  is_daily <- identical(as.vector(parts[[1L]]$step), "day")
+  if (is_daily && moves >= 5 * max(1, sum(first_counts(parts)))) Inf else moves
 }
 
 # The step of a sum of counts, if they agree on one. `sizes` has the evidence for each.

@@ -22,7 +22,11 @@ lattice_walk <- function(steps, dim = 1, nsim = 1, prob = NULL, seed = NULL) {
   check_row_count(points)
   axes <- if (dim <= 3) c("x", "y", "z")[seq_len(dim)] else paste0("x", seq_len(dim))
   if (length(prob) > 1L && !is.null(names(prob))) {
-    prob <- state_vector(prob, paste0(c("+", "-"), rep(axes, each = 2L)), "prob")
+    moves <- paste0(c("+", "-"), rep(axes, each = 2L))
+    if (!all(names(prob) %in% moves)) {
+      abort("Name `prob` by the moves ", quoted(moves, 6L), ", or `unname()` it in that order.")
+    }
+    prob <- state_vector(prob, moves, "prob")
   }
   prob <- check_weights(prob %||% rep(0.5 / dim, 2 * dim), "prob")
   if (dim == 1 && length(prob) == 1L) {

@@ -39,7 +39,10 @@ markov_chain <- function(P, states = NULL, initial = NULL, absorbing = NULL, by 
     abort("`P` lists moves. Use `as_markov_chain()`, or for counts `as_transition_counts()`.")
   }
   if (looks_like_distribution(states)) {
-    abort("`states` are labels, and come second. For a first distribution, give `initial =`.")
+    abort(
+      "`states` are labels, and come second. For a first distribution, give `initial =`; ",
+      "for labels that are numbers, give them as text."
+    )
   }
   by_given <- !missing(by)
   by_column <- if (by_given) {

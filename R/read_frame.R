@@ -3,7 +3,6 @@
 frame_as_matrix <- function(x, arg) {
   row_names <- row_labels_of(x)
   check_row_numbers(x, row_names, arg)
-  is_labelled <- is_named_after(x, row_names)
   x <- as.list(x)
   is_blank <- function(column) {
     is.na(column) | (if (is.numeric(column)) FALSE else trimws(column) == "")
@@ -21,7 +20,7 @@ frame_as_matrix <- function(x, arg) {
     row_names <- row_names[filled]
   }
   first <- as_labels(if (is.numeric(x[[1L]])) x[[1L]] else as.character(x[[1L]]), arg)
-  if (!is.numeric(x[[1L]]) || (!is_labelled && begins_with_labels(x, first, row_names, arg))) {
+  if (!is.numeric(x[[1L]]) || begins_with_labels(x, first, row_names, arg)) {
     row_names <- first
     x <- x[-1L]
   }
@@ -46,16 +45,18 @@ frame_as_matrix <- function(x, arg) {
 # Whether the first of the columns `x`, which holds the numbers `first`, labels the rows. A state
 # that is never entered has no column, so the labels need not all name one.
 begins_with_labels <- function(x, first, row_names, arg) {
-  if (is_named_after(x[-1L], first)) {
-    return(TRUE)
-  }
   numbered <- grepl("^(X[.]?|-)?[0-9]+$", names(x))
-  could_be <- is.null(row_names) &&
-    identical(which(!numbered), 1L) &&
+  could_be <- identical(which(!numbered), 1L) &&
     all(grepl("^-?[0-9]+$", first)) &&
     anyDuplicated(first) == 0L &&
     any(restore_mangled(names(x), first) %in% first)
-  if (could_be && !tolower(names(x)[1L]) %in% c("from", "to")) {
+  if (could_be && tolower(names(x)[1L]) %in% setdiff(c("from", "to", "state"), row_names)) {
+    return(TRUE)
+  }
+  if (!is_named_after(x, row_names) && is_named_after(x[-1L], first)) {
+    return(TRUE)
+  }
+  if (could_be && is.null(row_names)) {
     abort(
       "The column ",
       quoted(names(x)[1L]),
@@ -65,7 +66,7 @@ begins_with_labels <- function(x, first, row_names, arg) {
       "`as.matrix()`."
     )
   }
-  could_be
+  FALSE
 }
 
 # A data frame's row names. Numbers may be left from taking some rows, so they must name the

@@ -58,3 +58,18 @@ test_that("factors in two encodings share their states", {
   seasons <- list(factor(c(summer, "hiver")), factor(c(iconv(summer, "UTF-8", "latin1"), "mai")))
   expect_setequal(state_labels(count_transitions(seasons)), c(summer, "hiver", "mai"))
 })
+
+test_that("a column `from` labels the rows even beside row names", {
+  for (to in list(c(2, 3, 2, 2, 3, 2), c(2, 3, 2, 2, 3, 1))) {
+    moves <- table(c(1, 2, 3, 2, 1, 3), to, dnn = NULL)
+    frame <- cbind(from = 1:3, as.data.frame.matrix(moves))
+    expect_equal(as.matrix(as_transition_counts(frame)), as.matrix(as_transition_counts(moves)))
+  }
+})
+
+test_that("a wrapper's argument that names no column leaves the column to be used", {
+  days <- data.frame(state = c("a", "b", "a"), time = 1:3, day = 3:1)
+  count <- function(time) sum(as.matrix(count_transitions(days, state = state, time = time)))
+  day <- 4
+  expect_equal(c(count(), count(day)), c(2, 2))
+})

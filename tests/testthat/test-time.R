@@ -395,6 +395,8 @@ test_that("a sum of seasons takes its step from the data, whichever chunk comes 
   working <- rows(days[!format(days, "%u") %in% 6:7])
   fit <- fit_chain(count(working[1:3, ]) + count(working[-(1:2), ]))
   expect_equal(sum(log_probability(fit, working, state = state, time = time)), c(logLik(fit)))
+  stocks <- cbind(working[rep(1:2, 9), ], id = rep(1:9, each = 2))
+  expect_equal(dates(fit_chain(count(stocks, id = id) + count(working))), working$time[1:10])
   whole <- rows(days[1:30])
   fit <- fit_chain(count(working) + count(whole))
   expect_equal(dates(fit), days[1:10])
