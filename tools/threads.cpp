@@ -136,7 +136,7 @@ int main() {
   const std::vector<std::string_view> texts(200000, "the same text");
   rank_texts(texts, std::vector<int>(texts.size()).data(), runtime);
   const RainOptions rain{std::vector<AmountLaw>(12, AmountLaw{0.7, 1, {5, 5}}), 0, 0.2, 0.8};
-  draw_amounts(random_codes(730000, 2).data(), 2000, 0, std::vector<int>(365, 24000), rain, stream,
+  draw_amounts(random_codes(730000, 2).data(), 2000, std::vector<int>(365, 24000), rain, stream,
                std::vector<double>(730000).data(), 365, runtime);
   try {
     runtime.parallel_for(1000, [](Index i, int) { require_intact(i != 500); });
