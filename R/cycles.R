@@ -14,7 +14,14 @@ schedule_cycle <- function(schedule, season = NULL) {
   points <- if (follows_calendar(schedule)) {
     year_cycle(schedule)
   } else if (rule$season == "column") {
-    phase <- season_phases(schedule, season %||% seasons_in_turn(names(chains), rule$after))
+    season <- season %||% seasons_in_turn(names(chains), rule$after)
+    if (is.null(season)) {
+      abort(
+        "This schedule's seasons are not known to come in turn, for one step each. Give the ",
+        "season of each step of the cycle, as in `season = rep(c(\"day\", \"night\"), c(16, 8))`."
+      )
+    }
+    phase <- season_phases(schedule, season)
     if (length(phase) == 0L) {
       abort("`season` is empty.")
     }
@@ -25,7 +32,7 @@ schedule_cycle <- function(schedule, season = NULL) {
   c(points, list(chains = chains, graphs = chain_graphs(chains)))
 }
 
-# The order of the labels says nothing of the cycle, so it must be the one seen in the data.
+# The cycle seen in the data, of which the order of the labels says nothing. NULL if there is none.
 seasons_in_turn <- function(labels, after) {
   following <- match(after[labels], labels)
   # Data that go round just once never show the move back to their first season.
@@ -37,13 +44,8 @@ seasons_in_turn <- function(labels, after) {
   for (i in seq_along(labels)[-1L]) {
     turn[i] <- following[turn[i - 1L]]
   }
-  if (anyNA(turn) || anyDuplicated(turn) > 0L || !identical(following[turn[length(turn)]], 1L)) {
-    abort(
-      "This schedule's seasons are not known to come in turn, for one step each. Give the season ",
-      "of each step of the cycle, as in `season = rep(c(\"day\", \"night\"), c(16, 8))`."
-    )
-  }
-  labels[turn]
+  closes <- identical(following[turn[length(turn)]], 1L)
+  if (closes && anyDuplicated(turn) == 0L) labels[turn]
 }
 
 year_cycle <- function(schedule) {

@@ -21,12 +21,15 @@ lattice_walk <- function(steps, dim = 1, nsim = 1, prob = NULL, seed = NULL) {
   check_memory(4 * points * (dim + 3), "These walks")
   check_row_count(points)
   axes <- if (dim <= 3) c("x", "y", "z")[seq_len(dim)] else paste0("x", seq_len(dim))
+  directions <- paste0(c("+", "-"), rep(axes, each = 2L))
+  if (identical(names(prob), "-x") && dim == 1) {
+    prob <- c(prob, "+x" = max(0, 1 - check_weights(prob, "prob")))
+  }
   if (length(prob) > 1L && !is.null(names(prob))) {
-    moves <- paste0(c("+", "-"), rep(axes, each = 2L))
-    if (!all(names(prob) %in% moves)) {
-      abort("Name `prob` by the moves ", quoted(moves, 6L), ", or `unname()` it in that order.")
+    if (!all(names(prob) %in% directions)) {
+      abort("Name `prob` by the moves ", quoted(directions, 6L), ", or `unname()` it.")
     }
-    prob <- state_vector(prob, moves, "prob")
+    prob <- state_vector(prob, directions, "prob")
   }
   prob <- check_weights(prob %||% rep(0.5 / dim, 2 * dim), "prob")
   if (dim == 1 && length(prob) == 1L) {
@@ -39,7 +42,7 @@ lattice_walk <- function(steps, dim = 1, nsim = 1, prob = NULL, seed = NULL) {
   rows <- bind_rows(list(unit_rows(rep(2 * dim + 1, 2 * dim)), vector_as_row(prob / sum(prob))))
   chain <- new_chain(as.character(seq_along(prob)), rows)
   moves <- with_seed(seed, cpp_simulate(list(chain), NULL, 1L, nsim, steps, NULL))$codes
-  axes <- lapply(named(seq_len(dim), axes), function(axis) {
+  coordinates <- lapply(named(seq_len(dim), axes), function(axis) {
     cpp_lattice_coordinate(moves, steps + 1, 2L * axis - 1L)
   })
   walks <- new_data_frame(c(
@@ -47,7 +50,7 @@ lattice_walk <- function(steps, dim = 1, nsim = 1, prob = NULL, seed = NULL) {
       sim = rep.int(seq_len(nsim), rep.int(steps + 1, nsim)),
       step = if (nsim == 1) 0:steps else rep.int(0:steps + 0L, nsim)
     ),
-    axes
+    coordinates
   ))
   class(walks) <- c("lattice_walk", class(walks))
   walks

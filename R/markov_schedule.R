@@ -55,6 +55,10 @@ markov_schedule <- function(chains, season = NULL, step = NULL, states = NULL, i
   }
   labels <- names(chains)
   rule <- attr(chains, "rule")
+  if (identical(rule$season, "column")) {
+    labels <- seasons_in_turn(labels, rule$after) %||% labels
+    chains <- .subset(chains, labels)
+  }
   is_new_rule <- !follows_calendar(chains) || !identical(season %||% rule$season, rule$season)
   if (is_new_rule) {
     repeats <- !is.null(season) || (rule$repeats %||% !are_numbered(labels))

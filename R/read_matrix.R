@@ -152,6 +152,9 @@ renamed <- function(old, given, states) {
       return(states[place])
     }
   }
+  if (any(old %in% names(given))) {
+    abort("`states` is named by only some of ", quoted(old), ". Name it by all, or by none.")
+  }
   states
 }
 

@@ -117,7 +117,7 @@ describe_step <- function(step, time) {
 # Numbers the calendar periods of the step's unit, so that neighbours differ by one.
 period_number <- function(time, step) {
   step <- step_unit(step)
-  if (step %in% c("month", "quarter", "year")) {
+  if (is_in_months(step)) {
     months <- c(month = 1L, quarter = 3L, year = 12L)[[step]]
     return(civil_dates(time)$month %/% months)
   }

@@ -383,6 +383,7 @@ test_that("a column's seasons cycle as they did in the data, whatever their labe
     fit <- fit_chain(counts)
     late <- state_probabilities(fit, 97:100, "a", season = rep(shifts, 25))
     expect_equal(c(periodic_distribution(fit)[shifts, ]), c(late))
+    expect_equal(c(periodic_distribution(markov_schedule(fit))[shifts, ]), c(late))
   }
   backwards <- fit_chain(count(1:400) + count(400:1))
   expect_refusal(periodic_distribution(backwards), "in turn")

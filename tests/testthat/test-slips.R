@@ -28,6 +28,8 @@ test_that("names that would be ignored are followed or refused", {
   expect_equal(hitting_time(ruin, c(broke = 0, rich = 3)), hitting_time(ruin, c(0, 3)))
   expect_refusal(fit_chain(c("a", "b", "a"), prior = c(a = 5)), "every move")
   expect_equal(lattice_walk(3, prob = c("-x" = 1, "+x" = 0))$x, 0:-3)
+  expect_equal(lattice_walk(3, prob = c("-x" = 1))$x, 0:-3)
+  expect_refusal(markov_chain(weather, c(rain = "R", "S")), "only some")
   expect_refusal(lattice_walk(3, prob = c(down = 1, up = 0)), "+x")
 })
 
